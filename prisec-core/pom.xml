@@ -63,7 +63,7 @@
       </resource>
       <resource>
         <directory>../profiles</directory>
-        <targetPath>org/ubipri/prisec/profile</targetPath>
+        <targetPath>org/ubipri/prisec/internal/shipped</targetPath>
         <includes>
           <include>**/*.json</include>
           <include>measured.txt</include>

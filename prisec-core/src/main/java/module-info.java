@@ -13,13 +13,16 @@ module org.ubipri.prisec {
 
   exports org.ubipri.prisec;
   exports org.ubipri.prisec.access;
-  exports org.ubipri.prisec.backend;
   exports org.ubipri.prisec.cipher;
   exports org.ubipri.prisec.device;
   exports org.ubipri.prisec.error;
   exports org.ubipri.prisec.policy;
   exports org.ubipri.prisec.profile;
   exports org.ubipri.prisec.selection;
+  exports org.ubipri.prisec.internal.backend to
+      org.ubipri.prisec.bench,
+      org.ubipri.prisec.coap,
+      org.ubipri.prisec.jna;
   exports org.ubipri.prisec.internal.cbor to
       org.ubipri.prisec.coap;
   exports org.ubipri.prisec.internal.io to
@@ -32,6 +35,8 @@ module org.ubipri.prisec {
       org.ubipri.prisec.coap;
   exports org.ubipri.prisec.internal.kdf to
       org.ubipri.prisec.coap;
+  exports org.ubipri.prisec.internal.library to
+      org.ubipri.prisec.bench;
   exports org.ubipri.prisec.internal.names to
       org.ubipri.prisec.bench;
   exports org.ubipri.prisec.internal.text to
@@ -39,6 +44,8 @@ module org.ubipri.prisec {
       org.ubipri.prisec.bench,
       org.ubipri.prisec.tables,
       org.ubipri.prisec.coap;
+  exports org.ubipri.prisec.internal.wiring to
+      org.ubipri.prisec.coap;
 
-  uses org.ubipri.prisec.backend.BackendProvider;
+  uses org.ubipri.prisec.internal.backend.BackendProvider;
 }

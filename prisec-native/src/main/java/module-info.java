@@ -6,6 +6,6 @@ module org.ubipri.prisec.jna {
   requires com.sun.jna;
   requires org.ubipri.prisec;
 
-  provides org.ubipri.prisec.backend.BackendProvider with
+  provides org.ubipri.prisec.internal.backend.BackendProvider with
       org.ubipri.prisec.internal.jna.NativeProvider;
 }

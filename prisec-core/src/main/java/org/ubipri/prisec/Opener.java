@@ -5,10 +5,10 @@ import static org.ubipri.prisec.error.CannotOpenException.Reason.NOT_AUTHENTIC;
 import java.nio.BufferOverflowException;
 import java.nio.ByteBuffer;
 import java.util.function.Consumer;
-import org.ubipri.prisec.backend.RawKey;
 import org.ubipri.prisec.cipher.Cipher;
 import org.ubipri.prisec.error.CannotOpenException;
 import org.ubipri.prisec.error.RefusedException;
+import org.ubipri.prisec.internal.backend.RawKey;
 import org.ubipri.prisec.internal.cose.Envelope;
 
 /**

@@ -9,20 +9,21 @@ import java.util.Objects;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.ubipri.prisec.backend.Backends;
-import org.ubipri.prisec.backend.NativeMode;
 import org.ubipri.prisec.cipher.Cipher;
+import org.ubipri.prisec.cipher.NativeMode;
 import org.ubipri.prisec.device.Capabilities;
 import org.ubipri.prisec.device.PowerSource;
+import org.ubipri.prisec.error.InvalidInputException;
 import org.ubipri.prisec.error.RefusedException;
 import org.ubipri.prisec.error.UnavailableException;
+import org.ubipri.prisec.internal.backend.Backends;
 import org.ubipri.prisec.internal.io.Home;
 import org.ubipri.prisec.internal.lazy.Lazy;
+import org.ubipri.prisec.internal.library.ProfileLibrary;
 import org.ubipri.prisec.internal.select.Selector;
 import org.ubipri.prisec.policy.AccessContext;
 import org.ubipri.prisec.policy.Policy;
 import org.ubipri.prisec.profile.Profile;
-import org.ubipri.prisec.profile.ProfileLibrary;
 import org.ubipri.prisec.selection.Decision;
 import org.ubipri.prisec.selection.Objective;
 import org.ubipri.prisec.selection.Offer;
@@ -236,8 +237,23 @@ public final class Prisec {
     return new Prisec(setup, other);
   }
 
-  /** The backends that may be used: only the constant-time ones, if the policy demands that. */
-  public Backends backends() {
+  /**
+   * The name of the implementation that computes a cipher here, such as {@code jdk}, for logs and
+   * health checks. All give the same bytes, and later releases may have others.
+   *
+   * @throws UnavailableException if the policy leaves the cipher none
+   */
+  public String backendFor(Cipher cipher, int messageBytes) {
+    return backends().route(cipher, messageBytes).name();
+  }
+
+  /** Why implementations that are installed, such as the native ones, are not in use. */
+  public List<String> backendProblems() {
+    return backends().problems();
+  }
+
+  /** Other modules reach this through {@code Wiring}. */
+  Backends backends() {
     return backends.get();
   }
 
@@ -248,6 +264,15 @@ public final class Prisec {
   /** This device's profile, and why it matched. */
   public ProfileMatch profileMatch() {
     return ownProfile.get();
+  }
+
+  /**
+   * Finds a profile among the known ones, the shipped ones and those installed in the home folder.
+   *
+   * @throws InvalidInputException with the valid ids, if there is no such profile
+   */
+  public Profile profileNamed(String id) {
+    return setup.profiles().library().named(id);
   }
 
   private void requireAllowed(AccessContext floor, Cipher cipher) {
@@ -350,8 +375,8 @@ public final class Prisec {
       return this;
     }
 
-    /** Uses these backends, whatever the native mode. */
-    public Builder backends(Backends value) {
+    /** Other modules reach this through {@code Wiring}. */
+    Builder backends(Backends value) {
       backends = value;
       return this;
     }

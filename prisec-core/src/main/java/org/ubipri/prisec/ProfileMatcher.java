@@ -14,10 +14,10 @@ import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.cipher.Cipher;
 import org.ubipri.prisec.device.Capabilities;
 import org.ubipri.prisec.device.HardwareClass;
+import org.ubipri.prisec.internal.library.ProfileLibrary;
 import org.ubipri.prisec.internal.names.Names;
 import org.ubipri.prisec.internal.text.Text;
 import org.ubipri.prisec.profile.Profile;
-import org.ubipri.prisec.profile.ProfileLibrary;
 import org.ubipri.prisec.selection.Offer;
 import org.ubipri.prisec.selection.ProfileMatch;
 import org.ubipri.prisec.selection.ProfileMatch.Kind;
@@ -30,6 +30,10 @@ final class ProfileMatcher {
   ProfileMatcher(ProfileLibrary library, @Nullable Profile named) {
     this.library = library;
     this.named = named;
+  }
+
+  ProfileLibrary library() {
+    return library;
   }
 
   static ProfileMatch named(Profile profile) {

@@ -11,11 +11,10 @@ import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.ubipri.prisec.cipher.Cipher;
-import org.ubipri.prisec.internal.io.Home;
+import org.ubipri.prisec.internal.library.ProfileLibrary;
 import org.ubipri.prisec.policy.AccessContext;
 import org.ubipri.prisec.policy.AccessLevel;
 import org.ubipri.prisec.policy.Policy;
-import org.ubipri.prisec.profile.ProfileLibrary;
 import org.ubipri.prisec.selection.Objective;
 import org.ubipri.prisec.selection.Offer;
 
@@ -58,7 +57,7 @@ class DecisionTableTest {
   private static String decisions(Policy policy) {
     Prisec prisec = Prisec.builder().policy(policy).build();
     StringBuilder out = new StringBuilder("Profile, objective, bytes: the cipher at each floor\n");
-    for (String id : new ProfileLibrary(Home.locate(), List.of()).ids()) {
+    for (String id : ProfileLibrary.atHome().ids()) {
       for (Objective objective : Objective.values()) {
         for (int bytes : new int[] {16, 128, 1024, 1 << 20, 10 << 20}) {
           Offer offer =

@@ -1,6 +1,7 @@
 package org.ubipri.prisec;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.ubipri.prisec.Fixtures.FLOOR_128;
 import static org.ubipri.prisec.Fixtures.figure;
 
@@ -56,6 +57,18 @@ class ProfileMatchingTest {
                 builder().build().selectFor(FLOOR_128, offer)))
         .allMatch(decision -> decision.cipher() == cipher)
         .allMatch(decision -> decision.profileMatch().kind() == kind);
+  }
+
+  @Test
+  void anInstanceFindsShippedAndInstalledProfilesByTheirIds() throws IOException {
+    install("mine", "other hardware", FAST_RC6);
+    Prisec prisec = builder().build();
+
+    assertThat(prisec.profileNamed(" MINE ").id()).isEqualTo("mine");
+    assertThat(prisec.profileNamed("ESP8266").id()).isEqualTo(Profile.named(" Esp8266").id());
+    assertThatThrownBy(() -> prisec.profileNamed("yours"))
+        .hasMessageContainingAll("esp8266", "mine");
+    assertThatThrownBy(() -> Profile.named("../mine")).hasMessageContaining("Valid ones: galaxy");
   }
 
   @Test
@@ -125,14 +138,13 @@ class ProfileMatchingTest {
     Cipher cipher = Cipher.CHACHA20_POLY1305;
     String[] figures = {figure(cipher, "jdk", 900, 0), figure(cipher, "bouncy-castle", 1, 0)};
     Profile foreign = Profile.load(install("a-neighbour", "other hardware", figures));
-    assertThat(builder().profile(foreign).build().backends().route(cipher, 4096).name())
-        .isEqualTo("jdk");
+    assertThat(builder().profile(foreign).build().backendFor(cipher, 4096)).isEqualTo("jdk");
 
     install("mine", THIS_MACHINE.fingerprint(), figures);
     Policy constantTime = Fixtures.policy("\"constantTime\": true");
     for (Prisec.Builder builder :
         List.of(builder(), builder().profile(foreign), builder().policy(constantTime))) {
-      assertThat(builder.build().backends().route(cipher, 4096).name()).isEqualTo("bouncy-castle");
+      assertThat(builder.build().backendFor(cipher, 4096)).isEqualTo("bouncy-castle");
     }
   }
 

@@ -3,12 +3,8 @@ package org.ubipri.prisec.e2e;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.fields;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
-import static org.assertj.core.api.Assertions.assertThat;
 
-import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
-import com.tngtech.archunit.core.domain.JavaMember;
-import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import java.security.Provider;
 import java.security.Security;
@@ -22,7 +18,7 @@ class ArchitectureTest {
   private static final String COAP = "org.ubipri.prisec.coap..";
   private static final String GATEWAY = "org.ubipri.prisec.gateway..";
   private static final String STARTER = "org.ubipri.prisec.spring..";
-  private static final JavaClasses SHIPPED =
+  static final JavaClasses SHIPPED =
       new ClassFileImporter()
           .withImportOption(place -> !place.contains("/e2e/") && !place.contains("/testkit/"))
           .importPackages("org.ubipri.prisec");
@@ -109,7 +105,7 @@ class ArchitectureTest {
         .resideInAPackage("..prisec.policy")
         .should()
         .dependOnClassesThat()
-        .resideInAnyPackage("..prisec.profile", "..prisec.device", "..prisec.backend")
+        .resideInAnyPackage("..prisec.profile", "..prisec.device", "..internal.backend")
         .check(SHIPPED);
   }
 
@@ -139,26 +135,5 @@ class ArchitectureTest {
         .orShould()
         .callMethod(System.class, "exit", int.class)
         .check(SHIPPED);
-  }
-
-  @Test
-  void thePublicApiShowsNoInternalType() {
-    assertThat(
-            SHIPPED.stream()
-                .filter(type -> type.getModifiers().contains(JavaModifier.PUBLIC))
-                .filter(
-                    type -> !isInternal(type) && !type.getName().matches(".*\\.(cli|gateway)\\..*"))
-                .flatMap(type -> type.getMembers().stream())
-                .filter(member -> member.getModifiers().contains(JavaModifier.PUBLIC)))
-        .isNotEmpty()
-        .filteredOn(
-            member ->
-                member.getAllInvolvedRawTypes().stream().anyMatch(ArchitectureTest::isInternal))
-        .map(JavaMember::getFullName)
-        .isEmpty();
-  }
-
-  private static boolean isInternal(JavaClass type) {
-    return type.getName().contains(".internal.");
   }
 }

@@ -59,7 +59,7 @@ class LiteratureIsolationTest {
         .resideInAPackage(LITERATURE)
         .should()
         .dependOnClassesThat()
-        .resideInAnyPackage("..prisec.backend", "..prisec.cipher")
+        .resideInAnyPackage("..internal.backend", "..prisec.cipher")
         .check(shipped);
   }
 

@@ -21,6 +21,7 @@ import org.ubipri.prisec.coap.internal.layer.ClientSide;
 import org.ubipri.prisec.coap.internal.session.GrantHolder;
 import org.ubipri.prisec.coap.internal.session.Reporter;
 import org.ubipri.prisec.error.UnavailableException;
+import org.ubipri.prisec.internal.wiring.Wiring;
 import org.ubipri.prisec.selection.Offer;
 
 /**
@@ -47,7 +48,10 @@ public final class PrisecClient implements AutoCloseable {
     Offer offer = builder.offer != null ? builder.offer : builder.prisec.offer();
     this.grants =
         new GrantHolder(
-            builder.context, builder.usesGrants ? offer : null, builder.prisec.backends(), random);
+            builder.context,
+            builder.usesGrants ? offer : null,
+            Wiring.backendsOf(builder.prisec),
+            random);
     this.side = new ClientSide(grants);
     Reporter reporter = new Reporter(builder.listener, ClockUtil.nanoRealtime());
     this.endpoint = builder.transport.protect(side, reporter, random).coap();

@@ -10,8 +10,9 @@ import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.cipher.Cipher;
 import org.ubipri.prisec.device.HardwareClass;
 import org.ubipri.prisec.error.InvalidInputException;
-import org.ubipri.prisec.internal.io.Home;
 import org.ubipri.prisec.internal.io.TextFiles;
+import org.ubipri.prisec.internal.names.Names;
+import org.ubipri.prisec.internal.shipped.ShippedProfiles;
 
 /** What ciphers cost on one kind of device. It ranks them, and never allows or forbids one. */
 public final class Profile {
@@ -38,12 +39,14 @@ public final class Profile {
   }
 
   /**
-   * Returns a profile that is shipped, or installed in {@code $PRISEC_HOME/profiles}.
+   * Returns a profile that ships with PRISEC. {@code Prisec.profileNamed} also finds installed
+   * ones.
    *
    * @throws InvalidInputException with the valid ids, if there is no such profile
    */
   public static Profile named(String id) {
-    return new ProfileLibrary(Home.locate(), List.of()).named(id);
+    String known = Names.parse("profile", id, ShippedProfiles.ids().toArray(String[]::new));
+    return parse(ShippedProfiles.json(known), known);
   }
 
   /**

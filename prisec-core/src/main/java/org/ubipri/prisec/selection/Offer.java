@@ -18,7 +18,7 @@ import org.ubipri.prisec.internal.names.CipherNames;
  */
 public final class Offer {
   /** The longest id that a profile can have. */
-  public static final int MAX_PROFILE_ID_LENGTH = 64;
+  private static final int MAX_PROFILE_ID_LENGTH = 64;
 
   private static final Offer ANY =
       new Offer(EnumSet.allOf(Cipher.class), null, HardwareClass.UNKNOWN, 128, null, 0);

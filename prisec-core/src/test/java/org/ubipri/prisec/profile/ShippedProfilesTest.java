@@ -13,6 +13,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.ubipri.prisec.Fixtures;
 import org.ubipri.prisec.cipher.Cipher;
+import org.ubipri.prisec.internal.library.ProfileLibrary;
 import org.ubipri.prisec.testkit.Corpus;
 
 /** Holds the shipped files against the tables that they were taken from. */

@@ -27,7 +27,7 @@ record HealthReport(String status, Map<String, Object> details) {
       details.put("coap", coap.isRunning() ? coap.address() : "stopped");
     }
 
-    List<String> problems = new ArrayList<>(prisec.backends().problems());
+    List<String> problems = new ArrayList<>(prisec.backendProblems());
     if (keys != null) {
       keys.problem().ifPresent(problems::add);
       try {
@@ -40,7 +40,7 @@ record HealthReport(String status, Map<String, Object> details) {
     boolean up = coap == null || coap.isRunning();
     try {
       Cipher cipher = prisec.select(leastDemanding(prisec.policy())).cipher();
-      details.put("backend", prisec.backends().route(cipher, 128).name());
+      details.put("backend", prisec.backendFor(cipher, 128));
     } catch (PrisecException e) {
       up = false;
       problems.add(String.valueOf(e.getMessage()));

@@ -23,10 +23,9 @@ import org.ubipri.prisec.Keyring;
 import org.ubipri.prisec.Prisec;
 import org.ubipri.prisec.SealingListener;
 import org.ubipri.prisec.access.AccessRules;
-import org.ubipri.prisec.backend.NativeMode;
+import org.ubipri.prisec.cipher.NativeMode;
 import org.ubipri.prisec.policy.Policy;
 import org.ubipri.prisec.profile.Profile;
-import org.ubipri.prisec.profile.ProfileLibrary;
 
 /**
  * Defines a {@link Prisec} and what it is made of. Each bean gives way to the application's own.
@@ -80,7 +79,6 @@ public final class PrisecAutoConfiguration {
             .policy(policy)
             .keys(keys::get)
             .knownProfiles(knownProfiles())
-            .nativeMode(nativeMode())
             .listener(new SealingListeners(listeners.orderedStream().toList()));
     String home = properties.home();
     if (home != null && !home.isBlank()) {
@@ -89,12 +87,13 @@ public final class PrisecAutoConfiguration {
     String profile = properties.profile();
     if (profile != null) {
       builder.profile(
-          reading("prisec.profile", "Give a profile's id or file.", () -> profileOf(profile)));
+          reading(
+              "prisec.profile", "Give a profile's id or file.", () -> profileOf(profile, builder)));
     }
     return reading(
         "prisec.backend",
         "Add org.ubipri:prisec-native, built for this platform, or set prisec.backend=auto.",
-        builder::build);
+        builder.nativeMode(nativeMode())::build);
   }
 
   @Bean
@@ -144,15 +143,9 @@ public final class PrisecAutoConfiguration {
         () -> properties.knownProfiles().stream().map(Path::of).map(Profile::load).toList());
   }
 
-  /** An installed profile is looked for under {@code prisec.home}, as it is for remote devices. */
-  private Profile profileOf(String text) {
-    if (isPath(text)) {
-      return Profile.load(Path.of(text));
-    }
-    String home = properties.home();
-    return home == null || home.isBlank()
-        ? Profile.named(text)
-        : new ProfileLibrary(Path.of(home), knownProfiles()).named(text);
+  /** An id is looked for where those of remote devices are. */
+  private static Profile profileOf(String text, Prisec.Builder places) {
+    return isPath(text) ? Profile.load(Path.of(text)) : places.build().profileNamed(text);
   }
 
   private static boolean isPath(String text) {

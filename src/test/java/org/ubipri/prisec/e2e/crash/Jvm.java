@@ -10,7 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import org.ubipri.prisec.Prisec;
-import org.ubipri.prisec.backend.NativeMode;
+import org.ubipri.prisec.cipher.NativeMode;
 import org.ubipri.prisec.e2e.interop.Child;
 
 /** Starts the test's servers and clients as processes, and holds what they have in common. */

@@ -11,10 +11,10 @@ import org.bouncycastle.crypto.macs.Poly1305;
 import org.bouncycastle.crypto.params.KeyParameter;
 import org.bouncycastle.util.BigIntegers;
 import org.bouncycastle.util.Pack;
-import org.ubipri.prisec.backend.Backends;
-import org.ubipri.prisec.backend.NativeMode;
-import org.ubipri.prisec.backend.RawKey;
 import org.ubipri.prisec.cipher.Cipher;
+import org.ubipri.prisec.cipher.NativeMode;
+import org.ubipri.prisec.internal.backend.Backends;
+import org.ubipri.prisec.internal.backend.RawKey;
 import org.ubipri.prisec.internal.kdf.Hkdf;
 import org.ubipri.prisec.testkit.KnownAnswer;
 

@@ -7,11 +7,11 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import org.ubipri.prisec.backend.Backend;
-import org.ubipri.prisec.backend.Backends;
 import org.ubipri.prisec.cipher.Cipher;
 import org.ubipri.prisec.cipher.Cipher.Family;
 import org.ubipri.prisec.comparison.Cell.Task;
+import org.ubipri.prisec.internal.backend.Backend;
+import org.ubipri.prisec.internal.backend.Backends;
 
 /** Each of PRISEC's backends by itself: the source of their built-in estimates. */
 final class BackendReport implements Report {

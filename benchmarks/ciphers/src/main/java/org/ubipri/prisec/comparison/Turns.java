@@ -21,8 +21,8 @@ import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.TearDown;
 import org.openjdk.jmh.infra.IterationParams;
 import org.openjdk.jmh.runner.IterationType;
-import org.ubipri.prisec.backend.Backends;
 import org.ubipri.prisec.cipher.Cipher;
+import org.ubipri.prisec.internal.backend.Backends;
 
 /**
  * Gives each JMH iteration to the next cell of one cipher. Contenders so take turns many times a

@@ -8,8 +8,8 @@ import org.ubipri.prisec.cipher.Cipher;
 import org.ubipri.prisec.error.InvalidInputException;
 import org.ubipri.prisec.error.UnavailableException;
 import org.ubipri.prisec.internal.io.Home;
+import org.ubipri.prisec.internal.library.ProfileLibrary;
 import org.ubipri.prisec.profile.Profile;
-import org.ubipri.prisec.profile.ProfileLibrary;
 
 /** A finished benchmark. Nothing is stored until {@link #install} is called. */
 public final class BenchmarkResult {

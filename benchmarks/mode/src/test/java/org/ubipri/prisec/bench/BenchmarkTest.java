@@ -17,13 +17,14 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.ubipri.prisec.Prisec;
-import org.ubipri.prisec.backend.Backend;
-import org.ubipri.prisec.backend.Backends;
 import org.ubipri.prisec.bench.internal.measure.Effort;
 import org.ubipri.prisec.cipher.Cipher;
 import org.ubipri.prisec.error.InvalidInputException;
 import org.ubipri.prisec.error.UnavailableException;
+import org.ubipri.prisec.internal.backend.Backend;
+import org.ubipri.prisec.internal.backend.Backends;
 import org.ubipri.prisec.internal.names.CipherNames;
+import org.ubipri.prisec.internal.wiring.Wiring;
 import org.ubipri.prisec.profile.Cost;
 import org.ubipri.prisec.profile.Origin;
 import org.ubipri.prisec.profile.Profile;
@@ -172,10 +173,10 @@ class BenchmarkTest {
     result.install(folder);
     Path file = result.install(folder);
 
-    Prisec prisec = Prisec.builder().home(folder).backends(backends).build();
+    Prisec prisec = Wiring.builderWith(backends).home(folder).build();
     assertThat(prisec.profileMatch().kind()).isEqualTo(ProfileMatch.Kind.MEASURED);
-    assertThat(prisec.backends().route(AES_128_GCM, 16)).isSameAs(small);
-    assertThat(prisec.backends().route(AES_128_GCM, 4096)).isSameAs(large);
+    assertThat(Wiring.backendsOf(prisec).route(AES_128_GCM, 16)).isSameAs(small);
+    assertThat(Wiring.backendsOf(prisec).route(AES_128_GCM, 4096)).isSameAs(large);
     assertThat(file.getParent().toFile().list())
         .containsExactlyInAnyOrder(result.profile() + ".json", result.profile() + ".previous");
   }

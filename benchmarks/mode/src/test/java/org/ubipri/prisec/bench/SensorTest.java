@@ -15,8 +15,8 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.ubipri.prisec.backend.Backends;
 import org.ubipri.prisec.bench.internal.measure.Effort;
+import org.ubipri.prisec.internal.backend.Backends;
 import org.ubipri.prisec.profile.Cost;
 import org.ubipri.prisec.profile.Origin;
 

@@ -14,9 +14,9 @@ import org.jsoup.nodes.Document;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.ubipri.prisec.internal.library.ProfileLibrary;
 import org.ubipri.prisec.policy.Policy;
 import org.ubipri.prisec.profile.Profile;
-import org.ubipri.prisec.profile.ProfileLibrary;
 import org.ubipri.prisec.testkit.Corpus;
 
 /** The expected values are worked out here from the published tables, not from the profiles. */

@@ -24,11 +24,10 @@ import org.ubipri.prisec.cli.support.Destination;
 import org.ubipri.prisec.cli.support.JsonObject;
 import org.ubipri.prisec.cli.support.Table;
 import org.ubipri.prisec.error.InvalidInputException;
-import org.ubipri.prisec.internal.io.Home;
+import org.ubipri.prisec.internal.library.ProfileLibrary;
 import org.ubipri.prisec.internal.names.Names;
 import org.ubipri.prisec.profile.Origin;
 import org.ubipri.prisec.profile.Profile;
-import org.ubipri.prisec.profile.ProfileLibrary;
 import picocli.CommandLine.Option;
 
 /** {@code prisec bench --target}: the device library's ciphers on a simulated microcontroller. */
@@ -123,7 +122,7 @@ final class SimulatedTarget implements Experiment {
   private static void simulate(
       BenchOptions options, List<Cipher> ciphers, List<Optimization> levels) {
     String id = options.id().orElse(DEFAULT_ID);
-    ProfileLibrary library = new ProfileLibrary(Home.locate(), List.of());
+    ProfileLibrary library = ProfileLibrary.atHome();
     boolean installs = options.installs() && ciphers.equals(CipherFirmware.CIPHERS);
     if (installs) {
       library.requireFreeToInstall(id);

@@ -5,11 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import org.ubipri.prisec.backend.Backends;
 import org.ubipri.prisec.bench.Benchmark;
 import org.ubipri.prisec.bench.BenchmarkResult;
 import org.ubipri.prisec.cipher.Cipher;
@@ -17,10 +15,11 @@ import org.ubipri.prisec.cli.profile.ProfileReport;
 import org.ubipri.prisec.cli.support.Destination;
 import org.ubipri.prisec.cli.support.Table;
 import org.ubipri.prisec.error.UnavailableException;
+import org.ubipri.prisec.internal.backend.Backends;
 import org.ubipri.prisec.internal.io.Home;
 import org.ubipri.prisec.internal.io.PrivateFiles;
+import org.ubipri.prisec.internal.library.ProfileLibrary;
 import org.ubipri.prisec.profile.Profile;
-import org.ubipri.prisec.profile.ProfileLibrary;
 import picocli.CommandLine.Option;
 
 /** What {@code prisec bench} does by default: measure this machine and install its profile. */
@@ -86,7 +85,7 @@ final class ThisMachine {
       throw new UnavailableException(
           folder + " is read-only. Set PRISEC_HOME, or use --no-install with --out.");
     }
-    options.id().ifPresent(new ProfileLibrary(Home.locate(), List.of())::requireFreeToInstall);
+    options.id().ifPresent(ProfileLibrary.atHome()::requireFreeToInstall);
   }
 
   private static void print(

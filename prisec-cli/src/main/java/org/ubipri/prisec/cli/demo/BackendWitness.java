@@ -1,10 +1,10 @@
 package org.ubipri.prisec.cli.demo;
 
 import java.util.stream.Stream;
-import org.ubipri.prisec.backend.Backend;
-import org.ubipri.prisec.backend.Backends;
-import org.ubipri.prisec.backend.RawKey;
 import org.ubipri.prisec.cipher.Cipher;
+import org.ubipri.prisec.internal.backend.Backend;
+import org.ubipri.prisec.internal.backend.Backends;
+import org.ubipri.prisec.internal.backend.RawKey;
 
 /** Notes which backend sealed last, so that the demo shows what ran and not what should have. */
 final class BackendWitness {

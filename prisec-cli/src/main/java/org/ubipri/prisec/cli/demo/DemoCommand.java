@@ -12,14 +12,15 @@ import java.util.concurrent.Callable;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.ubipri.prisec.Prisec;
-import org.ubipri.prisec.backend.Backends;
 import org.ubipri.prisec.cli.support.BackendOption;
 import org.ubipri.prisec.cli.support.DeviceReport;
 import org.ubipri.prisec.cli.support.ExitCode;
 import org.ubipri.prisec.cli.support.JsonObject;
 import org.ubipri.prisec.cli.support.Output;
 import org.ubipri.prisec.cli.support.Table;
+import org.ubipri.prisec.internal.backend.Backends;
 import org.ubipri.prisec.internal.io.PrivateFiles;
+import org.ubipri.prisec.internal.wiring.Wiring;
 import org.ubipri.prisec.policy.AccessContext;
 import org.ubipri.prisec.policy.AccessLevel;
 import org.ubipri.prisec.policy.Environment;
@@ -54,13 +55,13 @@ public final class DemoCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     Prisec machine = Prisec.builder().nativeMode(backend.mode()).build();
-    Backends watched = witness.watch(machine.backends());
+    Backends watched = witness.watch(Wiring.backendsOf(machine));
     List<Tour> tours = new ArrayList<>();
     Path folder = scratchFolder();
     try (Campus campus = new Campus(machine, folder)) {
-      tours.add(tour("This machine", Prisec.builder().backends(watched).build(), machine, campus));
+      tours.add(tour("This machine", Wiring.builderWith(watched).build(), machine, campus));
       for (String phone : PHONES) {
-        Prisec device = Prisec.builder().backends(watched).profile(Profile.named(phone)).build();
+        Prisec device = Wiring.builderWith(watched).profile(Profile.named(phone)).build();
         tours.add(tour(phone, device, machine, campus));
       }
     } finally {

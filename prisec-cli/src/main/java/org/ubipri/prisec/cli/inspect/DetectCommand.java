@@ -2,13 +2,14 @@ package org.ubipri.prisec.cli.inspect;
 
 import java.io.PrintWriter;
 import org.ubipri.prisec.Prisec;
-import org.ubipri.prisec.backend.Backends;
 import org.ubipri.prisec.cli.support.BackendOption;
 import org.ubipri.prisec.cli.support.CpuinfoOption;
 import org.ubipri.prisec.cli.support.DeviceReport;
 import org.ubipri.prisec.cli.support.JsonObject;
 import org.ubipri.prisec.cli.support.Output;
 import org.ubipri.prisec.cli.support.Table;
+import org.ubipri.prisec.internal.backend.Backends;
+import org.ubipri.prisec.internal.wiring.Wiring;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -27,11 +28,11 @@ public final class DetectCommand implements Runnable {
 
   @Override
   public void run() {
-    Prisec.Builder builder = cpuinfo.applyTo(Prisec.builder()).nativeMode(backend.mode());
-    if (withoutHardwareAes) {
-      builder.backends(Backends.loadWithoutHardwareAes(backend.mode()));
-    }
-    Prisec prisec = builder.build();
+    Prisec.Builder builder =
+        withoutHardwareAes
+            ? Wiring.builderWith(Backends.loadWithoutHardwareAes(backend.mode()))
+            : Prisec.builder().nativeMode(backend.mode());
+    Prisec prisec = cpuinfo.applyTo(builder).build();
     output.print(() -> json(prisec), out -> print(prisec, out));
   }
 
@@ -51,6 +52,6 @@ public final class DetectCommand implements Runnable {
   }
 
   private BackendReport backendReport(Prisec prisec) {
-    return new BackendReport(prisec.backends(), backend.mode());
+    return new BackendReport(Wiring.backendsOf(prisec), backend.mode());
   }
 }

@@ -12,11 +12,10 @@ import org.ubipri.prisec.cli.support.Destination;
 import org.ubipri.prisec.cli.support.Output;
 import org.ubipri.prisec.cli.support.Table;
 import org.ubipri.prisec.error.InvalidInputException;
-import org.ubipri.prisec.internal.io.Home;
 import org.ubipri.prisec.internal.io.TextFiles;
+import org.ubipri.prisec.internal.library.ProfileLibrary;
 import org.ubipri.prisec.internal.text.Text;
 import org.ubipri.prisec.profile.Profile;
-import org.ubipri.prisec.profile.ProfileLibrary;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -107,7 +106,7 @@ final class ImportCommand implements Runnable {
   }
 
   private Path install(Profile profile) {
-    ProfileLibrary library = new ProfileLibrary(Home.locate(), List.of());
+    ProfileLibrary library = ProfileLibrary.atHome();
     try {
       library.requireFreeToInstall(profile.id());
     } catch (InvalidInputException e) {

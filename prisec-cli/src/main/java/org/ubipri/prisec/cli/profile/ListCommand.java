@@ -6,10 +6,9 @@ import org.ubipri.prisec.Prisec;
 import org.ubipri.prisec.cli.support.DeviceReport;
 import org.ubipri.prisec.cli.support.Output;
 import org.ubipri.prisec.cli.support.Table;
-import org.ubipri.prisec.internal.io.Home;
+import org.ubipri.prisec.internal.library.ProfileLibrary;
 import org.ubipri.prisec.internal.text.Text;
 import org.ubipri.prisec.profile.Profile;
-import org.ubipri.prisec.profile.ProfileLibrary;
 import org.ubipri.prisec.selection.ProfileMatch;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -25,7 +24,7 @@ final class ListCommand implements Runnable {
   @Spec
   private CommandSpec command;
 
-  private final ProfileLibrary library = new ProfileLibrary(Home.locate(), List.of());
+  private final ProfileLibrary library = ProfileLibrary.atHome();
 
   @Override
   public void run() {

@@ -11,10 +11,9 @@ import org.ubipri.prisec.cli.support.ExitCode;
 import org.ubipri.prisec.cli.support.JsonObject;
 import org.ubipri.prisec.cli.support.Output;
 import org.ubipri.prisec.error.InvalidInputException;
-import org.ubipri.prisec.internal.io.Home;
+import org.ubipri.prisec.internal.library.ProfileLibrary;
 import org.ubipri.prisec.internal.text.Text;
 import org.ubipri.prisec.profile.Profile;
-import org.ubipri.prisec.profile.ProfileLibrary;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -51,9 +50,7 @@ final class ValidateCommand implements Callable<Integer> {
   private static Verdict check(Path file) {
     try {
       Optional<Profile> known =
-          Files.exists(file)
-              ? Optional.empty()
-              : new ProfileLibrary(Home.locate(), List.of()).find(file.toString());
+          Files.exists(file) ? Optional.empty() : ProfileLibrary.atHome().find(file.toString());
       Profile profile = known.orElseGet(() -> Profile.load(file));
       return new Verdict(file, Optional.of(profile.id()), Optional.empty(), Doubts.about(profile));
     } catch (InvalidInputException e) {

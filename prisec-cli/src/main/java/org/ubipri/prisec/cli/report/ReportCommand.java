@@ -13,11 +13,10 @@ import org.ubipri.prisec.cli.support.JsonObject;
 import org.ubipri.prisec.cli.support.Output;
 import org.ubipri.prisec.cli.support.PolicyOption;
 import org.ubipri.prisec.error.InvalidInputException;
-import org.ubipri.prisec.internal.io.Home;
 import org.ubipri.prisec.internal.io.TextFiles;
+import org.ubipri.prisec.internal.library.ProfileLibrary;
 import org.ubipri.prisec.internal.text.Text;
 import org.ubipri.prisec.profile.Profile;
-import org.ubipri.prisec.profile.ProfileLibrary;
 import org.ubipri.prisec.report.Report;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -95,7 +94,7 @@ public final class ReportCommand implements Runnable {
     Optional.ofNullable(volts).ifPresent(report::volts);
     Optional.ofNullable(idleMilliamps).ifPresent(report::idleMilliamps);
     Optional.ofNullable(watts).ifPresent(report::watts);
-    ProfileLibrary library = new ProfileLibrary(Home.locate(), List.of());
+    ProfileLibrary library = ProfileLibrary.atHome();
     if (inputs.isEmpty()) {
       addEveryProfile(library, report);
     }

@@ -1,6 +1,6 @@
 package org.ubipri.prisec.cli.support;
 
-import org.ubipri.prisec.backend.NativeMode;
+import org.ubipri.prisec.cipher.NativeMode;
 import org.ubipri.prisec.internal.names.Names;
 import picocli.CommandLine.Option;
 

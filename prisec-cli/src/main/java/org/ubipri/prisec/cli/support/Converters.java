@@ -7,6 +7,7 @@ import java.util.Locale;
 import java.util.function.Function;
 import org.ubipri.prisec.cipher.Cipher;
 import org.ubipri.prisec.error.InvalidInputException;
+import org.ubipri.prisec.internal.library.ProfileLibrary;
 import org.ubipri.prisec.policy.AccessLevel;
 import org.ubipri.prisec.policy.Environment;
 import org.ubipri.prisec.policy.Policy;
@@ -25,7 +26,8 @@ public final class Converters {
         .registerConverter(Objective.class, Objective::parse)
         .registerConverter(Cipher.class, Cipher::parse)
         .registerConverter(Policy.class, text -> nameOrFile(text, Policy::named, Policy::load))
-        .registerConverter(Profile.class, text -> nameOrFile(text, Profile::named, Profile::load));
+        .registerConverter(
+            Profile.class, text -> nameOrFile(text, ProfileLibrary.atHome()::named, Profile::load));
   }
 
   /** A known name wins, so that a stray file called "default" cannot replace that policy. */

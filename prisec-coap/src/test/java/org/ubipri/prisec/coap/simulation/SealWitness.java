@@ -9,11 +9,11 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
-import org.ubipri.prisec.backend.Backend;
-import org.ubipri.prisec.backend.Backends;
-import org.ubipri.prisec.backend.NativeMode;
-import org.ubipri.prisec.backend.RawKey;
 import org.ubipri.prisec.cipher.Cipher;
+import org.ubipri.prisec.cipher.NativeMode;
+import org.ubipri.prisec.internal.backend.Backend;
+import org.ubipri.prisec.internal.backend.Backends;
+import org.ubipri.prisec.internal.backend.RawKey;
 
 /** The only backend in a simulation. It sees every key, nonce and plaintext that anyone seals. */
 final class SealWitness implements Backend {

@@ -13,7 +13,6 @@ import java.util.regex.Pattern;
 import org.eclipse.californium.core.coap.CoAP.Code;
 import org.eclipse.californium.core.coap.Request;
 import org.eclipse.californium.core.server.resources.CoapExchange;
-import org.ubipri.prisec.Prisec;
 import org.ubipri.prisec.cipher.Cipher;
 import org.ubipri.prisec.coap.context.ContextStore;
 import org.ubipri.prisec.coap.exchange.Peer;
@@ -23,6 +22,7 @@ import org.ubipri.prisec.coap.rig.MemoryStore;
 import org.ubipri.prisec.coap.rig.Resources;
 import org.ubipri.prisec.coap.rig.Rig;
 import org.ubipri.prisec.coap.rig.Watch;
+import org.ubipri.prisec.internal.wiring.Wiring;
 import org.ubipri.prisec.policy.AccessContext;
 import org.ubipri.prisec.policy.Policy;
 import org.ubipri.prisec.selection.Offer;
@@ -56,7 +56,7 @@ final class Simulation implements AutoCloseable {
   Simulation(long seed, Policy strict) {
     random = new Random(seed);
     policies = List.of(policy, strict);
-    rig = new Rig(Prisec.builder().backends(witness.start(this::checkFloor)).build());
+    rig = new Rig(Wiring.builderWith(witness.start(this::checkFloor)).build());
     network = new BadNetwork(rig.network(), random);
     storeAfterCrash = rig::store;
     served.add(rig.resources());

@@ -12,8 +12,8 @@ import org.ubipri.prisec.gateway.fleet.Description;
 import org.ubipri.prisec.gateway.fleet.Labels;
 import org.ubipri.prisec.gateway.fleet.Whereabouts;
 import org.ubipri.prisec.internal.lazy.Lazy;
+import org.ubipri.prisec.internal.library.ProfileLibrary;
 import org.ubipri.prisec.policy.Environment;
-import org.ubipri.prisec.profile.ProfileLibrary;
 
 /** Checks what is typed about a device, in the same way for a command, a request and a row. */
 final class DeviceRules {

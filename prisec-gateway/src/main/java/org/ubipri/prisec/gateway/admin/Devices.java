@@ -20,10 +20,10 @@ import org.ubipri.prisec.gateway.fleet.Labels;
 import org.ubipri.prisec.gateway.fleet.Secret;
 import org.ubipri.prisec.gateway.store.Store;
 import org.ubipri.prisec.gateway.store.Vault;
+import org.ubipri.prisec.internal.library.ProfileLibrary;
 import org.ubipri.prisec.internal.table.Sheet;
 import org.ubipri.prisec.internal.text.Text;
 import org.ubipri.prisec.profile.Profile;
-import org.ubipri.prisec.profile.ProfileLibrary;
 
 /** Enrols, changes and removes devices. Each call is one durable, audited transaction. */
 public final class Devices {

@@ -26,9 +26,9 @@ import org.ubipri.prisec.gateway.live.FleetAccess;
 import org.ubipri.prisec.gateway.live.Member;
 import org.ubipri.prisec.internal.io.TextFiles;
 import org.ubipri.prisec.internal.lazy.Lazy;
+import org.ubipri.prisec.internal.library.ProfileLibrary;
 import org.ubipri.prisec.policy.Policy;
 import org.ubipri.prisec.profile.Profile;
-import org.ubipri.prisec.profile.ProfileLibrary;
 
 /** Questions about the fleet and about selection. None of them changes anything. */
 @RestController

@@ -7,6 +7,7 @@ import org.ubipri.prisec.gateway.fleet.Approach;
 import org.ubipri.prisec.gateway.fleet.Secret;
 import org.ubipri.prisec.gateway.fleet.Standing;
 import org.ubipri.prisec.gateway.live.Member;
+import org.ubipri.prisec.internal.wiring.Wiring;
 import org.ubipri.prisec.policy.AccessContext;
 import org.ubipri.prisec.policy.AccessLevel;
 import org.ubipri.prisec.policy.Environment;
@@ -83,7 +84,7 @@ record Situation(
     } else if (baseCipher.tagBytes() < policy.minTagBytes()) {
       return "has a tag under " + policy.minTagBytes() + " bytes";
     }
-    return prisec.backends().available(baseCipher).isEmpty()
+    return Wiring.backendsOf(prisec).available(baseCipher).isEmpty()
         ? "has no constant-time backend here"
         : null;
   }

@@ -4,10 +4,10 @@ import java.util.EnumMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import org.ubipri.prisec.backend.Backend;
-import org.ubipri.prisec.backend.RawKey;
 import org.ubipri.prisec.cipher.Cipher;
 import org.ubipri.prisec.cipher.Cipher.Family;
+import org.ubipri.prisec.internal.backend.Backend;
+import org.ubipri.prisec.internal.backend.RawKey;
 
 /** Crypto++, or the kernels at one level. The library says what each offers on this processor. */
 final class NativeBackend implements Backend {

@@ -3,9 +3,9 @@ package org.ubipri.prisec.internal.jna;
 import java.lang.ref.Cleaner;
 import java.lang.ref.Reference;
 import java.nio.ByteBuffer;
-import org.ubipri.prisec.backend.RawKey;
 import org.ubipri.prisec.cipher.Cipher;
 import org.ubipri.prisec.error.UnavailableException;
+import org.ubipri.prisec.internal.backend.RawKey;
 
 /** A key in native memory. It is wiped when it is closed or, failing that, collected. */
 final class NativeKey extends RawKey {

@@ -2,9 +2,9 @@ package org.ubipri.prisec.internal.jna;
 
 import java.util.ArrayList;
 import java.util.List;
-import org.ubipri.prisec.backend.Backend;
-import org.ubipri.prisec.backend.BackendProvider;
 import org.ubipri.prisec.error.UnavailableException;
+import org.ubipri.prisec.internal.backend.Backend;
+import org.ubipri.prisec.internal.backend.BackendProvider;
 
 /** Supplies the tuned kernels, at the best level that this processor runs, and Crypto++. */
 public final class NativeProvider implements BackendProvider {

@@ -7,7 +7,7 @@ import static org.ubipri.prisec.internal.jna.Subject.seal;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.function.IntFunction;
-import org.ubipri.prisec.backend.RawKey;
+import org.ubipri.prisec.internal.backend.RawKey;
 
 /** Every kind of buffer gives what arrays give, on every backend. */
 class BufferContractTest {

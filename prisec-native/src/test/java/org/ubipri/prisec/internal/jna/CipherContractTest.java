@@ -11,7 +11,7 @@ import static org.ubipri.prisec.internal.jna.Subject.seal;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
-import org.ubipri.prisec.backend.RawKey;
+import org.ubipri.prisec.internal.backend.RawKey;
 
 /** What every cipher does on every backend, with arrays. */
 class CipherContractTest {

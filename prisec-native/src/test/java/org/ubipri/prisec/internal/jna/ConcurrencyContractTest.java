@@ -16,7 +16,7 @@ import java.util.concurrent.Future;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
-import org.ubipri.prisec.backend.RawKey;
+import org.ubipri.prisec.internal.backend.RawKey;
 
 /** One key serves many threads, and can be closed under them, on every backend. */
 class ConcurrencyContractTest {

@@ -13,12 +13,12 @@ import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
-import org.ubipri.prisec.backend.Backend;
-import org.ubipri.prisec.backend.Backends;
-import org.ubipri.prisec.backend.NativeMode;
-import org.ubipri.prisec.backend.RawKey;
 import org.ubipri.prisec.cipher.Cipher;
 import org.ubipri.prisec.cipher.Cipher.Family;
+import org.ubipri.prisec.cipher.NativeMode;
+import org.ubipri.prisec.internal.backend.Backend;
+import org.ubipri.prisec.internal.backend.Backends;
+import org.ubipri.prisec.internal.backend.RawKey;
 
 /** The implementations that should run do run, so that a fallback cannot hide a broken one. */
 class DispatchTest {

@@ -14,8 +14,8 @@ import org.bouncycastle.crypto.engines.RC6Engine;
 import org.bouncycastle.crypto.engines.TwofishEngine;
 import org.bouncycastle.crypto.params.KeyParameter;
 import org.junit.jupiter.api.Test;
-import org.ubipri.prisec.backend.RawKey;
 import org.ubipri.prisec.cipher.Cipher;
+import org.ubipri.prisec.internal.backend.RawKey;
 import org.ubipri.prisec.testkit.KnownAnswer;
 
 /** Every cipher on every backend gives the published answers. */

@@ -13,10 +13,10 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.ubipri.prisec.backend.Backends;
-import org.ubipri.prisec.backend.NativeMode;
 import org.ubipri.prisec.cipher.Cipher;
+import org.ubipri.prisec.cipher.NativeMode;
 import org.ubipri.prisec.error.UnavailableException;
+import org.ubipri.prisec.internal.backend.Backends;
 
 /**
  * Whatever keeps the library from loading leaves the Java backends, and one warning with the fix.

@@ -14,8 +14,8 @@ import org.bouncycastle.crypto.params.ParametersWithIV;
 import org.bouncycastle.util.BigIntegers;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
-import org.ubipri.prisec.backend.RawKey;
 import org.ubipri.prisec.cipher.Cipher;
+import org.ubipri.prisec.internal.backend.RawKey;
 
 /**
  * Poly1305's last reduction matters for a handful of its 2^130 results, so no random message

@@ -42,7 +42,7 @@ record Decisions(List<Prisec> runs, List<Integer> sizes) {
       for (int bytes : sizes) {
         for (AccessContext context : CONTEXTS) {
           Cipher cipher = decide(prisec, context, bytes).cipher();
-          Entry chosen = new Entry(cipher, prisec.backends().route(cipher, bytes).name(), bytes);
+          Entry chosen = new Entry(cipher, prisec.backendFor(cipher, bytes), bytes);
           Map.Entry<Entry, Double> best =
               nanos.entrySet().stream()
                   .filter(it -> it.getKey().bytes() == bytes)

@@ -2,8 +2,8 @@ package org.ubipri.prisec.comparison.profile;
 
 import java.util.ArrayList;
 import java.util.List;
-import org.ubipri.prisec.backend.Backends;
 import org.ubipri.prisec.cipher.Cipher;
+import org.ubipri.prisec.internal.backend.Backends;
 
 /** One round trip to time: a cipher, on a backend, at a message size. */
 record Entry(Cipher cipher, String backend, int bytes) {

@@ -12,7 +12,7 @@ import org.openjdk.jmh.runner.options.Options;
 import org.openjdk.jmh.runner.options.OptionsBuilder;
 import org.openjdk.jmh.runner.options.TimeValue;
 import org.openjdk.jmh.runner.options.VerboseMode;
-import org.ubipri.prisec.backend.NativeMode;
+import org.ubipri.prisec.cipher.NativeMode;
 
 /** Times {@link RoundTrips} in a new JVM. Turns are in milliseconds. */
 record Jmh(int warmUpRounds, int warmUpTurn, int rounds, int turn) {

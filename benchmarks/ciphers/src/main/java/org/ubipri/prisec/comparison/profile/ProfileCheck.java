@@ -10,10 +10,10 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.openjdk.jmh.runner.RunnerException;
 import org.ubipri.prisec.Prisec;
-import org.ubipri.prisec.backend.Backends;
-import org.ubipri.prisec.backend.NativeMode;
 import org.ubipri.prisec.cipher.Cipher;
+import org.ubipri.prisec.cipher.NativeMode;
 import org.ubipri.prisec.device.Capabilities;
+import org.ubipri.prisec.internal.backend.Backends;
 import org.ubipri.prisec.profile.Profile;
 import org.ubipri.prisec.selection.ProfileMatch;
 

@@ -17,11 +17,11 @@ import org.openjdk.jmh.annotations.Param;
 import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
-import org.ubipri.prisec.backend.Backend;
-import org.ubipri.prisec.backend.Backends;
-import org.ubipri.prisec.backend.NativeMode;
-import org.ubipri.prisec.backend.RawKey;
 import org.ubipri.prisec.cipher.Cipher;
+import org.ubipri.prisec.cipher.NativeMode;
+import org.ubipri.prisec.internal.backend.Backend;
+import org.ubipri.prisec.internal.backend.Backends;
+import org.ubipri.prisec.internal.backend.RawKey;
 
 /** Gives each JMH iteration to the next entry. It shares no code with benchmark mode. */
 @State(Scope.Thread)

@@ -20,7 +20,7 @@ import org.eclipse.californium.core.coap.Request;
 import org.eclipse.californium.elements.AddressEndpointContext;
 import org.eclipse.californium.elements.Connector;
 import org.ubipri.prisec.Prisec;
-import org.ubipri.prisec.backend.NativeMode;
+import org.ubipri.prisec.cipher.NativeMode;
 import org.ubipri.prisec.coap.PrisecClient;
 import org.ubipri.prisec.coap.Transport;
 import org.ubipri.prisec.coap.context.Credentials;

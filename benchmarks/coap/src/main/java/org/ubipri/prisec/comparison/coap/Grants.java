@@ -10,8 +10,8 @@ import org.eclipse.californium.core.network.Endpoint;
 import org.eclipse.californium.elements.Connector;
 import org.eclipse.californium.elements.config.Configuration;
 import org.ubipri.prisec.Prisec;
-import org.ubipri.prisec.backend.NativeMode;
 import org.ubipri.prisec.cipher.Cipher;
+import org.ubipri.prisec.cipher.NativeMode;
 import org.ubipri.prisec.coap.PrisecClient;
 import org.ubipri.prisec.coap.PrisecServer;
 import org.ubipri.prisec.coap.Transport;
@@ -63,7 +63,7 @@ final class Grants implements Contender {
   }
 
   String backend() {
-    return prisec.backends().route(cipher(), Echo.PAYLOAD_BYTES).name();
+    return prisec.backendFor(cipher(), Echo.PAYLOAD_BYTES);
   }
 
   long issued() {

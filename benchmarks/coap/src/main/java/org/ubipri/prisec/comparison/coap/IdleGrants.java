@@ -7,8 +7,8 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.eclipse.californium.core.config.CoapConfig;
 import org.eclipse.californium.core.network.Endpoint;
 import org.eclipse.californium.elements.util.ClockUtil;
-import org.ubipri.prisec.backend.NativeMode;
 import org.ubipri.prisec.cipher.Cipher;
+import org.ubipri.prisec.cipher.NativeMode;
 
 /** A server's memory once many devices have each got a grant, used it and fallen silent. */
 final class IdleGrants {

@@ -2,8 +2,8 @@ package org.ubipri.prisec.comparison.coap;
 
 import java.io.IOException;
 import java.util.List;
-import org.ubipri.prisec.backend.NativeMode;
 import org.ubipri.prisec.cipher.Cipher;
+import org.ubipri.prisec.cipher.NativeMode;
 
 /** The server's time and allocation for one unprotect and protect, beside cf-oscore's. */
 final class ProtectionCost {

@@ -1,10 +1,10 @@
 package org.ubipri.prisec.coap.internal.oscore;
 
 import org.jspecify.annotations.Nullable;
-import org.ubipri.prisec.backend.RawKey;
 import org.ubipri.prisec.cipher.Cipher;
 import org.ubipri.prisec.coap.exchange.ProtectionException;
 import org.ubipri.prisec.coap.exchange.Reason;
+import org.ubipri.prisec.internal.backend.RawKey;
 
 /** The key for one direction of a context. It counts its uses, and expands only when needed. */
 final class SessionKey {

@@ -22,6 +22,7 @@ import org.ubipri.prisec.coap.internal.oscore.OscoreOption;
 import org.ubipri.prisec.coap.internal.oscore.SecurityContext;
 import org.ubipri.prisec.error.RefusedException;
 import org.ubipri.prisec.internal.cbor.CborException;
+import org.ubipri.prisec.internal.wiring.Wiring;
 import org.ubipri.prisec.policy.Environment;
 import org.ubipri.prisec.policy.Policy;
 import org.ubipri.prisec.selection.Decision;
@@ -52,7 +53,7 @@ public final class Authority {
       long now) {
     this.store = store;
     this.rules = new Rules(prisec, store, access);
-    this.keys = new KeyCache(prisec.backends());
+    this.keys = new KeyCache(Wiring.backendsOf(prisec));
     this.reporter = reporter;
     this.random = random;
     this.lastSweep = now;
@@ -60,7 +61,7 @@ public final class Authority {
 
   public synchronized void setPolicy(Policy policy) {
     Prisec next = rules.prisec().withPolicy(policy);
-    keys.use(next.backends());
+    keys.use(Wiring.backendsOf(next));
     rules.use(next);
   }
 

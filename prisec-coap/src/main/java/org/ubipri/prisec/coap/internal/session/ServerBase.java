@@ -6,6 +6,7 @@ import org.ubipri.prisec.cipher.Cipher;
 import org.ubipri.prisec.coap.exchange.Peer;
 import org.ubipri.prisec.coap.exchange.Reason;
 import org.ubipri.prisec.coap.internal.oscore.SecurityContext;
+import org.ubipri.prisec.internal.wiring.Wiring;
 
 /** A base context at the server. It cannot renew itself, so a limit only flags it for rotation. */
 final class ServerBase extends ServerSession {
@@ -18,7 +19,8 @@ final class ServerBase extends ServerSession {
   @Override
   Verdict decide(Rules.Admitted grounds, Peer peer) {
     Cipher cipher = peer.cipher();
-    if (grounds.permits(cipher) && !grounds.prisec().backends().available(cipher).isEmpty()) {
+    if (grounds.permits(cipher)
+        && !Wiring.backendsOf(grounds.prisec()).available(cipher).isEmpty()) {
       return new Verdict.Serve(peer);
     }
     return grounds.refuse(

@@ -22,16 +22,16 @@ import org.eclipse.californium.elements.AddressEndpointContext;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
-import org.ubipri.prisec.backend.Backends;
-import org.ubipri.prisec.backend.NativeMode;
-import org.ubipri.prisec.backend.RawKey;
 import org.ubipri.prisec.cipher.Cipher;
+import org.ubipri.prisec.cipher.NativeMode;
 import org.ubipri.prisec.coap.internal.layer.MessageCodec;
 import org.ubipri.prisec.coap.internal.layer.WireSerializer;
 import org.ubipri.prisec.coap.internal.oscore.Binding;
 import org.ubipri.prisec.coap.internal.oscore.KeyCache;
 import org.ubipri.prisec.coap.internal.oscore.MasterKey;
 import org.ubipri.prisec.coap.internal.oscore.SecurityContext;
+import org.ubipri.prisec.internal.backend.Backends;
+import org.ubipri.prisec.internal.backend.RawKey;
 import org.ubipri.prisec.internal.cbor.CborException;
 
 /** The manual's test vectors, which were computed by a separate implementation. */

@@ -14,11 +14,11 @@ import net.jqwik.api.Property;
 import net.jqwik.api.constraints.LongRange;
 import net.jqwik.api.constraints.Size;
 import org.junit.jupiter.api.Test;
-import org.ubipri.prisec.backend.Backends;
-import org.ubipri.prisec.backend.NativeMode;
 import org.ubipri.prisec.cipher.Cipher;
+import org.ubipri.prisec.cipher.NativeMode;
 import org.ubipri.prisec.coap.exchange.ProtectionException;
 import org.ubipri.prisec.coap.exchange.Reason;
+import org.ubipri.prisec.internal.backend.Backends;
 import org.ubipri.prisec.internal.cbor.CborWriter;
 
 class SecurityContextTest {

@@ -20,6 +20,7 @@ import org.ubipri.prisec.coap.internal.oscore.OscoreOption;
 import org.ubipri.prisec.coap.internal.oscore.SecurityContext;
 import org.ubipri.prisec.coap.rig.MemoryStore;
 import org.ubipri.prisec.coap.rig.Rig;
+import org.ubipri.prisec.internal.wiring.Wiring;
 
 /** Both halves of the grant exchange, with no network between them. */
 class GrantStateTest {
@@ -41,7 +42,10 @@ class GrantStateTest {
           0);
   private final GrantHolder holder =
       new GrantHolder(
-          store.deviceSideOf(credentials), Rig.AES.withMinKeyBits(192), PRISEC.backends(), random);
+          store.deviceSideOf(credentials),
+          Rig.AES.withMinKeyBits(192),
+          Wiring.backendsOf(PRISEC),
+          random);
   private long serial;
 
   private Session serverEndOf(Session client) {

@@ -2,10 +2,10 @@ package org.ubipri.prisec.bench.internal.measure;
 
 import java.util.Collection;
 import java.util.List;
-import org.ubipri.prisec.backend.Backend;
-import org.ubipri.prisec.backend.Backends;
 import org.ubipri.prisec.cipher.Cipher;
 import org.ubipri.prisec.error.UnavailableException;
+import org.ubipri.prisec.internal.backend.Backend;
+import org.ubipri.prisec.internal.backend.Backends;
 
 /** One cipher on one backend. */
 public record Contender(Cipher cipher, Backend backend) {

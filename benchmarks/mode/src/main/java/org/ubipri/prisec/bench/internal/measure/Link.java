@@ -3,9 +3,9 @@ package org.ubipri.prisec.bench.internal.measure;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Random;
-import org.ubipri.prisec.backend.RawKey;
 import org.ubipri.prisec.bench.internal.timing.Trial;
 import org.ubipri.prisec.cipher.Cipher;
+import org.ubipri.prisec.internal.backend.RawKey;
 
 /**
  * A sender and a receiver under one throwaway key. They work as CoAP's two ends do: each message

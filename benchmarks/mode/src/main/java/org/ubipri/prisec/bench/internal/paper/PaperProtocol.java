@@ -6,13 +6,13 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
-import org.ubipri.prisec.backend.Backends;
-import org.ubipri.prisec.backend.RawKey;
 import org.ubipri.prisec.bench.internal.measure.Contender;
 import org.ubipri.prisec.bench.internal.timing.Stopwatch;
 import org.ubipri.prisec.bench.internal.timing.Timeline;
 import org.ubipri.prisec.cipher.Cipher;
 import org.ubipri.prisec.cipher.Cipher.Family;
+import org.ubipri.prisec.internal.backend.Backends;
+import org.ubipri.prisec.internal.backend.RawKey;
 
 /**
  * The experiment of Saraiva, Leithardt et al., "PRISEC", Sensors 19(19):4312, 2019. Like the paper,

@@ -1,4 +1,4 @@
-package org.ubipri.prisec.backend;
+package org.ubipri.prisec.internal.backend;
 
 import org.ubipri.prisec.cipher.Cipher;
 import org.ubipri.prisec.cipher.Cipher.Family;

@@ -1,6 +1,6 @@
-package org.ubipri.prisec.backend;
+package org.ubipri.prisec.internal.backend;
 
-import static org.ubipri.prisec.backend.BouncyCastleEngine.gcm;
+import static org.ubipri.prisec.internal.backend.BouncyCastleEngine.gcm;
 
 import org.bouncycastle.crypto.engines.AESEngine;
 import org.bouncycastle.crypto.engines.AsconAEAD128;

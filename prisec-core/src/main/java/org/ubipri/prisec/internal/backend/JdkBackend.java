@@ -1,4 +1,4 @@
-package org.ubipri.prisec.backend;
+package org.ubipri.prisec.internal.backend;
 
 import static javax.crypto.Cipher.DECRYPT_MODE;
 import static javax.crypto.Cipher.ENCRYPT_MODE;

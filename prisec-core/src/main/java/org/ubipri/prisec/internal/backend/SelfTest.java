@@ -1,4 +1,4 @@
-package org.ubipri.prisec.backend;
+package org.ubipri.prisec.internal.backend;
 
 import java.util.Arrays;
 import java.util.Map;

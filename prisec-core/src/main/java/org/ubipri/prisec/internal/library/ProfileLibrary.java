@@ -1,4 +1,4 @@
-package org.ubipri.prisec.profile;
+package org.ubipri.prisec.internal.library;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
@@ -19,44 +19,22 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
-import org.ubipri.prisec.device.Architecture;
 import org.ubipri.prisec.device.HardwareClass;
 import org.ubipri.prisec.error.InvalidInputException;
 import org.ubipri.prisec.error.UnavailableException;
 import org.ubipri.prisec.internal.io.Draft;
+import org.ubipri.prisec.internal.io.Home;
 import org.ubipri.prisec.internal.io.PrivateFiles;
-import org.ubipri.prisec.internal.io.TextFiles;
 import org.ubipri.prisec.internal.lazy.Lazy;
 import org.ubipri.prisec.internal.names.Names;
+import org.ubipri.prisec.internal.shipped.ShippedProfiles;
+import org.ubipri.prisec.profile.Profile;
 
 /**
  * The profiles that can be found: the application's own, the shipped ones, and those installed in a
  * home folder. Each file is read once, when it is first needed. Safe for concurrent use.
  */
 public final class ProfileLibrary {
-  /** Knowing the architecture spares a process the reading of profiles that cannot fit. */
-  private record Shipped(String id, Architecture architecture) {}
-
-  /** Where two are of one class, the earlier stands for it. */
-  private static final List<Shipped> SHIPPED =
-      List.of(
-          new Shipped("galaxy-core-prime", Architecture.ARMV7),
-          new Shipped("redmi-note-3", Architecture.AARCH64),
-          new Shipped("redmi-note-3-soft-aes", Architecture.AARCH64),
-          new Shipped("atmega328p", Architecture.AVR),
-          new Shipped("arduino-uno", Architecture.AVR),
-          new Shipped("arduino-due", Architecture.ARMV7_M),
-          new Shipped("stm32f103c8t6", Architecture.ARMV7_M),
-          new Shipped("nrf52840", Architecture.ARMV7E_M),
-          new Shipped("esp8266", Architecture.XTENSA));
-
-  /** Those that {@code profiles/regenerate} wrote. Each id starts with its architecture. */
-  private static final List<Shipped> MEASURED =
-      TextFiles.resource(Profile.class, "measured.txt")
-          .lines()
-          .map(id -> new Shipped(id, Architecture.parse(id.split("-", 2)[0])))
-          .toList();
-
   private record Installed(List<Profile> newestFirst, List<String> problems) {}
 
   private final Path folder;
@@ -69,9 +47,14 @@ public final class ProfileLibrary {
     this.own = List.copyOf(own);
     this.folder = home.resolve("profiles");
     this.installed = new Lazy<>(() -> readFolder(folder));
-    for (Shipped entry : allShipped().toList()) {
-      shipped.put(entry.id(), new Lazy<>(() -> readShipped(entry.id())));
+    for (String id : ShippedProfiles.ids()) {
+      shipped.put(id, new Lazy<>(() -> Profile.named(id)));
     }
+  }
+
+  /** The shipped profiles, and those in {@code $PRISEC_HOME}. */
+  public static ProfileLibrary atHome() {
+    return new ProfileLibrary(Home.locate(), List.of());
   }
 
   /** Every id that {@link #find} knows. */
@@ -97,9 +80,8 @@ public final class ProfileLibrary {
   /** The application's and the shipped profiles of a class, best first. */
   public Stream<Profile> ofClass(HardwareClass hardware) {
     Stream<Profile> candidates =
-        allShipped()
-            .filter(entry -> entry.architecture() == hardware.architecture())
-            .map(entry -> Objects.requireNonNull(shipped.get(entry.id())).get());
+        ShippedProfiles.idsFor(hardware.architecture())
+            .map(id -> Objects.requireNonNull(shipped.get(id)).get());
     return Stream.concat(own.stream(), candidates)
         .filter(profile -> profile.hardwareClass().matches(hardware));
   }
@@ -165,20 +147,12 @@ public final class ProfileLibrary {
     return new InvalidInputException((message + " " + String.join(" ", problems())).strip());
   }
 
-  private static Stream<Shipped> allShipped() {
-    return Stream.concat(SHIPPED.stream(), MEASURED.stream());
-  }
-
   private Stream<Profile> local() {
     return Stream.concat(own.stream(), installed.get().newestFirst().stream());
   }
 
   private static Optional<Profile> withId(List<Profile> profiles, String id) {
     return profiles.stream().filter(profile -> profile.id().equals(id)).findFirst();
-  }
-
-  private static Profile readShipped(String id) {
-    return Profile.parse(TextFiles.resource(Profile.class, id + ".json"), id);
   }
 
   /** A profile only ranks, so one broken file costs some speed and must not stop a service. */

@@ -1,4 +1,4 @@
-package org.ubipri.prisec.backend;
+package org.ubipri.prisec.internal.backend;
 
 import java.util.ArrayList;
 import java.util.Collections;
@@ -13,6 +13,7 @@ import java.util.function.ToDoubleBiFunction;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 import org.ubipri.prisec.cipher.Cipher;
+import org.ubipri.prisec.cipher.NativeMode;
 import org.ubipri.prisec.error.UnavailableException;
 import org.ubipri.prisec.profile.Cost;
 import org.ubipri.prisec.profile.Profile;

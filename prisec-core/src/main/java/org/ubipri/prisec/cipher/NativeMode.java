@@ -1,4 +1,4 @@
-package org.ubipri.prisec.backend;
+package org.ubipri.prisec.cipher;
 
 /** Whether native backends are used. Without them the same ciphers run, more slowly, in Java. */
 public enum NativeMode {

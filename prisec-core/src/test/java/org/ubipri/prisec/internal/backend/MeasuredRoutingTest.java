@@ -1,15 +1,15 @@
-package org.ubipri.prisec.backend;
+package org.ubipri.prisec.internal.backend;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.ubipri.prisec.backend.FakeBackend.CIPHER;
+import static org.ubipri.prisec.internal.backend.FakeBackend.CIPHER;
 
 import java.nio.ByteBuffer;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.ubipri.prisec.Fixtures;
-import org.ubipri.prisec.backend.FakeBackend.Fault;
 import org.ubipri.prisec.error.UnavailableException;
+import org.ubipri.prisec.internal.backend.FakeBackend.Fault;
 import org.ubipri.prisec.profile.Profile;
 
 class MeasuredRoutingTest {

@@ -1,19 +1,20 @@
-package org.ubipri.prisec.backend;
+package org.ubipri.prisec.internal.backend;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.entry;
-import static org.ubipri.prisec.backend.FakeBackend.CIPHER;
+import static org.ubipri.prisec.internal.backend.FakeBackend.CIPHER;
 
 import java.nio.ByteBuffer;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
-import org.ubipri.prisec.backend.FakeBackend.Fault;
 import org.ubipri.prisec.cipher.Cipher;
+import org.ubipri.prisec.cipher.NativeMode;
 import org.ubipri.prisec.error.UnavailableException;
+import org.ubipri.prisec.internal.backend.FakeBackend.Fault;
 
 class BackendsTest {
   private static final byte[] NONCE = new byte[12];

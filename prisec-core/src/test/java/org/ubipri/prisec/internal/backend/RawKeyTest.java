@@ -1,4 +1,4 @@
-package org.ubipri.prisec.backend;
+package org.ubipri.prisec.internal.backend;
 
 import static java.nio.ByteBuffer.allocate;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -10,8 +10,8 @@ import java.nio.BufferOverflowException;
 import java.nio.ByteBuffer;
 import java.nio.ReadOnlyBufferException;
 import org.junit.jupiter.api.Test;
-import org.ubipri.prisec.backend.FakeBackend.Fault;
 import org.ubipri.prisec.cipher.Cipher;
+import org.ubipri.prisec.internal.backend.FakeBackend.Fault;
 
 /** Bad arguments never reach a backend, which may be native code that trusts them. */
 class RawKeyTest {
