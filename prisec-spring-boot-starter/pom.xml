@@ -131,7 +131,9 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <classpathDependencyExcludes>${other-boot.artifact}</classpathDependencyExcludes>
-          <systemPropertyVariables>
+          <!-- The starter refuses the build's own prisec.* properties as misspelt settings. -->
+          <promoteUserPropertiesToSystemProperties>false</promoteUserPropertiesToSystemProperties>
+          <systemPropertyVariables combine.self="override">
             <expected.boot>${spring-boot.version}</expected.boot>
           </systemPropertyVariables>
         </configuration>

@@ -38,7 +38,7 @@ public final class PrisecAutoConfiguration {
 
   PrisecAutoConfiguration(PrisecProperties properties, ConfigurableEnvironment environment) {
     this.properties = properties;
-    StraySettings.warnOf(environment);
+    StraySettings.refuse(environment);
   }
 
   /** Declared before {@link #prisec}, so that the condition sees only an application's bean. */

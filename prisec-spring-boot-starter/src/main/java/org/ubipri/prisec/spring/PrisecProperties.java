@@ -11,7 +11,7 @@ import org.ubipri.prisec.policy.Environment;
 
 /**
  * The {@code prisec.*} properties. An unknown one stops the application, so that a misspelt policy
- * cannot leave a weaker one in force; but see {@link StraySettings}. Paths are text because Spring
+ * cannot leave a weaker one in force; see also {@link StraySettings}. Paths are text because Spring
  * would look for a {@code Path} on the class path first.
  *
  * @param policy Name of a built-in policy, or path of a policy file.

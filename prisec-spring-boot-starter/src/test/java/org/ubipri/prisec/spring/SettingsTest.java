@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatRuntimeException;
 import static org.ubipri.prisec.spring.Applications.starter;
 
-import ch.qos.logback.classic.Level;
 import ch.qos.logback.classic.Logger;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -23,6 +22,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.slf4j.LoggerFactory;
 import org.springframework.boot.SpringApplication;
+import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.core.env.SystemEnvironmentPropertySource;
 
 /** What an application prints when its settings are wrong. */
@@ -75,26 +75,46 @@ class SettingsTest {
   }
 
   @Test
-  void strayVariablesAndSystemPropertiesAreNamed() {
-    ((Logger) LoggerFactory.getLogger("org.ubipri")).setLevel(Level.WARN);
+  void strayVariablesAndSystemPropertiesStopTheStartAndAreNamed() {
+    withVariables(Map.of("PRISEC_KEYS_JWK", KEYRING, "PRISEC_PORT", "5684", "PRISEC_HOME", "h"))
+        .withSystemProperties("prisec.polcy=standards-only", "prisec.native.levl=portable")
+        .run(
+            context ->
+                assertThat(context)
+                    .getFailure()
+                    .rootCause()
+                    .isInstanceOf(SetupException.class)
+                    .hasMessageContaining(
+                        ": PRISEC_KEYS_JWK, PRISEC_PORT, prisec.native.levl, prisec.polcy."));
+    assertThat(output.toString(UTF_8)).doesNotContain(SECRET);
+  }
+
+  @Test
+  void variablesThatAreReadOrThatKubernetesSetsAreNotStray() {
     Map<String, Object> variables = new HashMap<>();
-    variables.put("PRISEC_KEYS_JWK", KEYRING);
+    variables.put("PRISEC_KEYRING", KEYRING);
     variables.put("PRISEC_KEYS_REFRESH", "1s");
     variables.put("PRISEC_RULES_WORKING_DAYS", "2026-12-26");
     variables.put("PRISEC_RULES_HOLIDAYS_0", "2026-12-25");
     variables.put("PRISEC_HOME", folder.toString());
     variables.put("PRISEC_JAVA_OPTS", "-Xmx1g");
-    starter()
-        .withSystemProperties("prisec.polcy=standards-only", "prisec.native.level=portable")
+    variables.put("PRISEC_SERVICE_HOST", "10.0.0.11");
+    variables.put("PRISEC_GATEWAY_SERVICE_PORT_COAP", "5683");
+    variables.put("PRISEC_PORT", "udp://10.0.0.11:5683");
+    variables.put("PRISEC_PORT_5683_UDP_PROTO", "udp");
+    withVariables(variables)
+        .withSystemProperties("prisec.native.level=portable")
+        .withPropertyValues("prisec.keys.jwks=${PRISEC_KEYRING}")
+        .run(context -> assertThat(context).hasNotFailed());
+  }
+
+  private static ApplicationContextRunner withVariables(Map<String, Object> variables) {
+    return starter()
         .withInitializer(
             context ->
                 context
                     .getEnvironment()
                     .getPropertySources()
-                    .addFirst(new SystemEnvironmentPropertySource("systemEnvironment", variables)))
-        .run(context -> assertThat(context).hasNotFailed());
-    assertThat(output.toString(UTF_8))
-        .contains("PRISEC_KEYS_JWK is no", "prisec.polcy is no")
-        .doesNotContain(SECRET, "REFRESH", "RULES", "PRISEC_HOME", "OPTS", "native.level");
+                    .addFirst(new SystemEnvironmentPropertySource("systemEnvironment", variables)));
   }
 }
