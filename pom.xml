@@ -47,6 +47,8 @@
     <slf4j.version>2.0.20</slf4j.version>
     <!-- JUnit tags left out of the everyday run; the "slow" profile puts them back. -->
     <excludedGroups>slow</excludedGroups>
+    <!-- Most tests are too short for the optimising compiler to pay. -->
+    <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
     <errorprone.flags>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/generated-.*</errorprone.flags>
   </properties>
 

@@ -13,6 +13,11 @@
   <name>PRISEC core</name>
   <description>Ciphers, device detection, profiles, policy, selection and sealed data.</description>
 
+  <properties>
+    <!-- Ciphers and allocation are tested as the optimising compiler leaves them. -->
+    <argLine>-XX:+UseSerialGC</argLine>
+  </properties>
+
   <dependencies>
     <!-- Tells an application's Jackson, 2 or 3, that UbiPri's ids are not an enum's positions. -->
     <dependency>

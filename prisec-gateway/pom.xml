@@ -14,8 +14,6 @@
   <description>The CoAP gateway behind the prisec command. None of its classes is an API.</description>
 
   <properties>
-    <!-- The tests are too short for the optimising compiler to pay. -->
-    <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
     <spring-boot.version>4.2.0</spring-boot.version>
   </properties>
 

@@ -14,6 +14,8 @@
   <description>Crypto++ and tuned cipher kernels, bound by JNA.</description>
 
   <properties>
+    <!-- Ciphers and allocation are tested as the optimising compiler leaves them. -->
+    <argLine>-XX:+UseSerialGC</argLine>
     <!-- auto: build the library if the tools are there; required: fail if not; off: skip it. -->
     <prisec.native>auto</prisec.native>
     <!-- Platforms to cross-compile and pack beside this machine's: aarch64,armhf -->

@@ -14,6 +14,11 @@
   <name>PRISEC benchmark mode</name>
   <description>Measures the ciphers on this machine and writes its profile.</description>
 
+  <properties>
+    <!-- Benchmark mode warns of a JVM without the optimising compiler. -->
+    <argLine>-XX:+UseSerialGC</argLine>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.ubipri</groupId>

@@ -46,7 +46,13 @@ final class Cli {
     Path java = Path.of(System.getProperty("java.home"), "bin", "java");
     Path jar = ROOT.resolve("prisec-cli/target/prisec.jar");
     assertThat(jar).as("the packaged command, which 'mvn verify' builds").exists();
-    return new Cli(folder, java.toString(), "-XX:TieredStopAtLevel=1", "-jar", jar.toString());
+    return new Cli(
+        folder,
+        java.toString(),
+        "-XX:TieredStopAtLevel=1",
+        "-XX:+UseSerialGC",
+        "-jar",
+        jar.toString());
   }
 
   Cli with(String variable, String value) {
