@@ -20,7 +20,8 @@ if(CMAKE_C_COMPILER_ID MATCHES "GNU|Clang")
   target_compile_options(prisec-device PRIVATE -ffunction-sections -fdata-sections)
 endif()
 
-foreach(header prisec.h prisec_slip.h client/state.h crypto/cipher.h)
+# The two in folders are private, but the public ones include them.
+foreach(header prisec.h prisec_ciphers.h prisec_slip.h client/state.h crypto/mode.h)
   get_filename_component(folder ${header} DIRECTORY)
   install(FILES src/${header} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/prisec-device/${folder})
 endforeach()
@@ -28,7 +29,7 @@ set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/prisec-device)
 install(TARGETS prisec-device EXPORT prisec-device)
 install(EXPORT prisec-device NAMESPACE prisec:: FILE prisec-device-config.cmake
   DESTINATION ${package_folder})
-write_basic_package_version_file(prisec-device-config-version.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(prisec-device-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/prisec-device-config-version.cmake
   DESTINATION ${package_folder})
 install(PROGRAMS extras/prisec_serial.py DESTINATION ${CMAKE_INSTALL_BINDIR} RENAME prisec-serial)

@@ -34,6 +34,7 @@
         <targetPath>org/ubipri/prisec/avr/device</targetPath>
         <includes>
           <include>bench/*</include>
+          <include>src/prisec_ciphers.h</include>
           <include>src/crypto/*</include>
         </includes>
       </resource>

@@ -2,7 +2,11 @@
 //
 // The caller owns all memory and supplies the board as callbacks. Nothing blocks: queue requests
 // with prisec_send, and call prisec_poll from the main loop. No function may be called from a
-// callback or an interrupt, or for one client from two threads.
+// callback or an interrupt, or for one client from two threads, and none takes a NULL pointer.
+//
+// The API is the headers in this folder. Its subfolders are private, as are the fields marked so.
+// Later releases may add fields, for which zero will be the default. So start each struct that you
+// fill in from zero, as a static one or one with named initializers does, and set fields by name.
 #ifndef PRISEC_H_
 #define PRISEC_H_
 
@@ -11,23 +15,32 @@
 #include <stdint.h>
 
 #include "client/state.h"
-#include "crypto/cipher.h"
+#include "prisec_ciphers.h"
 
 #ifdef __cplusplus
 extern "C" {
 #endif
 
-// The longest of the gateway's own replies just fits.
+// The bounds of `buffer_size`. In the least, the longest of the gateway's own replies just fits.
 #define PRISEC_MIN_BUFFER_SIZE 128
 #define PRISEC_MAX_BUFFER_SIZE 16384
+
+// The least `storage_size` for prisec_provision.
 #define PRISEC_MIN_STORAGE_SIZE 72
+
+// The room that prisec_status_text needs. Use the name, since the number may grow.
 #define PRISEC_STATUS_TEXT_SIZE 48
+
+// As a `content_format`: the payload goes without one.
 #define PRISEC_NO_FORMAT 0xffffU
+
+// From prisec_sleep_time: nothing is due until a datagram comes or a request is queued.
 #define PRISEC_NEVER UINT32_MAX
 
-// The code c.dd, such as PRISEC_CODE(2, 5) for 2.05.
+// The response code c.dd, such as PRISEC_CODE(2, 5) for 2.05. Errors start at PRISEC_CODE(4, 0).
 #define PRISEC_CODE(c, dd) ((c) << 5 | (dd))
 
+// The methods, as CoAP numbers them.
 enum {
   PRISEC_GET = 1,
   PRISEC_POST,
@@ -39,38 +52,41 @@ enum {
 };
 
 // One of the values below, which are grouped by who must act. An enum would take two registers.
+//
+// The numbers never change, so they can be logged. New ones will follow the last, whatever their
+// group: compare only for equality, and take an unknown one for a failure.
 typedef uint8_t prisec_status;
 
 enum {
   PRISEC_OK,
-  PRISEC_IDLE,
+  PRISEC_IDLE,  // a poll had nothing to report
 
   // The programmer.
   PRISEC_INVALID_ARGUMENT,
   PRISEC_NOT_INITIALIZED,
   PRISEC_ALREADY_QUEUED,
-  PRISEC_TOO_LARGE,
-  PRISEC_REQUEST_CHANGED,
-  PRISEC_UNSUPPORTED_OPTION,
-  PRISEC_CIPHER_MISSING,
+  PRISEC_TOO_LARGE,           // the request, or the offer of ciphers, does not fit the buffer
+  PRISEC_REQUEST_CHANGED,     // in flight; sending it again would have reused a nonce
+  PRISEC_UNSUPPORTED_OPTION,  // the response has a critical option that the request did not
+  PRISEC_CIPHER_MISSING,      // the provisioned cipher is not in the list
 
   // Whoever provisions the board.
   PRISEC_STORAGE_BLANK,
-  PRISEC_STORAGE_CORRUPT,
-  PRISEC_STORAGE_FAILED,
-  PRISEC_CIPHER_FAILED,
-  PRISEC_KEY_EXHAUSTED,
+  PRISEC_STORAGE_CORRUPT,  // provision a new export
+  PRISEC_STORAGE_FAILED,   // a callback failed, or what was written did not stay
+  PRISEC_CIPHER_FAILED,    // the board's AES failed
+  PRISEC_KEY_EXHAUSTED,    // provision a new export
   PRISEC_BAD_EXPORT,
   PRISEC_EXPORT_USED,
 
   // Whoever runs the gateway or the network.
-  PRISEC_BLOCKED,
-  PRISEC_BELOW_FLOOR,
-  PRISEC_REJECTED,
-  PRISEC_NO_GRANT,
-  PRISEC_TIMEOUT,
-  PRISEC_OUTCOME_UNKNOWN,
-  PRISEC_RESPONSE_LOST,
+  PRISEC_BLOCKED,          // the user's access level is Blocked here
+  PRISEC_BELOW_FLOOR,      // the policy allows none of the ciphers here
+  PRISEC_REJECTED,         // as for a device that was removed, or exported again
+  PRISEC_NO_GRANT,         // the gateway gave none, or one that this device may not take
+  PRISEC_TIMEOUT,          // after five transmissions
+  PRISEC_OUTCOME_UNKNOWN,  // the grant was lost in flight; the next request gets a new one
+  PRISEC_RESPONSE_LOST,    // the request ran, but the gateway no longer holds its response
 
   // Nobody: a datagram was dropped, and only the failure counter has changed.
   PRISEC_MALFORMED,
@@ -81,15 +97,17 @@ enum {
   PRISEC_REPLAYED
 };
 
-// Memory that outlasts a power loss. A write returns once it is durable. If power fails during one,
-// the bytes being written may hold anything, but no others may change.
+// Memory that outlasts a power loss. Both callbacks return whether they succeeded, and a write
+// returns once it is durable. If power fails during one, the bytes being written may hold anything,
+// but no others may change.
 typedef struct prisec_storage {
   bool (*read)(void* user, size_t offset, uint8_t* data, size_t length);
   bool (*write)(void* user, size_t offset, const uint8_t* data, size_t length);
+  // Passed to both.
   void* user;
 } prisec_storage;
 
-// Zero is the default for every field from `random` on.
+// The board and what it offers. The fields up to `ciphers` are required; the rest may stay zero.
 typedef struct prisec_config {
   // Sends a datagram to the gateway. One that cannot be sent counts as lost.
   void (*send)(void* user, const uint8_t* datagram, size_t length);
@@ -98,8 +116,10 @@ typedef struct prisec_config {
   size_t (*receive)(void* user, uint8_t* buffer, size_t capacity);
   // A monotonic clock, which may wrap around.
   uint32_t (*milliseconds)(void* user);
+  // Where prisec_provision has put the record.
   prisec_storage storage;
-  // Holds one datagram at a time, whether sent or received.
+  // Holds one datagram at a time, whether sent or received. Up to 37 bytes surround a request's
+  // path and payload.
   uint8_t* buffer;
   size_t buffer_size;
   // What the device offers, ending in NULL. It must include the cipher that was provisioned.
@@ -107,16 +127,22 @@ typedef struct prisec_config {
 
   // Only spreads retransmissions. No secret, nonce or message id depends on it.
   uint16_t (*random)(void* user);
+  // Passed to `send`, `receive`, `milliseconds` and `random`.
   void* user;
-  // The profile that ranks the ciphers, if the gateway should not go by the architecture.
+  // The id, of up to 64 characters, of the profile that ranks the ciphers, if the gateway should
+  // not go by the architecture.
   const char* profile;
+  // In bytes. The gateway ranks the ciphers by their cost at this size.
   uint16_t typical_message_size;
   // A floor of the device's own, on top of the policy's.
   uint16_t min_key_bits;
+  // Has the gateway rank by energy rather than by time.
   bool on_battery;
+  // Set it if the list has a cipher around the board's AES, so that the right profile ranks.
   bool hardware_aes;
 } prisec_config;
 
+// A CoAP option, with its value as it stands on the wire: an integer is big-endian.
 typedef struct {
   uint16_t number;
   const void* value;
@@ -125,49 +151,55 @@ typedef struct {
 
 // From prisec_send until it ends, a request and all that it points to must stay as they are.
 typedef struct prisec_request {
+  // One of PRISEC_GET to PRISEC_IPATCH.
   uint8_t method;
   // Such as "/readings?room=12". Nothing is percent-decoded.
   const char* path;
+  // Not in the client's buffer: to pass a reply's payload on, copy it first.
   const void* payload;
   size_t payload_length;
   // Sent with a payload. Zero is text/plain; PRISEC_NO_FORMAT sends none.
   uint16_t content_format;
-  // Further options, such as Accept or Block2, in the order of their numbers.
+  // Further options, such as Accept or Block2, in the order of their numbers. Uri-Host, Uri-Port,
+  // Observe, OSCORE, Content-Format, Echo, No-Response and the proxy options are refused.
   const prisec_option* options;
   uint8_t option_count;
   // Lets a request other than GET or FETCH be sent again when it is unknown whether it ran.
   bool repeatable;
-  // An observation lasts until prisec_cancel. It is registered again under each new grant, and
-  // `refresh_seconds` (by default 60) after its latest reply or failure.
+  // For GET and FETCH. An observation lasts until prisec_cancel. It is registered again under each
+  // new grant, and `refresh_seconds` (by default 60) after its latest reply or failure.
   bool observe;
   uint16_t refresh_seconds;
 
   prisec_request_state state;  // private
 } prisec_request;
 
-// Its pointers lead into the buffer, and are good until the next prisec_poll.
+// What prisec_poll fills in. The payload lies in the buffer, and is good until the next poll.
 typedef struct {
-  // Whose reply or failure this is. Unless it observes, the request has ended and is the caller's.
+  // Whose reply or failure this is, or NULL. Unless it observes, the request has ended and is the
+  // caller's again.
   prisec_request* request;
   // The gateway's verified code, or zero.
   uint8_t code;
   const uint8_t* payload;
   size_t payload_length;
-  const uint8_t* options;
-  size_t options_length;
+  const uint8_t* options;  // private: use prisec_reply_option
+  size_t options_length;   // private
   // The resource has changed, as opposed to giving its state on a registration.
   bool notification;
   // After a failure, false means that the request did not run.
   bool may_have_run;
-  // With PRISEC_BELOW_FLOOR.
+  // With PRISEC_BELOW_FLOOR, the key size that the policy demands.
   uint16_t min_key_bits;
 } prisec_reply;
 
-// Checks the configuration, which must outlive the client unchanged, and reads the stored record.
-// After a failure the client sends nothing.
+// Call this first, on a prisec_client that then stays where it is and is never copied: a copy would
+// reuse nonces. It checks the configuration, which must outlive the client unchanged, and reads the
+// stored record. It sends and writes nothing, and after a failure neither does the client.
 prisec_status prisec_init(prisec_client* client, const prisec_config* config);
 
-// Queues a request. Requests go out one at a time, in order, after a grant if one is needed.
+// Queues a request, whose reply or failure then comes from prisec_poll. Requests go out one at a
+// time, in order, after a grant if one is needed. Any result but PRISEC_OK queues nothing.
 prisec_status prisec_send(prisec_client* client, prisec_request* request);
 
 // Takes in at most one datagram, and sends what is due. If it sets `reply->request`, the result is
@@ -175,25 +207,28 @@ prisec_status prisec_send(prisec_client* client, prisec_request* request);
 // Otherwise the result is PRISEC_IDLE, or why a datagram was dropped.
 prisec_status prisec_poll(prisec_client* client, prisec_reply* reply);
 
-// How many milliseconds the device may sleep, unless a datagram comes; or PRISEC_NEVER.
+// How many milliseconds the device may sleep before it polls, unless a datagram comes; or
+// PRISEC_NEVER. Keep the client in RAM meanwhile, since each new start writes to storage.
 uint32_t prisec_sleep_time(const prisec_client* client);
 
-// Gives a request back to the caller, without a reply. It may still run, if it was sent.
+// Ends an observation, or takes a request back, without a reply. It may still run, if it was sent.
 void prisec_cancel(prisec_client* client, prisec_request* request);
 
-// After a move to another network: nothing more is sent under the old grant.
+// Call this after a move to another network, where the policy may demand a stronger cipher. Nothing
+// more is sent under the old grant.
 void prisec_network_changed(prisec_client* client);
 
-// Finds the first option with this number.
+// Finds the reply's first option with this number. Its value is good until the next poll.
 bool prisec_reply_option(const prisec_reply* reply, uint16_t number, prisec_option* option);
 
-// The cipher of the current grant, or NULL.
+// The cipher of the current grant, or NULL. It is for display: the gateway alone chooses.
 const prisec_cipher* prisec_granted_cipher(const prisec_client* client);
 
-// How many datagrams have been dropped.
+// How many datagrams have been dropped since prisec_init. Anyone on the network can raise it.
 uint32_t prisec_failures(const prisec_client* client);
 
-// Copies a few words on a status into `text`, and returns it. An AVR keeps them out of RAM so.
+// Copies a few words on a status into `text`, and returns it. They are for people, and may change.
+// It copies so that an AVR can keep them in flash.
 char* prisec_status_text(prisec_status status, char text[PRISEC_STATUS_TEXT_SIZE]);
 
 // Stores the line that `prisec device export --format c` wrote, with its counter at zero. The

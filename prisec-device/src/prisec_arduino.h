@@ -1,4 +1,5 @@
-// The client's callbacks for Arduino boards.
+// The client's callbacks for Arduino boards: attach a link to the prisec_config, and set its
+// `storage`. A link must outlive the client.
 #ifndef PRISEC_ARDUINO_H_
 #define PRISEC_ARDUINO_H_
 
@@ -14,6 +15,7 @@
 
 namespace prisec {
 
+// The clock, for a sketch with a transport of its own. The links below set it themselves.
 inline uint32_t milliseconds(void*) { return millis(); }
 
 // Reaches the gateway through `prisec-serial bridge` at the other end of a serial line.
@@ -29,7 +31,7 @@ class SerialLink {
     config.user = &stream_;
   }
 
-  // Has the bridge print a line.
+  // Has the bridge print a line. Use this in place of Serial.println, which would spoil a frame.
   void println(const char* text, size_t length) {
     stream_.write(PRISEC_SLIP_END);
     stream_.write(PRISEC_SLIP_TEXT);
@@ -110,9 +112,9 @@ class UdpLink {
 };
 
 #ifdef __AVR__
-// The AVR's own EEPROM, from this address on.
+// The AVR's own EEPROM, from this address on. Provision and run with the same address.
 inline prisec_storage eeprom(size_t start = 0) {
-  prisec_storage storage;
+  prisec_storage storage = {};
   storage.read = [](void* base, size_t offset, uint8_t* data, size_t length) {
     const size_t address = reinterpret_cast<size_t>(base) + offset;
     eeprom_read_block(data, reinterpret_cast<void*>(address), length);

@@ -1,11 +1,12 @@
-// The client's memory. It is declared so that callers can allocate it; every field is private.
+// The client's memory. It is declared so that callers can allocate a prisec_client. That name is
+// all that is public here: fields, sizes and the other types may change in any release.
 #ifndef PRISEC_CLIENT_STATE_H_
 #define PRISEC_CLIENT_STATE_H_
 
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "../crypto/cipher.h"
+#include "../prisec_ciphers.h"
 
 enum {
   PRISEC_MAX_ID_SIZE = 6,

@@ -2,7 +2,7 @@
 #ifndef PRISEC_CRYPTO_AEAD_H
 #define PRISEC_CRYPTO_AEAD_H
 
-#include "cipher.h"
+#include "../prisec_ciphers.h"
 
 // The most plaintext, and the most associated data, in one message. Up to here CCM's lengths take
 // two bytes, and a message with its tag fits a 16-bit size_t.

@@ -8,10 +8,6 @@
 
 #include "sha256.h"
 
-#ifdef __cplusplus
-extern "C" {
-#endif
-
 typedef struct {
   prisec_sha256 hash;
   uint8_t key[PRISEC_SHA256_SIZE];
@@ -26,9 +22,5 @@ void prisec_hkdf_info(prisec_hkdf* hkdf, const uint8_t* info, size_t size);
 
 // Writes `size` bytes, which must be at most 32, and wipes `hkdf`. They may replace the secret.
 void prisec_hkdf_finish(prisec_hkdf* hkdf, uint8_t* output, uint8_t size);
-
-#ifdef __cplusplus
-}
-#endif
 
 #endif

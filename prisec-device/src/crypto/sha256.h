@@ -5,10 +5,6 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#ifdef __cplusplus
-extern "C" {
-#endif
-
 #define PRISEC_SHA256_SIZE 32
 #define PRISEC_SHA256_BLOCK_SIZE 64
 
@@ -35,9 +31,5 @@ void prisec_sha256_finish(prisec_sha256* hash);
 
 // Writes the digest of a finished hash.
 void prisec_sha256_digest(const prisec_sha256* hash, uint8_t* digest);
-
-#ifdef __cplusplus
-}
-#endif
 
 #endif

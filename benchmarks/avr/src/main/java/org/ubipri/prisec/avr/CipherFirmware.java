@@ -45,7 +45,7 @@ public final class CipherFirmware {
     return link("ciphers.c", "-DCIPHERS=" + entries, "-DOPTIMIZATION=\"" + level + "\"");
   }
 
-  /** The cipher's name in {@code cipher.h}. */
+  /** The cipher's name in {@code prisec_ciphers.h}. */
   static String symbol(Cipher cipher) {
     return "prisec_" + cipher.toString().toLowerCase(Locale.ROOT).replace('-', '_');
   }
