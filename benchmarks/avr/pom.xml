@@ -12,7 +12,7 @@
 
   <artifactId>prisec-bench-avr</artifactId>
   <name>PRISEC benchmarks on the ATmega328P</name>
-  <description>Builds firmware, runs it in simavr and reads its report.</description>
+  <description>Builds firmware, runs it in simavr and reads its report. For the prisec command; not public API.</description>
 
   <dependencies>
     <dependency>

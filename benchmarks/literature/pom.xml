@@ -12,7 +12,7 @@
 
   <artifactId>prisec-bench-literature</artifactId>
   <name>PRISEC benchmarks of the literature</name>
-  <description>Ciphers and experiments of published studies. For the prisec command; never for traffic.</description>
+  <description>Ciphers and experiments of published studies. For the prisec command; not public API, and never for traffic.</description>
 
   <dependencies>
     <dependency>

@@ -12,7 +12,7 @@
 
   <artifactId>prisec-report</artifactId>
   <name>PRISEC reports</name>
-  <description>Turns profiles and benchmark results into one self-contained page, and CSV.</description>
+  <description>Turns profiles and benchmark results into one self-contained page, and CSV. For the prisec command; not public API.</description>
 
   <dependencies>
     <dependency>

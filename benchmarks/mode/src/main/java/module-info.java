@@ -1,6 +1,9 @@
 import org.jspecify.annotations.NullMarked;
 
-/** Benchmark mode: measures the ciphers on this machine and writes its profile. */
+/**
+ * Benchmark mode: measures the ciphers on this machine and writes its profile. It serves the {@code
+ * prisec} command, and is not public API: any release may change its classes.
+ */
 @NullMarked
 module org.ubipri.prisec.bench {
   requires transitive org.jspecify;

@@ -1,6 +1,9 @@
 import org.jspecify.annotations.NullMarked;
 
-/** Turns profiles and benchmark results into one self-contained page, and CSV. */
+/**
+ * Turns profiles and benchmark results into one self-contained page, and CSV. It serves the {@code
+ * prisec} command, and is not public API: any release may change its classes.
+ */
 @NullMarked
 module org.ubipri.prisec.report {
   requires transitive org.ubipri.prisec;

@@ -1,4 +1,5 @@
-// The C interface of libprisec. No function throws or aborts: each failure is a status.
+// The C interface of libprisec. It is private to the jar that it is built with, and any release may
+// change it. No function throws or aborts: each failure is a status.
 //
 // Addresses travel as uint64_t, so that one Java binding and one layout fit every platform.
 #pragma once

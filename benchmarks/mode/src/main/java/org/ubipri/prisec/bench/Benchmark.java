@@ -77,6 +77,7 @@ public final class Benchmark {
   }
 
   /** Measures these backends, in place of all that load. */
+  @SuppressWarnings("exports") // For the command line, which may see core's internals.
   public Benchmark backends(Backends value) {
     backends = value;
     return this;

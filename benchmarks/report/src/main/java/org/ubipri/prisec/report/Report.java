@@ -21,11 +21,7 @@ import org.ubipri.prisec.selection.Offer;
 /**
  * Charts and tables of what ciphers cost, as one page that needs nothing but a browser, and as CSV.
  *
- * <pre>{@code
- * Report.builder().profile(Profile.named("redmi-note-3")).build().write(Path.of("phone.html"));
- * }</pre>
- *
- * <p>Immutable. The same inputs give the same bytes.
+ * <p>Immutable. On one machine, the same inputs give the same bytes.
  */
 public final class Report {
   private final List<Section> sections = new ArrayList<>();

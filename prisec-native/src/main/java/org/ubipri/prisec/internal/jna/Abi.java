@@ -8,6 +8,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * The functions and constants of {@code prisec.h}, bound by JNA's direct mapping. Each argument
  * costs time, so a message is described in native memory and passed as one address.
+ *
+ * <p>The interface is private to this jar, which refuses a library of any other {@link #VERSION}.
  */
 final class Abi {
   static final int VERSION = 2;

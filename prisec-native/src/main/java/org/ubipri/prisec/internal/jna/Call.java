@@ -95,7 +95,7 @@ final class Call {
   }
 
   /** Runs on arrays or direct buffers where they lie. */
-  int runInPlace(byte[] aad, Object in, int inOffset, Object out, int outOffset) {
+  int runOnOriginal(byte[] aad, Object in, int inOffset, Object out, int outOffset) {
     int holders =
         (in instanceof ByteBuffer ? IN_IS_BUFFER : 0)
             | (out instanceof ByteBuffer ? OUT_IS_BUFFER : 0);

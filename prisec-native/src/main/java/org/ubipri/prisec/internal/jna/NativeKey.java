@@ -107,7 +107,7 @@ final class NativeKey extends RawKey {
             ? call.runOnCopy(inArray, inOffset, length, outArray, outOffset, sealedLength)
             : call.runOnCopy(inArray, inOffset, sealedLength, outArray, outOffset, length);
       }
-      return call.runInPlace(aad, in, inOffset, out, outOffset);
+      return call.runOnOriginal(aad, in, inOffset, out, outOffset);
     } finally {
       pool.release(slot);
       Reference.reachabilityFence(this);

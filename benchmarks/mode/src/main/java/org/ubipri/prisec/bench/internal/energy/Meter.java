@@ -3,8 +3,8 @@ package org.ubipri.prisec.bench.internal.energy;
 import java.io.IOException;
 
 /** A sensor of the energy that this machine uses. */
-public interface Meter {
-  /** What is measured, such as "the battery gauge BAT0". */
+interface Meter {
+  /** What is measured, such as "the battery gauge". */
   String name();
 
   /** The joules used since the meter was found. It must be read several times a second. */

@@ -21,7 +21,7 @@ public record Noise(double spread, double slowdown, double coreShare) {
   private static final double MAX_SLOWDOWN = 0.20;
   private static final double MIN_CORE_SHARE = 0.85;
 
-  public static Noise of(List<Timings> timings, Collection<Samples> samples, double coreShare) {
+  static Noise of(List<Timings> timings, Collection<Samples> samples, double coreShare) {
     DoubleStream spreads =
         timings.stream()
             .flatMap(it -> it.points().stream())
@@ -31,7 +31,7 @@ public record Noise(double spread, double slowdown, double coreShare) {
   }
 
   /** What shows that the machine was noisy; empty if nothing does. */
-  public Optional<String> signs() {
+  Optional<String> signs() {
     List<String> signs = new ArrayList<>();
     if (spread > NOISY_SPREAD) {
       signs.add("the typical spread was " + Math.round(100 * spread) + "%");

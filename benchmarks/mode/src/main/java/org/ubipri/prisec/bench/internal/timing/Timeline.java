@@ -43,7 +43,7 @@ public final class Timeline {
   }
 
   /** Whether the stage has used up its planned time. */
-  public boolean isDue() {
+  boolean isDue() {
     return clock.nanos() - stageStarted >= stageNanos;
   }
 
