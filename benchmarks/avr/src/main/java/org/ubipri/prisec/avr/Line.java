@@ -21,7 +21,7 @@ public record Line(String kind, Map<String, String> fields, String place) {
     return value;
   }
 
-  public int number(String name) {
+  int number(String name) {
     try {
       return Integer.parseInt(text(name));
     } catch (NumberFormatException e) {

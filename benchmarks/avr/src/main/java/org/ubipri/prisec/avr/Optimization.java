@@ -1,7 +1,5 @@
 package org.ubipri.prisec.avr;
 
-import java.util.List;
-import java.util.stream.Stream;
 import org.ubipri.prisec.internal.names.Names;
 
 /** GCC's optimisation levels. The Arduino IDE and PlatformIO build with {@link #OS}. */
@@ -14,11 +12,7 @@ public enum Optimization {
 
   /** Reads a level in any letter case, with or without its dash. */
   public static Optimization parse(String text) {
-    String name = text.strip().replaceFirst("^-", "");
-    return Stream.of(values())
-        .filter(level -> level.name().equalsIgnoreCase(name))
-        .findFirst()
-        .orElseThrow(() -> Names.unknown("optimization level", text, List.of(values())));
+    return Names.parse("optimization level", text.strip().replaceFirst("^-", ""), values());
   }
 
   /** As GCC spells it, without the dash. */

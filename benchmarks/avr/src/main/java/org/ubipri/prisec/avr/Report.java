@@ -12,10 +12,9 @@ import org.ubipri.prisec.error.InvalidInputException;
 /**
  * What firmware wrote through {@code harness.h} in one whole run.
  *
- * @param serialOutput all the text that the run was found in
  * @param lines from the {@code start} line to the {@code end} line
  */
-public record Report(String serialOutput, List<Line> lines) {
+public record Report(List<Line> lines) {
   /** A terminal may put anything before a line, such as the Arduino IDE's time stamps. */
   private static final Pattern LINE =
       Pattern.compile("(prisec ([a-z0-9-]++)((?: (?!crc=)[!-~]++)*+)) crc=(\\d{1,5})\\b");
@@ -70,7 +69,7 @@ public record Report(String serialOutput, List<Line> lines) {
     if (whole == null) {
       throw new InvalidInputException(problem);
     }
-    return new Report(serialOutput, whole);
+    return new Report(whole);
   }
 
   /** Whether any line of the text looks like a report's, whole or not. */
@@ -87,17 +86,12 @@ public record Report(String serialOutput, List<Line> lines) {
     return lines.stream().filter(line -> line.kind().equals(kind)).toList();
   }
 
-  public Line only(String kind) {
+  Line only(String kind) {
     List<Line> found = all(kind);
     if (found.size() != 1) {
       throw lines.get(0).invalid("this run has " + found.size() + " '" + kind + "' lines, not one");
     }
     return found.get(0);
-  }
-
-  /** Static variables and the deepest stack of the whole program, the harness included. */
-  public int peakRamBytes() {
-    return only("end").number("ram");
   }
 
   private static @Nullable Line read(String text, String place) {

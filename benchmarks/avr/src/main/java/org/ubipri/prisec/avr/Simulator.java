@@ -8,8 +8,6 @@ import java.util.stream.Collectors;
 
 /** The {@code simavr} command, and its ways of showing a serial port. */
 final class Simulator {
-  private static final Pattern COLOUR = Pattern.compile("\\e\\[\\d*m");
-
   /** simavr shows a line's CR and LF as dots. */
   private static final Pattern LINE_END = Pattern.compile("\\.\\.$");
 
@@ -23,13 +21,9 @@ final class Simulator {
         List.of("-m", Workshop.MCU, "-f", String.valueOf(Workshop.HERTZ), elf.toString());
     // After a crash simavr would wait for a debugger for ever.
     String output = tools.run(folder, limit, CRASH.asPredicate(), "simavr", arguments);
-    return withoutColours(output)
+    return Tools.withoutColours(output)
         .lines()
         .map(line -> LINE_END.matcher(line).replaceFirst(""))
         .collect(Collectors.joining("\n"));
-  }
-
-  static String withoutColours(String output) {
-    return COLOUR.matcher(output).replaceAll("");
   }
 }

@@ -22,6 +22,7 @@ final class Tools {
 
   private static final int MAX_OUTPUT_CHARS = 16 << 20;
   private static final int QUOTED_CHARS = 2000;
+  private static final Pattern COLOUR = Pattern.compile("\\e\\[\\d*m");
 
   private final String searchPath;
 
@@ -55,13 +56,11 @@ final class Tools {
     builder.environment().put("LC_ALL", "C");
     try {
       Process process = builder.directory(folder.toFile()).redirectErrorStream(true).start();
-      Thread onShutdown = new Thread(process::destroyForcibly);
-      Runtime.getRuntime().addShutdownHook(onShutdown);
+      Cleanup kill = new Cleanup(process::destroyForcibly);
       try {
         return collect(process, name, limit, fatal);
       } finally {
-        process.destroyForcibly();
-        Runtime.getRuntime().removeShutdownHook(onShutdown);
+        kill.close();
       }
     } catch (IOException e) {
       throw new UnavailableException("Cannot run " + name + ": " + e.getMessage(), e);
@@ -69,6 +68,10 @@ final class Tools {
       Thread.currentThread().interrupt();
       throw new UnavailableException(name + " was interrupted.", e);
     }
+  }
+
+  static String withoutColours(String output) {
+    return COLOUR.matcher(output).replaceAll("");
   }
 
   private static String collect(
@@ -114,7 +117,6 @@ final class Tools {
 
   private static UnavailableException failure(String what, StringBuilder output) {
     String last = output.substring(Math.max(0, output.length() - QUOTED_CHARS));
-    return new UnavailableException(
-        what + ". Its output ends:\n" + Simulator.withoutColours(last).strip());
+    return new UnavailableException(what + ". Its output ends:\n" + withoutColours(last).strip());
   }
 }

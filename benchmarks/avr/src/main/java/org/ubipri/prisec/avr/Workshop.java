@@ -1,46 +1,39 @@
 package org.ubipri.prisec.avr;
 
 import java.io.IOException;
-import java.net.JarURLConnection;
-import java.net.URISyntaxException;
-import java.net.URL;
-import java.nio.file.FileSystem;
-import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
-import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.ubipri.prisec.error.UnavailableException;
 
 /**
- * A temporary folder in which firmware for the ATmega328P is built and run. Several threads may use
+ * Builds firmware for the ATmega328P and runs it, in a folder of its own. Several threads may use
  * it at once. Whatever fails is an {@link UnavailableException} that quotes the tool.
  */
 public final class Workshop implements AutoCloseable {
   public static final String MCU = "atmega328p";
   public static final int HERTZ = 16_000_000;
-  public static final int FLASH_BYTES = 32 * 1024;
 
+  private static final int FLASH_BYTES = 32 * 1024;
   private static final Duration BUILD_LIMIT = Duration.ofMinutes(5);
   private static final Pattern SIZES = Pattern.compile("(\\d+)\\s+(\\d+)\\s+(\\d+)");
 
   private final Tools tools;
-  private final Path folder;
+  private final Scratch scratch;
   private final Path device;
   private final Path harness;
 
-  private Workshop(Tools tools, Path folder) {
+  private Workshop(Tools tools, Scratch scratch) {
     this.tools = tools;
-    this.folder = folder;
-    this.device = unpack(Workshop.class, "device");
+    this.scratch = scratch;
+    this.device = scratch.unpack(Workshop.class, "device");
     // Without avr-libc the compiler would only say that a header is missing.
-    if (!run(folder, "avr-gcc", List.of("-print-file-name=libc.a")).contains("/")) {
+    if (!run(device, "avr-gcc", List.of("-print-file-name=libc.a")).contains("/")) {
       throw new UnavailableException("avr-gcc has no C library. " + Tools.INSTALL);
     }
     this.harness = library(List.of(device.resolve("bench/harness.c")), Optimization.OS, List.of());
@@ -53,22 +46,17 @@ public final class Workshop implements AutoCloseable {
 
   static Workshop open(Tools tools) {
     tools.require("avr-gcc", "avr-ar", "avr-size", "avr-objcopy", "simavr");
-    Path folder;
+    Scratch scratch = new Scratch();
     try {
-      folder = Files.createTempDirectory("prisec-avr").toAbsolutePath();
-    } catch (IOException e) {
-      throw new UnavailableException("Cannot make a temporary folder: " + e.getMessage(), e);
-    }
-    try {
-      return new Workshop(tools, folder);
+      return new Workshop(tools, scratch);
     } catch (RuntimeException e) {
-      delete(folder);
+      scratch.close();
       throw e;
     }
   }
 
   /** The C and assembly files directly in a folder, by name. */
-  public static List<Path> sourcesIn(Path folder) {
+  static List<Path> sourcesIn(Path folder) {
     try (Stream<Path> files = Files.list(folder)) {
       return files.filter(file -> file.toString().matches(".*\\.[cS]")).sorted().toList();
     } catch (IOException e) {
@@ -76,36 +64,14 @@ public final class Workshop implements AutoCloseable {
     }
   }
 
-  /** A copy of {@code prisec-device}'s folders {@code bench} and {@code src/crypto}. */
-  public Path device() {
+  /** A copy of {@code prisec-device}'s ciphers and of its folder {@code bench}. */
+  Path device() {
     return device;
   }
 
   /** A new, empty folder that lasts as long as the workshop. */
   public Path newFolder() {
-    try {
-      return Files.createTempDirectory(folder, "");
-    } catch (IOException e) {
-      throw new UnavailableException("Cannot write in " + folder + ": " + e.getMessage(), e);
-    }
-  }
-
-  /** Copies a folder of resources, named as for {@link Class#getResource}, and returns the copy. */
-  public Path unpack(Class<?> owner, String resourceFolder) {
-    URL url = Objects.requireNonNull(owner.getResource(resourceFolder), resourceFolder);
-    Path copy = newFolder().resolve("source");
-    try {
-      if (url.openConnection() instanceof JarURLConnection entry) {
-        try (FileSystem jar = FileSystems.newFileSystem(Path.of(entry.getJarFileURL().toURI()))) {
-          copyTree(jar.getPath(entry.getEntryName()), copy);
-        }
-      } else {
-        copyTree(Path.of(url.toURI()), copy);
-      }
-    } catch (IOException | URISyntaxException e) {
-      throw new UnavailableException("Cannot unpack " + url + ": " + e.getMessage(), e);
-    }
-    return copy;
+    return scratch.newFolder();
   }
 
   /** Compiles sources with distinct names into an archive, so that many programs can link them. */
@@ -158,12 +124,12 @@ public final class Workshop implements AutoCloseable {
 
   /** Runs firmware to its {@code harness_finish}. The limit is in real time. */
   public Report simulate(Firmware firmware, Duration limit) {
-    return Report.parse(Simulator.run(tools, folder, firmware.elf(), limit), "simavr's output");
+    return Report.parse(Simulator.run(tools, device, firmware.elf(), limit), "simavr's output");
   }
 
   @Override
   public void close() {
-    delete(folder);
+    scratch.close();
   }
 
   private List<String> compilerArguments(
@@ -179,23 +145,5 @@ public final class Workshop implements AutoCloseable {
 
   private String run(Path directory, String tool, List<String> arguments) {
     return tools.run(directory, BUILD_LIMIT, line -> false, tool, arguments);
-  }
-
-  private static void copyTree(Path source, Path target) throws IOException {
-    try (Stream<Path> tree = Files.walk(source)) {
-      for (Path path : tree.toList()) {
-        Files.copy(path, target.resolve(source.relativize(path).toString()));
-      }
-    }
-  }
-
-  private static void delete(Path folder) {
-    try (Stream<Path> tree = Files.walk(folder)) {
-      for (Path path : tree.sorted(Comparator.reverseOrder()).toList()) {
-        Files.delete(path);
-      }
-    } catch (IOException e) {
-      // A leftover temporary file must not cost the caller its results.
-    }
   }
 }

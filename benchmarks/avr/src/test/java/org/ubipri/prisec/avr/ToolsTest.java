@@ -1,5 +1,6 @@
 package org.ubipri.prisec.avr;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
@@ -7,7 +8,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.condition.DisabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
@@ -55,5 +58,50 @@ class ToolsTest {
 
     assertThatThrownBy(() -> Simulator.run(tools, bin, bin, Duration.ofMillis(100)))
         .hasMessageContaining("simavr did not end");
+  }
+
+  @Test
+  @Timeout(120)
+  void anInterruptLeavesNoFileAndNoProgramBehind(@TempDir Path temporary) throws Exception {
+    // A tool's input is closed only once the tool is looked after.
+    with(
+        "cat; touch \"$0.started\"; exec sleep 600",
+        "avr-gcc",
+        "avr-ar",
+        "avr-size",
+        "avr-objcopy",
+        "simavr");
+    Path started = bin.resolve("avr-gcc.started");
+    Process command =
+        new ProcessBuilder(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-Djava.io.tmpdir=" + temporary,
+                "-cp",
+                System.getProperty("java.class.path"),
+                Opener.class.getName(),
+                bin.toString())
+            .start();
+    while (!Files.exists(started)) {
+      assertThat(command.waitFor(20, TimeUnit.MILLISECONDS)).as("ended early").isFalse();
+    }
+    ProcessHandle compiler = command.children().findFirst().orElseThrow();
+    assertThat(temporary).isNotEmptyDirectory();
+
+    command.destroy();
+
+    assertThat(command.onExit()).succeedsWithin(Duration.ofMinutes(1));
+    assertThat(temporary).isEmptyDirectory();
+    // Until it is reaped a killed process counts as alive, but it has no command.
+    while (compiler.info().command().isPresent()) {
+      Thread.sleep(20);
+    }
+  }
+
+  static final class Opener {
+    private Opener() {}
+
+    public static void main(String[] arguments) {
+      Workshop.open(new Tools(arguments[0])).close();
+    }
   }
 }

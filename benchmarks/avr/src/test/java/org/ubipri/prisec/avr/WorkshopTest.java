@@ -79,7 +79,7 @@ class WorkshopTest {
 
     // With the return address and the frame pointer.
     assertThat(report.only("cost").number("stack")).isEqualTo(304);
-    assertThat(report.peakRamBytes() - onStack.staticRamBytes()).isBetween(304, 350);
+    assertThat(report.only("end").number("ram") - onStack.staticRamBytes()).isBetween(304, 350);
     assertThat(statics.staticRamBytes() - onStack.staticRamBytes()).isEqualTo(300);
     assertThat(statics.flashBytes() - onStack.flashBytes()).isBetween(250, 350);
     assertThat(workshop.hex(onStack)).startsWith(":10000000").contains(":00000001FF");

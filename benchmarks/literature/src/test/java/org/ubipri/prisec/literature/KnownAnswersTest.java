@@ -17,6 +17,7 @@ import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.ubipri.prisec.avr.Optimization;
+import org.ubipri.prisec.avr.Scratch;
 import org.ubipri.prisec.literature.catalogue.Catalogue;
 import org.ubipri.prisec.literature.catalogue.Entry;
 import org.ubipri.prisec.literature.check.Checker;
@@ -25,7 +26,6 @@ import org.ubipri.prisec.literature.engine.HostCompiler;
 import org.ubipri.prisec.literature.engine.JavaEngine;
 import org.ubipri.prisec.literature.engine.Job;
 import org.ubipri.prisec.literature.engine.Message;
-import org.ubipri.prisec.literature.engine.Scratch;
 
 /** Ties each digest to something outside the project: published vectors, or another library. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)

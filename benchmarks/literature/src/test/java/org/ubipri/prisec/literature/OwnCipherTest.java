@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -80,6 +81,13 @@ class OwnCipherTest {
     assertThatThrownBy(() -> measure(TOY, ANSWER.replace(right, wrong), "toy.rsp,"))
         .isInstanceOf(InvalidInputException.class)
         .hasMessageContaining(cause);
+  }
+
+  @Test
+  void vectorsMayBeSavedAsUtf16() throws Exception {
+    Files.writeString(folder.resolve("wide.rsp"), ANSWER, StandardCharsets.UTF_16LE);
+
+    assertThat(measure(TOY, "", "wide.rsp,").own().get(0).check()).isEqualTo("1 vector");
   }
 
   @Test

@@ -1,7 +1,5 @@
 package org.ubipri.prisec.literature.check;
 
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -12,6 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.bouncycastle.util.Arrays;
 import org.ubipri.prisec.error.InvalidInputException;
+import org.ubipri.prisec.internal.io.TextFiles;
 import org.ubipri.prisec.internal.text.Text;
 import org.ubipri.prisec.literature.catalogue.Entry;
 import org.ubipri.prisec.literature.catalogue.VectorFile;
@@ -81,13 +80,7 @@ final class Answers {
   }
 
   private static List<Paragraph> records(Path file) {
-    List<String> lines;
-    try {
-      lines = Files.readString(file).replace("\uFEFF", "").lines().map(String::strip).toList();
-    } catch (IOException e) {
-      String cause = Files.exists(file) ? "cannot be read as UTF-8 text" : "does not exist";
-      throw new InvalidInputException("The file of vectors " + file + " " + cause + ".", e);
-    }
+    List<String> lines = TextFiles.read(file).lines().map(String::strip).toList();
     List<Paragraph> records = new ArrayList<>();
     Paragraph open = null;
     for (int i = 0; i < lines.size(); i++) {

@@ -2,21 +2,16 @@ package org.ubipri.prisec.literature.engine;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
-import java.util.concurrent.TimeUnit;
 import org.ubipri.prisec.avr.Optimization;
-import org.ubipri.prisec.error.UnavailableException;
-import org.ubipri.prisec.internal.io.PrivateFiles;
+import org.ubipri.prisec.avr.Scratch;
 import org.ubipri.prisec.literature.catalogue.Entry;
 
 /** Builds C for this machine. A cipher becomes a program of its own, and never enters the JVM. */
 public final class HostCompiler {
-  private static final int LIMIT_MINUTES = 5;
+
   private static final byte[] NO_INPUT = {};
 
   private final List<String> command;
@@ -59,7 +54,7 @@ public final class HostCompiler {
     @Override
     public List<List<Outcome>> run(List<Job> jobs) {
       List<String> program = List.of(folder.resolve("cipher").toString());
-      byte[] replies = execute(entry.toString(), program, folder, Wire.encode(entry, jobs));
+      byte[] replies = Programs.run(entry.toString(), program, folder, Wire.encode(entry, jobs));
       return Wire.decode(entry, jobs, replies);
     }
   }
@@ -69,58 +64,6 @@ public final class HostCompiler {
     line.add("-std=c99");
     line.addAll(flags);
     inputs.forEach(input -> line.add(input.toString()));
-    return execute("The C compiler " + command.get(0), line, folder, NO_INPUT);
-  }
-
-  /** Files in place of pipes, so that nothing else runs while the program reads its clock. */
-  private static byte[] execute(String what, List<String> line, Path folder, byte[] input) {
-    Path out = folder.resolve("out");
-    Path err = folder.resolve("err");
-    try {
-      ProcessBuilder builder =
-          new ProcessBuilder(line)
-              .directory(folder.toFile())
-              .redirectInput(Files.write(folder.resolve("in"), input).toFile())
-              .redirectOutput(out.toFile())
-              .redirectError(err.toFile());
-      int status = await(what, builder);
-      if (status != 0) {
-        String cause =
-            firstError(new String(Files.readAllBytes(err), UTF_8)).orElse("exit status " + status);
-        throw new UnavailableException(what + " failed: " + cause);
-      }
-      return Files.readAllBytes(out);
-    } catch (IOException e) {
-      throw PrivateFiles.failure("write in", folder, e);
-    }
-  }
-
-  private static int await(String what, ProcessBuilder builder) {
-    Process process = null;
-    try {
-      process = builder.start();
-      if (!process.waitFor(LIMIT_MINUTES, TimeUnit.MINUTES)) {
-        throw new UnavailableException(what + " did not end in " + LIMIT_MINUTES + " minutes.");
-      }
-      return process.exitValue();
-    } catch (IOException e) {
-      Throwable cause = e.getCause() == null ? e : e.getCause();
-      throw new UnavailableException(what + " cannot be started: " + cause.getMessage() + ".", e);
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new UnavailableException(what + " was interrupted.", e);
-    } finally {
-      if (process != null) {
-        process.destroyForcibly();
-      }
-    }
-  }
-
-  private static Optional<String> firstError(String messages) {
-    return messages
-        .lines()
-        .filter(line -> line.contains("error") || line.contains("undefined"))
-        .findFirst()
-        .or(() -> messages.lines().findFirst());
+    return Programs.run("The C compiler " + command.get(0), line, folder, NO_INPUT);
   }
 }

@@ -1,45 +1,15 @@
 package org.ubipri.prisec.literature.engine;
 
-import java.io.IOException;
-import java.net.URISyntaxException;
-import java.nio.file.FileSystem;
-import java.nio.file.FileSystems;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.stream.Stream;
-import org.ubipri.prisec.error.UnavailableException;
+import org.ubipri.prisec.avr.Scratch;
 import org.ubipri.prisec.literature.catalogue.Entry;
 import org.ubipri.prisec.literature.catalogue.Implementation;
 
 /** The built-in C, unpacked for a compiler. */
 public record Sources(Path root) {
-  private static final String RESOURCES = "org/ubipri/prisec/literature/c";
-
   public static Sources unpackInto(Scratch scratch) {
-    Path root = scratch.newFolder().resolve("c");
-    try {
-      Path classes =
-          Path.of(Sources.class.getProtectionDomain().getCodeSource().getLocation().toURI());
-      try (FileSystem jar =
-          Files.isDirectory(classes) ? null : FileSystems.newFileSystem(classes)) {
-        copy(jar == null ? classes.resolve(RESOURCES) : jar.getPath(RESOURCES), root);
-      }
-    } catch (IOException | URISyntaxException e) {
-      throw new UnavailableException("Cannot unpack the ciphers' source: " + e.getMessage(), e);
-    }
-    return new Sources(root);
-  }
-
-  private static void copy(Path from, Path to) throws IOException {
-    Files.copy(from, to);
-    if (Files.isDirectory(from)) {
-      try (Stream<Path> children = Files.list(from)) {
-        for (Path child : children.toList()) {
-          copy(child, to.resolve(child.getFileName().toString()));
-        }
-      }
-    }
+    return new Sources(scratch.unpack(Sources.class, "/org/ubipri/prisec/literature/c"));
   }
 
   List<Path> driver(String platform) {

@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
+import org.ubipri.prisec.avr.Scratch;
 import org.ubipri.prisec.error.PrisecException;
 import org.ubipri.prisec.error.UnavailableException;
 import org.ubipri.prisec.literature.catalogue.Entry;
@@ -13,7 +14,6 @@ import org.ubipri.prisec.literature.engine.AvrCompiler;
 import org.ubipri.prisec.literature.engine.Engine;
 import org.ubipri.prisec.literature.engine.HostCompiler;
 import org.ubipri.prisec.literature.engine.JavaEngine;
-import org.ubipri.prisec.literature.engine.Scratch;
 import org.ubipri.prisec.literature.engine.Sources;
 
 /**

@@ -29,7 +29,7 @@ public final class Stage {
 
   public void advance(double by) throws InterruptedException {
     if (Thread.interrupted()) {
-      throw new InterruptedException();
+      throw new InterruptedException("The benchmark was interrupted");
     }
     done += by;
     long elapsed = System.nanoTime() - started;
