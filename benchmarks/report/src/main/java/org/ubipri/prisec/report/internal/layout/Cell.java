@@ -54,6 +54,11 @@ public record Cell(String text, String detail, String style, Optional<Fact> fact
     return new Cell(text, joined, style, fact);
   }
 
+  public Cell withSpread() {
+    double spread = fact.orElseThrow().figure().spread();
+    return withDetail(spread > 0 ? "±" + Unit.PERCENT.format(100 * spread) : "");
+  }
+
   public Cell styled(String cssClass) {
     return new Cell(text, detail, style + " " + cssClass, fact);
   }

@@ -29,6 +29,11 @@ public record Measure(String metric, Unit unit) implements Comparable<Measure> {
     return List.of(ROUND_TRIP, ENCRYPT, DECRYPT).contains(metric);
   }
 
+  /** A speed in nanoseconds, as opposed to cycles. */
+  public boolean isTime() {
+    return isSpeed() && unit.equals(Unit.NANOSECONDS);
+  }
+
   /** Whether the figure grows with the message, so that it makes sense per byte. */
   public boolean growsWithSize() {
     return isSpeed() || metric.equals(ENERGY);

@@ -33,7 +33,11 @@ public record Study(
   }
 
   public Optional<Series> reference() {
-    return series.stream().filter(it -> it.label().equals(referenceLabel)).findFirst();
+    return series.stream().filter(this::isReference).findFirst();
+  }
+
+  public boolean isReference(Series candidate) {
+    return candidate.label().equals(referenceLabel);
   }
 
   public boolean referenceIsAes() {
@@ -78,6 +82,13 @@ public record Study(
     return widest(measure -> measure.metric().equals(metric));
   }
 
+  /** Those of speed, energy and ROM that there are, by which ciphers are scored. */
+  public List<Measure> mainMeasures() {
+    return Stream.of(speed(), measure(Measure.ENERGY), measure(Measure.ROM))
+        .flatMap(Optional::stream)
+        .toList();
+  }
+
   /** Of the measures that pass the test, the first of those that most series have. */
   public Optional<Measure> widest(Predicate<Measure> test) {
     return measures().stream()
@@ -87,7 +98,7 @@ public record Study(
 
   /** Where there are times but no energy at all, estimates it as power times time. */
   public Study withEnergyAt(double watts) {
-    Optional<Measure> time = widest(it -> it.isSpeed() && it.unit().equals(Unit.NANOSECONDS));
+    Optional<Measure> time = widest(Measure::isTime);
     if (time.isEmpty() || measure(Measure.ENERGY).isPresent()) {
       return this;
     }

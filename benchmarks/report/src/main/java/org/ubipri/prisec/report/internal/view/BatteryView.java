@@ -53,7 +53,7 @@ record BatteryView(Study study, Settings settings) {
         Panel.of(
             "At " + rate() + ", " + Unit.size(bytes) + " each",
             table,
-            CostView.bars(TITLE, study, lives));
+            Bars.of(TITLE, study, lives));
     List<String> cautions =
         settings.idleMilliamps() > 0
             ? List.of()
@@ -79,7 +79,7 @@ record BatteryView(Study study, Settings settings) {
 
   private boolean keepsUp(Series series, int bytes) {
     return study
-        .widest(it -> it.isSpeed() && it.unit().equals(Unit.NANOSECONDS))
+        .widest(Measure::isTime)
         .flatMap(time -> Comparison.of(study, time, bytes).find(series))
         .map(
             it -> it.given().scaledTo(bytes).value() * settings.messagesPerHour() <= NANOS_PER_HOUR)

@@ -42,7 +42,7 @@ record Comparison(
     }
     entries.sort(Comparator.comparing(Entry::compared, measure.bestFirst()));
     Optional<Entry> reference =
-        entries.stream().filter(it -> it.series().label().equals(study.referenceLabel())).findAny();
+        entries.stream().filter(it -> study.isReference(it.series())).findAny();
     return new Comparison(measure, perByte, entries, reference);
   }
 
@@ -71,7 +71,8 @@ record Comparison(
         .flatMap(
             own ->
                 reference.map(
-                    aes -> percentage(series, own.compared(), aes.series(), aes.compared())))
+                    hundred ->
+                        percentage(series, own.compared(), hundred.series(), hundred.compared())))
         .orElse(Cell.MISSING);
   }
 

@@ -4,9 +4,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.UnaryOperator;
-import java.util.stream.Stream;
 import org.ubipri.prisec.report.internal.layout.Cell;
 import org.ubipri.prisec.report.internal.layout.Chart;
 import org.ubipri.prisec.report.internal.layout.Panel;
@@ -28,10 +26,7 @@ final class CostView {
     List<String> cautions = new ArrayList<>();
     for (Comparison comparison : comparisons) {
       Measure measure = comparison.measure();
-      boolean main =
-          panels.isEmpty()
-              || Stream.of(study.speed(), study.measure(Measure.ENERGY), study.measure(Measure.ROM))
-                  .anyMatch(Optional.of(measure)::equals);
+      boolean main = panels.isEmpty() || study.mainMeasures().contains(measure);
       List<Implementation> implementations = implementations(comparison);
       String title =
           comparison.title() + (implementations.size() == 1 ? " · " + implementations.get(0) : "");
@@ -68,12 +63,11 @@ final class CostView {
     headings.add(comparison.measure().growsWithSize() ? "Each" : "Figure");
     // Without a sweep there is no throughput view to give it.
     Measure measure = comparison.measure();
-    boolean rate =
-        measure.isSpeed() && measure.unit().equals(Unit.NANOSECONDS) && !study.sweeps(measure);
+    boolean rate = measure.isTime() && !study.sweeps(measure);
     if (rate) {
       headings.add("Throughput");
     }
-    comparison.reference().ifPresent(aes -> headings.add("Of " + study.referenceLabel()));
+    comparison.reference().ifPresent(hundred -> headings.add("Of " + study.referenceLabel()));
     boolean several = implementations(comparison).size() > 1;
     if (several) {
       headings.add("Implementation");
@@ -89,11 +83,11 @@ final class CostView {
           Cell.of(entry.series(), given)
               .withDetail(
                   comparison.sizesDiffer() && given.bytes() > 0 ? Unit.size(given.bytes()) : "")
-              .withDetail(spread(given)));
+              .withSpread());
       if (rate) {
         cells.add(Cell.of(entry.series(), ThroughputView.throughput(given)));
       }
-      comparison.reference().ifPresent(aes -> cells.add(comparison.percentage(entry.series())));
+      comparison.reference().ifPresent(hundred -> cells.add(comparison.percentage(entry.series())));
       if (several) {
         cells.add(Cell.words(given.implementation().toString()));
       }
@@ -106,32 +100,9 @@ final class CostView {
     return comparison.entries().stream().map(it -> it.given().implementation()).distinct().toList();
   }
 
-  static String spread(Figure figure) {
-    return figure.spread() > 0 ? "±" + Unit.PERCENT.format(100 * figure.spread()) : "";
-  }
-
   private static Chart bars(Study study, Comparison comparison) {
     Map<Series, Figure> figures = new LinkedHashMap<>();
     comparison.entries().forEach(it -> figures.put(it.series(), it.compared()));
-    return bars(comparison.title(), study, figures);
-  }
-
-  /** One bar for each series, in the map's order. */
-  static Chart bars(String title, Study study, Map<Series, Figure> figures) {
-    Figure middle = List.copyOf(figures.values()).get(figures.size() / 2);
-    Unit.Scale scale = middle.measure().unit().scaleFor(middle.value());
-    List<Chart.Trace> traces = new ArrayList<>();
-    figures.forEach(
-        (series, figure) ->
-            traces.add(
-                new Chart.Trace(
-                    series.label(),
-                    List.of(
-                        new Chart.Point(
-                            figure.bytes(), figure.value() / scale.factor(), Cell.marked(figure))),
-                    figure.evidence().isEstimate(),
-                    series.label().equals(study.referenceLabel()),
-                    true)));
-    return new Chart("bars", title + ", best first", List.of(scale.symbol()), traces, List.of());
+    return Bars.of(comparison.title(), study, figures);
   }
 }

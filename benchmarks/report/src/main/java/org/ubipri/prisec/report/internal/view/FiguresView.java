@@ -67,8 +67,7 @@ final class FiguresView {
         series
             .figures(measure)
             .filter(it -> it.implementation().equals(implementation))
-            .forEach(
-                it -> bySize.put(it.bytes(), Cell.of(series, it).withDetail(CostView.spread(it))));
+            .forEach(it -> bySize.put(it.bytes(), Cell.of(series, it).withSpread()));
         if (!bySize.isEmpty()) {
           List<Cell> cells = new ArrayList<>(List.of(Cell.words(implementation.toString())));
           sizes.forEach(size -> cells.add(bySize.getOrDefault(size, Cell.MISSING)));

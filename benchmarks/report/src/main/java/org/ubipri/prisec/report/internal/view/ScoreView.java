@@ -186,7 +186,7 @@ final class ScoreView {
             .map(it -> new Chart.Point(it.bytes(), it.value(), Cell.marked(it)))
             .toList(),
         merits.stream().allMatch(it -> it.evidence().isEstimate()),
-        series.label().equals(study.referenceLabel()),
+        study.isReference(series),
         true);
   }
 

@@ -3,10 +3,7 @@ package org.ubipri.prisec.report.internal.view;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Optional;
-import java.util.stream.Stream;
 import org.ubipri.prisec.report.internal.study.Figure;
-import org.ubipri.prisec.report.internal.study.Measure;
 import org.ubipri.prisec.report.internal.study.Series;
 import org.ubipri.prisec.report.internal.study.Study;
 import org.ubipri.prisec.report.internal.study.Unit;
@@ -24,8 +21,7 @@ record Scores(List<Comparison> criteria, List<Score> scores) {
   static Scores of(Study study, int messageBytes) {
     // A measure that most series lack would put most of them out of the running.
     List<Comparison> criteria =
-        Stream.of(study.speed(), study.measure(Measure.ENERGY), study.measure(Measure.ROM))
-            .flatMap(Optional::stream)
+        study.mainMeasures().stream()
             .map(measure -> Comparison.of(study, measure, messageBytes))
             .filter(it -> 2 * it.entries().size() > study.series().size())
             .toList();

@@ -93,7 +93,7 @@ final class Sweep {
               series.label(),
               line(series).map(it -> point(it, scale, Cell.marked(shownAs.apply(it)))).toList(),
               line(series).anyMatch(it -> it.evidence().isEstimate()),
-              series.label().equals(study.referenceLabel()),
+              study.isReference(series),
               shown.contains(series)));
     }
     List<Chart.Point> marks =

@@ -48,9 +48,10 @@ final class ThroughputView {
       study
           .reference()
           .ifPresent(
-              aes ->
+              hundred ->
                   pairs.put(
-                      series.label() + " and " + aes.label(), search.among(List.of(aes, series))));
+                      series.label() + " and " + hundred.label(),
+                      search.among(List.of(hundred, series))));
     }
 
     List<Crossover> rings = overall.stream().filter(Crossover::clear).toList();
