@@ -21,13 +21,6 @@ import org.ubipri.prisec.policy.AccessContext;
 final class Enrolments implements ContextStore {
   private record Row(Enrolment enrolment, AccessContext access, AtomicLong next) {}
 
-  private record Device(Credentials credentials, AtomicLong next) implements DeviceContext {
-    @Override
-    public long reserve(int count) {
-      return next.getAndAdd(count);
-    }
-  }
-
   private final Map<String, Row> byDevice = new ConcurrentHashMap<>();
   private final Map<ByteBuffer, Row> bySenderId = new ConcurrentHashMap<>();
 
@@ -39,7 +32,7 @@ final class Enrolments implements ContextStore {
       Row row = new Row(new Enrolment(name, credentials), access, new AtomicLong());
       if (bySenderId.putIfAbsent(ByteBuffer.wrap(credentials.senderId()), row) == null) {
         byDevice.put(name, row);
-        return new Device(credentials, new AtomicLong());
+        return new MemoryContext(credentials);
       }
     }
   }

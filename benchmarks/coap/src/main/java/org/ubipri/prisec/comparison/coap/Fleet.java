@@ -15,7 +15,6 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicLong;
 import org.eclipse.californium.core.coap.Request;
 import org.eclipse.californium.elements.AddressEndpointContext;
 import org.eclipse.californium.elements.Connector;
@@ -24,7 +23,6 @@ import org.ubipri.prisec.cipher.NativeMode;
 import org.ubipri.prisec.coap.PrisecClient;
 import org.ubipri.prisec.coap.Transport;
 import org.ubipri.prisec.coap.context.Credentials;
-import org.ubipri.prisec.coap.context.DeviceContext;
 import org.ubipri.prisec.gateway.fleet.Device;
 import org.ubipri.prisec.gateway.fleet.Secret;
 import org.ubipri.prisec.gateway.store.Store;
@@ -35,16 +33,9 @@ import org.ubipri.prisec.selection.Offer;
 final class Fleet {
   private static final int VISITORS = 4;
 
-  private record Context(Credentials credentials, AtomicLong next) implements DeviceContext {
-    @Override
-    public long reserve(int count) {
-      return next.getAndAdd(count);
-    }
-  }
-
   private final Prisec prisec = Prisec.builder().nativeMode(NativeMode.REQUIRED).build();
   private final Offer offer = prisec.offer().withMessageBytes(Echo.PAYLOAD_BYTES);
-  private final List<Context> contexts = new ArrayList<>();
+  private final List<MemoryContext> contexts = new ArrayList<>();
 
   /** Takes the secrets straight from the store, since an export each would mostly time the disk. */
   Fleet(Store store) {
@@ -56,7 +47,7 @@ final class Fleet {
               List<Device> exported = new ArrayList<>();
               for (Device device : store.devices().page(null, "", Integer.MAX_VALUE)) {
                 Credentials credentials = vault.open(device);
-                contexts.add(new Context(credentials, new AtomicLong()));
+                contexts.add(new MemoryContext(credentials));
                 exported.add(
                     device.with(
                         vault.seal(

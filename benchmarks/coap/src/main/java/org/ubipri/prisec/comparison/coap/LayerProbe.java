@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class LayerProbe {
   /** Few enough to stay in the processor's cache, as a request that was just parsed does. */
-  static final int BATCH = 64;
+  private static final int BATCH = 64;
 
   private static final Set<String> OSCORE_LAYERS = Set.of("ServingLayer", "ObjectSecurityLayer");
   private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();

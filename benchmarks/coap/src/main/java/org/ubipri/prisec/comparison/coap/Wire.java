@@ -47,19 +47,17 @@ final class Wire {
 
   /** Delivers a datagram that came from outside the wire. */
   void inject(byte[] bytes, InetSocketAddress from, InetSocketAddress to) {
-    Objects.requireNonNull(receivers.get(to))
-        .receiveData(
-            RawData.inbound(
-                bytes, new UdpEndpointContext(from), false, ClockUtil.nanoRealtime(), to));
+    Objects.requireNonNull(receivers.get(to)).receiveData(inbound(bytes, from, to));
   }
 
   private static RawData inbound(Datagram datagram) {
+    return inbound(
+        datagram.data().getBytes(), datagram.from(), datagram.data().getInetSocketAddress());
+  }
+
+  private static RawData inbound(byte[] bytes, InetSocketAddress from, InetSocketAddress to) {
     return RawData.inbound(
-        datagram.data().getBytes(),
-        new UdpEndpointContext(datagram.from()),
-        false,
-        ClockUtil.nanoRealtime(),
-        datagram.data().getInetSocketAddress());
+        bytes, new UdpEndpointContext(from), false, ClockUtil.nanoRealtime(), to);
   }
 
   private final class Port implements Connector {

@@ -1,22 +1,15 @@
 package org.ubipri.prisec.comparison.sealing;
 
-import java.io.File;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.openjdk.jmh.runner.Runner;
 import org.openjdk.jmh.runner.RunnerException;
 import org.openjdk.jmh.runner.options.Options;
 import org.openjdk.jmh.runner.options.OptionsBuilder;
 import org.openjdk.jmh.runner.options.TimeValue;
 import org.openjdk.jmh.runner.options.VerboseMode;
-import org.ubipri.prisec.Keyring;
 import org.ubipri.prisec.cipher.Cipher;
 import org.ubipri.prisec.cipher.NativeMode;
 
@@ -25,7 +18,7 @@ public final class Comparison {
   private static final int WARM_UP_ROUNDS = 12;
   private static final int ROUNDS = 31;
   private static final int TURN_MILLIS = 50;
-  private static final int STARTS = 11;
+
   private static final List<Contender> ALL = List.of(Contender.values());
 
   private Comparison() {}
@@ -35,7 +28,7 @@ public final class Comparison {
     System.out.println("The selected cipher is " + selected + ".\n");
     printSeals(timeSeals());
 
-    double[] starts = timeStarts();
+    double[] starts = Launches.time();
     System.out.printf(
         Locale.ROOT,
         "%nFrom launching a JVM to core's first sealed message: %.0f ms (%.0f to %.0f).%n",
@@ -88,40 +81,6 @@ public final class Comparison {
   private static String speedUp(double[] own, double[] peer) {
     double[] ratios = IntStream.range(0, ROUNDS).mapToDouble(i -> peer[i] / own[i]).toArray();
     return String.format(Locale.ROOT, "%.2f", median(ratios));
-  }
-
-  /** Milliseconds until each of several new processes has printed its result. */
-  private static double[] timeStarts() throws IOException, InterruptedException {
-    Path keys = Files.createTempDirectory("prisec").resolve("keys.json");
-    Keyring.create(keys);
-    String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
-    ProcessBuilder command =
-        new ProcessBuilder(java, "-cp", coreAlone(), FirstSeal.class.getName(), keys.toString())
-            .redirectError(ProcessBuilder.Redirect.INHERIT);
-    double[] millis = new double[STARTS];
-    try {
-      for (int i = 0; i < STARTS; i++) {
-        long start = System.nanoTime();
-        Process process = command.start();
-        boolean printed = process.getInputStream().read() >= 0;
-        millis[i] = (System.nanoTime() - start) / 1e6;
-        if (process.waitFor() != 0 || !printed) {
-          throw new IOException("The first seal failed");
-        }
-      }
-    } finally {
-      Files.delete(keys);
-      Files.delete(keys.resolveSibling(""));
-    }
-    return millis;
-  }
-
-  /** This module's classes, and prisec-core with what it depends on. */
-  private static String coreAlone() {
-    return Stream.of(System.getProperty("java.class.path").split(File.pathSeparator, -1))
-        .filter(
-            entry -> entry.matches(".*(classes|(prisec-core|bcprov|jackson-core|slf4j-api)[^/]*)"))
-        .collect(Collectors.joining(File.pathSeparator));
   }
 
   private static double median(double[] values) {
