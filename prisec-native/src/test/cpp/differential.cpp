@@ -75,11 +75,11 @@ bool is_worth_checking(size_t length) {
   return length <= 600 || (length + 1) % 64 <= 2 || length % 37 == 0;
 }
 
-void check(int32_t implementation, const CipherCase& cipher, bool all_alignments) {
+void check(int32_t implementation, const CipherCase& cipher, size_t longest, bool all_alignments) {
   const Bytes key_bytes = random_bytes(cipher.key_bytes, cipher.key_bytes);
   const TestKey key(implementation, cipher, key_bytes);
   const TestKey oracle(implementations(cipher).front(), cipher, key_bytes);
-  for (size_t length = 0; length <= 4200; ++length) {
+  for (size_t length = 0; length <= longest; ++length) {
     if ((!all_alignments || length > 2200) && !is_worth_checking(length)) {
       continue;
     }
@@ -115,7 +115,8 @@ int run(const std::vector<std::string>& arguments) {
     require(option + 1 != arguments.end() && option[1] == levels(),
             "these are not the expected levels");
   }
-  if (find("--no-hardware-aes") != arguments.end()) {
+  const bool software_aes = find("--no-hardware-aes") != arguments.end();
+  if (software_aes) {
     require(prisec_set_hardware_aes(0) == PRISEC_OK, "hardware AES cannot be turned off");
     require(implementations(kCiphers[0]).size() == 1, "a kernel still offers AES");
     require((prisec_traits(PRISEC_CRYPTOPP, 1) & PRISEC_HARDWARE_AES) == 0,
@@ -123,7 +124,9 @@ int run(const std::vector<std::string>& arguments) {
   }
   const bool all_alignments = find("--all-alignments") != arguments.end();
   return check_all([&](int32_t implementation, const CipherCase& cipher) {
-    check(implementation, cipher, all_alignments);
+    // The switch gives only AES other code. The rest need just be seen to work under it.
+    const bool unchanged = software_aes && std::strncmp(cipher.name, "AES", 3) != 0;
+    check(implementation, cipher, unchanged ? 64 : 4200, all_alignments);
     return true;
   });
 }
