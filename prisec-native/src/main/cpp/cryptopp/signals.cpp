@@ -2,7 +2,7 @@
 // without its flags, which later crashes a JVM. The linker sends its calls of signal() here.
 #include <csignal>
 
-// NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the linker's name.
+// NOLINTNEXTLINE(bugprone-reserved-identifier): the linker's name.
 extern "C" sighandler_t __wrap_signal(int /*number*/, sighandler_t /*handler*/) {
 #if defined(__x86_64__) || defined(__i386__)
   // Here the handler guards CPUID, which cannot trap. An error would hide every feature.

@@ -1,5 +1,5 @@
 // The driver's platform on a POSIX system.
-#define _POSIX_C_SOURCE 199309L  // NOLINT(*-reserved-identifier,cert-dcl*): POSIX names it so.
+#define _POSIX_C_SOURCE 199309L  // NOLINT(*-reserved-identifier): POSIX names it so.
 
 #include <stdio.h>
 #include <stdlib.h>
