@@ -327,10 +327,11 @@
               </oldVersion>
               <parameter>
                 <includeModules>
-                  <includeModule>prisec-(core|coap|spring-boot-starter)</includeModule>
+                  <includeModule>prisec-(core|coap|bench|spring-boot-starter)</includeModule>
                 </includeModules>
                 <excludes>
                   <exclude>org.ubipri.prisec.internal</exclude>
+                  <exclude>org.ubipri.prisec.bench.internal</exclude>
                   <exclude>org.ubipri.prisec.coap.internal</exclude>
                 </excludes>
                 <onlyModified>true</onlyModified>

@@ -12,7 +12,7 @@
 
   <artifactId>prisec-bench</artifactId>
   <name>PRISEC benchmark mode</name>
-  <description>Measures the ciphers on this machine and writes its profile. For the prisec command; not public API.</description>
+  <description>Measures the ciphers on this machine and writes its profile.</description>
 
   <properties>
     <!-- Benchmark mode warns of a JVM without the optimising compiler. -->

@@ -1,9 +1,6 @@
 import org.jspecify.annotations.NullMarked;
 
-/**
- * Benchmark mode: measures the ciphers on this machine and writes its profile. It serves the {@code
- * prisec} command, and is not public API: any release may change its classes.
- */
+/** Benchmark mode: measures the ciphers on this machine and writes its profile. */
 @NullMarked
 module org.ubipri.prisec.bench {
   requires transitive org.jspecify;

@@ -14,14 +14,15 @@ import java.nio.file.Files;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 
 /** Whatever is public must work for good, so nothing may become public by accident. */
 class PublicApiTest {
   private static final String ROOT = "org.ubipri.prisec";
-  private static final List<String> LIBRARIES =
-      List.of("prisec-core", "prisec-native", "prisec-coap", "prisec-spring-boot-starter");
+  private static final Pattern LIBRARY_JAR =
+      Pattern.compile("/prisec-(core|native|coap|bench|spring-boot-starter)-\\d[^/]*\\.jar!");
   private static final List<JavaClass> API =
       ArchitectureTest.SHIPPED.stream()
           .filter(type -> isInLibrary(type) && isVisible(type) && !isInternal(type))
@@ -47,7 +48,8 @@ class PublicApiTest {
   void theModulesExportThoseTypesPackagesAndNoOthers() throws IOException {
     // The starter has no descriptor, since Spring reflects on all of it.
     Set<String> exported = new TreeSet<>(Set.of(ROOT + ".spring"));
-    for (String module : LIBRARIES.subList(0, 3)) {
+    for (String module :
+        List.of("prisec-core", "prisec-native", "prisec-coap", "benchmarks/mode")) {
       try (InputStream in =
           Files.newInputStream(Cli.ROOT.resolve(module + "/target/classes/module-info.class"))) {
         ModuleDescriptor.read(in).exports().stream()
@@ -71,8 +73,7 @@ class PublicApiTest {
   }
 
   private static boolean isInLibrary(JavaClass type) {
-    String place = type.getSource().orElseThrow().getUri().toString();
-    return LIBRARIES.stream().anyMatch(module -> place.matches(".*/" + module + "[/-].*"));
+    return LIBRARY_JAR.matcher(type.getSource().orElseThrow().getUri().toString()).find();
   }
 
   private static boolean isVisible(HasModifiers element) {

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.bench.internal.document.ProfileDocument;
 import org.ubipri.prisec.bench.internal.energy.EnergySurvey;
@@ -45,7 +46,7 @@ public final class Benchmark {
   private final Clock clock;
   private final Path sys;
   private Set<Cipher> ciphers = EnumSet.allOf(Cipher.class);
-  private @Nullable Backends backends;
+  private Supplier<Backends> backends = () -> Backends.load(NativeMode.AUTO);
   private @Nullable String id;
   private @Nullable Estimate estimate;
   private boolean useSensor = true;
@@ -76,10 +77,14 @@ public final class Benchmark {
     return this;
   }
 
-  /** Measures these backends, in place of all that load. */
-  @SuppressWarnings("exports") // For the command line, which may see core's internals.
-  public Benchmark backends(Backends value) {
-    backends = value;
+  /** Says whether to measure native backends too; by default they are measured if they load. */
+  public Benchmark nativeMode(NativeMode mode) {
+    backends = () -> Backends.load(mode);
+    return this;
+  }
+
+  Benchmark backends(Backends value) {
+    backends = () -> value;
     return this;
   }
 
@@ -110,11 +115,11 @@ public final class Benchmark {
   /**
    * Measures, and stores nothing.
    *
-   * @throws UnavailableException if a backend fails a round trip, or there is none
+   * @throws UnavailableException if a backend fails a round trip, or required ones are missing
    * @throws InterruptedException soon after the thread is interrupted
    */
   public BenchmarkResult run() throws InterruptedException {
-    Backends loaded = backends != null ? backends : Backends.load(NativeMode.AUTO);
+    Backends loaded = backends.get();
     List<Contender> contenders = Contender.all(loaded, ciphers);
     List<String> warnings = new ArrayList<>(loaded.problems());
     if (contenders.isEmpty()) {

@@ -15,7 +15,6 @@ import org.ubipri.prisec.cli.profile.ProfileReport;
 import org.ubipri.prisec.cli.support.Destination;
 import org.ubipri.prisec.cli.support.Table;
 import org.ubipri.prisec.error.UnavailableException;
-import org.ubipri.prisec.internal.backend.Backends;
 import org.ubipri.prisec.internal.io.Home;
 import org.ubipri.prisec.internal.io.PrivateFiles;
 import org.ubipri.prisec.internal.library.ProfileLibrary;
@@ -75,7 +74,7 @@ final class ThisMachine {
     if (noSensor) {
       benchmark.withoutSensor();
     }
-    return benchmark.ciphers(options.ciphers()).backends(Backends.load(options.nativeMode()));
+    return benchmark.ciphers(options.ciphers()).nativeMode(options.nativeMode());
   }
 
   private static void requireInstallable(BenchOptions options) {
