@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import java.util.Arrays;
 import java.util.Optional;
 import org.ubipri.prisec.error.InvalidInputException;
+import org.ubipri.prisec.internal.text.Redaction;
 import org.ubipri.prisec.internal.text.Text;
 
 /**
@@ -88,7 +89,11 @@ public enum Cipher {
     }
     String valid = Arrays.stream(values()).map(Cipher::toString).collect(joining(", "));
     throw new InvalidInputException(
-        "Unknown cipher " + Text.quote(name) + ". Valid ciphers: " + valid + ".");
+        "Unknown cipher "
+            + Text.quote(Redaction.hideKeys(name))
+            + ". Valid ciphers: "
+            + valid
+            + ".");
   }
 
   /** Finds a cipher by its COSE algorithm id. */

@@ -14,6 +14,7 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import org.ubipri.prisec.error.InvalidInputException;
+import org.ubipri.prisec.internal.text.Redaction;
 import org.ubipri.prisec.internal.text.Text;
 
 /** Reads users' text files as editors and shells save them: UTF-8 or UTF-16, with a BOM or not. */
@@ -35,6 +36,10 @@ public final class TextFiles {
   public static byte[] readBytes(Path file, int maxMebibytes) {
     int maxBytes = maxMebibytes << 20;
     String name = Text.printable(file.toString());
+    if (!Files.exists(file) && Redaction.isFileContent(file.toString())) {
+      throw new InvalidInputException(
+          "No such file. Its name looks like a secret, and is not shown: put that in a file, and name the file.");
+    }
     if (Files.isDirectory(file)) {
       throw new InvalidInputException(name + ": this is a folder, not a file.");
     }

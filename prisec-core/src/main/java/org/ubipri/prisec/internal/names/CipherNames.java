@@ -6,6 +6,7 @@ import java.util.Set;
 import org.ubipri.prisec.cipher.Cipher;
 import org.ubipri.prisec.cipher.Cipher.Family;
 import org.ubipri.prisec.error.InvalidInputException;
+import org.ubipri.prisec.internal.text.Redaction;
 import org.ubipri.prisec.internal.text.Text;
 
 /** Reads names that stand for one cipher or for a whole family. */
@@ -24,7 +25,7 @@ public final class CipherNames {
     if (ciphers.isEmpty()) {
       throw new InvalidInputException(
           "Unknown cipher "
-              + Text.quote(text)
+              + Text.quote(Redaction.hideKeys(text))
               + ". Valid families: "
               + Names.join(List.of(Family.values()))
               + ". Valid ciphers: "

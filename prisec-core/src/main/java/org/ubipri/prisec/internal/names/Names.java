@@ -4,6 +4,7 @@ import java.util.Arrays;
 import java.util.Collection;
 import java.util.StringJoiner;
 import org.ubipri.prisec.error.InvalidInputException;
+import org.ubipri.prisec.internal.text.Redaction;
 import org.ubipri.prisec.internal.text.Text;
 
 /** Looks up what people type among a fixed set of names. */
@@ -24,7 +25,7 @@ public final class Names {
   public static InvalidInputException unknown(String kind, String text, Collection<?> valid) {
     String choices = valid.isEmpty() ? "None is defined" : "Valid ones: " + join(valid);
     return new InvalidInputException(
-        "Unknown " + kind + " " + Text.quote(text) + ". " + choices + ".");
+        "Unknown " + kind + " " + Text.quote(Redaction.hideKeys(text)) + ". " + choices + ".");
   }
 
   public static String join(Collection<?> values) {

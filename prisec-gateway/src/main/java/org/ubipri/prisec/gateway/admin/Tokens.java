@@ -11,6 +11,7 @@ import org.ubipri.prisec.gateway.fleet.Labels;
 import org.ubipri.prisec.gateway.fleet.Token;
 import org.ubipri.prisec.gateway.store.Store;
 import org.ubipri.prisec.internal.io.PrivateFiles;
+import org.ubipri.prisec.internal.text.Redaction;
 import org.ubipri.prisec.internal.text.Text;
 
 /** Creates and revokes the tokens of the admin API. */
@@ -70,7 +71,8 @@ public final class Tokens {
         .change(
             () -> {
               if (!store.tokens().remove(Labels.normalise(name))) {
-                throw new NotFoundException("No token is called " + Text.quote(name) + ".");
+                throw new NotFoundException(
+                    "No token is called " + Text.quote(Redaction.hideKeys(name)) + ".");
               }
               store.audit().admin(actor, null, "Revoked the token " + name);
             });

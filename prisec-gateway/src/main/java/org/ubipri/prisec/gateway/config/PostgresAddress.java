@@ -1,6 +1,7 @@
 package org.ubipri.prisec.gateway.config;
 
 import java.net.URL;
+import java.nio.file.Files;
 import java.util.Objects;
 import java.util.Properties;
 import java.util.function.UnaryOperator;
@@ -38,7 +39,7 @@ public record PostgresAddress(
     }
     String user = match.group(1);
     String options = Objects.requireNonNullElse(match.group(3), "");
-    if ((user != null && user.contains(":")) || PASSWORD_OPTION.matcher(options).find()) {
+    if ((user != null && user.contains(":")) || PASSWORD_OPTION.matcher(match.group()).find()) {
       throw url.error(
           "move the password to 'password' or 'password-file', so that no log shows it.");
     }
@@ -67,6 +68,10 @@ public record PostgresAddress(
       throw file.error("give either this or 'password'.");
     }
     if (file.isPresent()) {
+      if (!Files.exists(file.path())) {
+        // Its name may be the password itself.
+        throw file.error("no such file. A path here is relative to the settings' own folder.");
+      }
       return file.as(name -> TextFiles.read(file.path()).replaceFirst("\\R+\\z", ""));
     }
     return text.isPresent() ? text.secret(environment) : null;

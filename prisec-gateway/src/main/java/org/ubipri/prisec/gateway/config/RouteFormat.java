@@ -204,7 +204,9 @@ record RouteFormat(UnaryOperator<@Nullable String> environment, Consumer<Path> o
       throw new InvalidInputException(
           "expected a URL with a host, after http://, https:// or coap://.");
     }
-    if (uri.getRawUserInfo() != null || uri.getRawFragment() != null) {
+    // A password that starts with a slash would pass for a path, which messages show.
+    boolean hasPassword = uri.getRawAuthority().endsWith(":") && text.contains("@");
+    if (hasPassword || uri.getRawUserInfo() != null || uri.getRawFragment() != null) {
       throw new InvalidInputException(
           "the URL may have no user name or fragment. Put credentials in 'headers'.");
     }

@@ -15,6 +15,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.error.InvalidInputException;
 import org.ubipri.prisec.error.PrisecException;
+import org.ubipri.prisec.internal.text.Redaction;
 import org.ubipri.prisec.internal.text.Text;
 import org.yaml.snakeyaml.LoaderOptions;
 import org.yaml.snakeyaml.Yaml;
@@ -53,10 +54,19 @@ final class Setting {
     } catch (MarkedYAMLException e) {
       // The library's own message quotes the line, which may hold a token.
       throw new Setting(file, "", e.getProblemMark().getLine() + 1, null)
-          .error("this is not YAML: " + e.getProblem() + ".");
+          .error("this is not YAML: " + problemOf(e) + ".");
     } catch (YAMLException e) {
       throw new Setting(file, "", 1, null).error("this is not YAML: " + e.getMessage());
     }
+  }
+
+  /** A password that starts with * or ! is taken for an alias or a tag, and would be repeated. */
+  private static String problemOf(MarkedYAMLException e) {
+    return String.valueOf(e.getProblem())
+        .replaceFirst(
+            "(?s)(undefined alias|undefined tag handle|tag is not allowed).*",
+            "$1. Put a value that starts with * or ! in quotes")
+        .replaceFirst("(?s)(hexadecimal numbers), but found.*", "$1");
   }
 
   boolean isPresent() {
@@ -92,7 +102,8 @@ final class Setting {
     if (node instanceof MappingNode mapping) {
       for (NodeTuple member : mapping.getValue()) {
         Setting key = new Setting(file, name, line, member.getKeyNode());
-        Setting value = new Setting(file, nameOf(key.text()), key.line, member.getValueNode());
+        Setting value =
+            new Setting(file, nameOf(shown(member, key)), key.line, member.getValueNode());
         if (members.put(key.text(), value) != null) {
           throw value.error("this is set twice.");
         }
@@ -101,6 +112,13 @@ final class Setting {
       throw error("expected lines of the form 'name: value'.");
     }
     return members;
+  }
+
+  /** In {password:secret}, which lacks a space, the secret is part of a key without a value. */
+  private static String shown(NodeTuple member, Setting key) {
+    boolean hasValue = !member.getValueNode().getTag().equals(Tag.NULL);
+    return Redaction.hideKeys(
+        hasValue ? key.text() : key.text().replaceFirst("(?s)([:=\\s]).+", "$1..."));
   }
 
   /** Whether the key is written, even with nothing after it. */
