@@ -22,7 +22,13 @@ final class HeldResponses {
   private static final long LIFETIME = Duration.ofSeconds(247).toNanos();
 
   @SuppressWarnings("ArrayRecordComponent") // Entries are never compared.
-  private record Held(byte[] ticket, Response response, Object transferScope, long since) {}
+  private record Held(byte[] ticket, Response response, Object transferScope, long since) {
+    /** Without the message, which would print its plaintext. */
+    @Override
+    public String toString() {
+      return "Held[since=" + since + "]";
+    }
+  }
 
   private final Map<Object, List<Held>> byOwner = new ConcurrentHashMap<>();
   private final RandomGenerator random;

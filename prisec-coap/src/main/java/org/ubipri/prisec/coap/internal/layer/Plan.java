@@ -57,4 +57,10 @@ record Plan(
     }
     return extras;
   }
+
+  /** Without the messages, which would print their plaintext. */
+  @Override
+  public String toString() {
+    return "Plan[round=" + round + ", tries=" + tries + "]";
+  }
 }

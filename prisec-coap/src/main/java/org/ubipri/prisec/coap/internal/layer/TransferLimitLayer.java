@@ -26,7 +26,13 @@ import org.ubipri.prisec.coap.internal.session.Reporter;
 final class TransferLimitLayer extends AbstractLayer {
   private static final int MAX_PER_PEER = 64;
 
-  private record Transfer(Response latest, long activeAt) {}
+  private record Transfer(Response latest, long activeAt) {
+    /** Without the message, which would print its plaintext. */
+    @Override
+    public String toString() {
+      return "Transfer[activeAt=" + activeAt + "]";
+    }
+  }
 
   /** For each peer, the least recently active first. An inner map is used only inside compute. */
   private final Map<Object, Map<KeyUri, Transfer>> uploads = new ConcurrentHashMap<>();
