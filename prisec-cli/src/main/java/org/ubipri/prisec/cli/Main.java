@@ -15,6 +15,7 @@ import org.ubipri.prisec.cli.gateway.GatewayCommand;
 import org.ubipri.prisec.cli.inspect.CiphersCommand;
 import org.ubipri.prisec.cli.inspect.DetectCommand;
 import org.ubipri.prisec.cli.inspect.SelectCommand;
+import org.ubipri.prisec.cli.logging.DiscreetLogging;
 import org.ubipri.prisec.cli.profile.ProfileCommand;
 import org.ubipri.prisec.cli.report.ReportCommand;
 import org.ubipri.prisec.cli.sealing.KeygenCommand;
@@ -68,6 +69,7 @@ public final class Main {
 
   /** Runs a command line and returns its exit code. */
   public static int run(String[] args, PrintWriter out, PrintWriter err) {
+    DiscreetLogging.install();
     Failures failures = new Failures(args);
     CommandLine command =
         new CommandLine(new Main())
