@@ -29,7 +29,7 @@ public final class ObjectGraph {
   private final Set<Object> seen = Collections.newSetFromMap(new IdentityHashMap<>());
   private final Deque<Object> waiting = new ArrayDeque<>();
   private final List<Object> ours = new ArrayList<>();
-  private final Map<byte[], String> keys = new IdentityHashMap<>();
+  private final IdentityHashMap<byte[], String> keys = new IdentityHashMap<>();
 
   public ObjectGraph(Object... roots) {
     reach(roots);

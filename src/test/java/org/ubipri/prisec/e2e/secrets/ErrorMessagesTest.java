@@ -147,9 +147,9 @@ class ErrorMessagesTest {
   void settingsDoNotQuoteAPasswordWhateverItsCharacters(String yaml) {
     String password = search.invent("password");
     readSettings(yaml.replace("SECRET", password));
-    for (char mark : PUNCTUATION.toCharArray()) {
+    for (String mark : PUNCTUATION.split("", 0)) {
       for (String form : List.of("MP", "MMP", "aMP", "MPMz")) {
-        readSettings(yaml.replace("SECRET", form.replace('M', mark).replace("P", password)));
+        readSettings(yaml.replace("SECRET", form.replace("M", mark).replace("P", password)));
       }
     }
 

@@ -19,6 +19,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.assertj.core.api.SoftAssertions;
@@ -59,7 +60,7 @@ class PackagedSecretsTest {
   private final String ubipriToken = search.invent("UbiPri token");
   private final HttpClient http = HttpClient.newHttpClient();
   private final StringBuilder shown = new StringBuilder();
-  private final StringBuffer upstreamSaw = new StringBuffer();
+  private final List<String> upstreamSaw = new CopyOnWriteArrayList<>();
   @InjectSoftAssertions SoftAssertions softly;
   @TempDir Path folder;
   private VerboseInstallation prisec;
@@ -89,12 +90,18 @@ class PackagedSecretsTest {
 
     softly.assertThat(search.in(shown.toString())).isEmpty();
     // The controls: the logs were turned up, and the search finds secrets where they belong.
-    softly.assertThat(prisec.log("gateway")).contains(" DEBUG ", "org.eclipse.californium", "hikari");
+    softly
+        .assertThat(prisec.log("gateway"))
+        .contains(" DEBUG ", "org.eclipse.californium", "hikari");
     softly.assertThat(shown).contains("\0gateway\0", "prisec_gateway_requests_total", "Signed in");
-    softly.assertThat(search.in(upstreamSaw.toString()).toString())
+    softly
+        .assertThat(search.in(upstreamSaw.toString()).toString())
         .contains("payload, after", "upstream header", "upstream query", "UbiPri token");
-    softly.assertThat(search.in(Files.readAllBytes(folder.resolve("lamp/credentials.json")))).isNotEmpty();
-    softly.assertThat(search.in(Files.readAllBytes(prisec.home.resolve("gateway/keys.json"))))
+    softly
+        .assertThat(search.in(Files.readAllBytes(folder.resolve("lamp/credentials.json"))))
+        .isNotEmpty();
+    softly
+        .assertThat(search.in(Files.readAllBytes(prisec.home.resolve("gateway/keys.json"))))
         .isNotEmpty();
     softly.assertThat(search.in(token)).isNotEmpty();
   }
@@ -128,10 +135,8 @@ class PackagedSecretsTest {
         exchange -> {
           try (exchange) {
             byte[] body = exchange.getRequestBody().readAllBytes();
-            upstreamSaw
-                .append(exchange.getRequestURI())
-                .append(exchange.getRequestHeaders().values())
-                .append(new String(body, UTF_8), 0, Math.min(body.length, 40));
+            upstreamSaw.add(exchange.getRequestURI() + " " + exchange.getRequestHeaders().values());
+            upstreamSaw.add(new String(body, UTF_8));
             if (!exchange.getRequestURI().getPath().endsWith("/broken")) {
               exchange.sendResponseHeaders(200, 0);
               exchange.getResponseBody().write(body);
@@ -340,7 +345,10 @@ class PackagedSecretsTest {
 
   private HttpResponse<String> send(int status, HttpRequest.Builder request) throws Exception {
     HttpResponse<String> response = http.send(request.build(), BodyHandlers.ofString());
-    softly.assertThat(response.statusCode()).as("%s: %s", response, response.body()).isEqualTo(status);
+    softly
+        .assertThat(response.statusCode())
+        .as("%s: %s", response, response.body())
+        .isEqualTo(status);
     return response;
   }
 
