@@ -50,10 +50,6 @@ public final class CipherFirmware {
     return "prisec_" + cipher.toString().toLowerCase(Locale.ROOT).replace('-', '_');
   }
 
-  Path library() {
-    return library;
-  }
-
   private Firmware link(String source, String... flags) {
     Path file = workshop.device().resolve("bench").resolve(source);
     return workshop.link(List.of(file, library), level, List.of(flags));

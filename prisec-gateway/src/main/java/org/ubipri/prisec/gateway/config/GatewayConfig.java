@@ -42,11 +42,6 @@ public record GatewayConfig(
     return new GatewayConfig(startup, other, rules, echo, routes, ubipri, rates, audit, grace);
   }
 
-  /** For asking what a policy would do. */
-  public GatewayConfig withPolicy(Policy other) {
-    return with(new DefinedPolicy(other.name(), other));
-  }
-
   /** Where a device stands under these settings. Trust that was withdrawn counts for nothing. */
   public Standing standingOf(Whereabouts said, List<Role> roles, Instant now) {
     return Standing.of(
