@@ -25,7 +25,9 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.ubipri.prisec.cipher.Cipher;
 import org.ubipri.prisec.coap.exchange.Peer;
+import org.ubipri.prisec.coap.exchange.ProtectionListener;
 import org.ubipri.prisec.coap.exchange.Reason;
+import org.ubipri.prisec.coap.exchange.Refusal;
 import org.ubipri.prisec.coap.rig.Datagram;
 import org.ubipri.prisec.coap.rig.Device;
 import org.ubipri.prisec.coap.rig.Puppet;
@@ -272,6 +274,30 @@ class ForgeryAndReplayTest extends RigTest {
 
     assertThat(lamp.responseTo(get).getPayloadString()).isEqualTo("0");
     assertThat(resources.executed()).hasSize(2);
+  }
+
+  @Test
+  void aClientsListenerHearsOfAForgedResponseAndCannotSpoilTheExchange() {
+    List<Reason> heard = new ArrayList<>();
+    ProtectionListener faulty =
+        new ProtectionListener() {
+          @Override
+          public void refused(Refusal refusal) {
+            heard.add(refusal.reason());
+            throw new IllegalStateException("A fault in the application");
+          }
+        };
+    Device lamp = rig.device("lamp", builder -> builder.listener(faulty));
+    lamp.get("sensor");
+    heard.clear();
+    List<Datagram> genuine = network.withhold(1, it -> it.to().equals(lamp.address()));
+    Request get = lamp.send(lamp.request(Code.GET, "sensor", ""));
+    rig.time().advance(Duration.ofMillis(10));
+
+    rig.inject(genuine.get(0).forged());
+
+    assertThat(heard).containsExactly(Reason.BAD_TAG);
+    assertThat(lamp.responseTo(get).getPayloadString()).isEqualTo("0");
   }
 
   @Test
