@@ -33,8 +33,8 @@ class PublicApiTest {
     Set<String> listed = new TreeSet<>();
     for (String line : Files.readAllLines(Cli.ROOT.resolve("docs/compatibility.md"))) {
       if (line.startsWith("| `" + ROOT)) {
-        String[] cells = line.replace("`", "").split("\\|");
-        for (String name : cells[2].split(",")) {
+        String[] cells = line.replace("`", "").split("\\|", -1);
+        for (String name : cells[2].split(",", -1)) {
           listed.add(cells[1].strip() + "." + name.strip());
         }
       }
