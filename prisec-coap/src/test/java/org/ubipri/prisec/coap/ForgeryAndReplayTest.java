@@ -296,7 +296,7 @@ class ForgeryAndReplayTest extends RigTest {
 
     rig.inject(genuine.get(0).forged());
 
-    assertThat(heard).containsExactly(Reason.BAD_TAG);
+    assertThat(heard).containsExactly(Reason.UNMATCHED_RESPONSE);
     assertThat(lamp.responseTo(get).getPayloadString()).isEqualTo("0");
   }
 
