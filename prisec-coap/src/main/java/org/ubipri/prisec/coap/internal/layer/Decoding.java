@@ -8,6 +8,7 @@ import org.eclipse.californium.core.coap.CoAP.MessageFormat;
 import org.eclipse.californium.core.coap.Message;
 import org.eclipse.californium.core.coap.MessageFormatException;
 import org.eclipse.californium.core.coap.Option;
+import org.eclipse.californium.core.coap.OptionNumberRegistry;
 import org.eclipse.californium.core.coap.OptionSet;
 import org.eclipse.californium.core.coap.option.OptionDefinition;
 import org.eclipse.californium.core.coap.option.StandardOptionRegistry;
@@ -19,6 +20,8 @@ import org.eclipse.californium.core.network.serialization.UdpDataParser;
  * searches all option definitions for each option, which takes longer than decrypting the message.
  */
 final class Decoding {
+  private static final byte[] LARGEST_SIZE = {0x7F, -1, -1, -1};
+
   private final byte[] plaintext;
 
   /** The code comes first, and has been read. */
@@ -87,9 +90,18 @@ final class Decoding {
       options.addUriQuery(option.getStringValue());
     } else if (definition == StandardOptionRegistry.ACCEPT) {
       options.setAccept(option.getIntegerValue());
+    } else if (isSize(option) && option.getIntegerValue() < 0) {
+      // Californium takes 2 GiB or more for a negative size, which passes its checks of size, and
+      // which it cannot write or print again.
+      options.addOption(definition.create(LARGEST_SIZE));
     } else {
       options.addOption(option);
     }
+  }
+
+  private static boolean isSize(Option option) {
+    return option.getNumber() == OptionNumberRegistry.SIZE1
+        || option.getNumber() == OptionNumberRegistry.SIZE2;
   }
 
   private int extend(int nibble) {

@@ -19,6 +19,8 @@ import org.eclipse.californium.core.coap.option.OpaqueOptionDefinition;
 import org.eclipse.californium.core.network.serialization.UdpDataParser;
 import org.eclipse.californium.elements.util.DatagramReader;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class DecodingTest {
   private static final UdpDataParser PARSER = new UdpDataParser();
@@ -45,6 +47,14 @@ class DecodingTest {
       refused += ours.equals(REFUSED) ? 1 : 0;
     }
     assertThat(refused).isBetween(2000, 8000);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"00d40f", "00d42f"})
+  void aSizeThatAnIntCannotHoldCountsAsTheLargestThatItCan(String size) {
+    assertThat(ours(HexFormat.of().parseHex(size + "80000000"), blank(1)))
+        .contains("127")
+        .isEqualTo(ours(HexFormat.of().parseHex(size + "7fffffff"), blank(1)));
   }
 
   private byte[] plaintext() {
