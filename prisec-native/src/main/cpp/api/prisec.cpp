@@ -109,7 +109,7 @@ int32_t prisec_run(uint64_t call) {
                         pointer_at<const uint8_t>(request.in),
                         pointer_at<uint8_t>(request.out),
                         request.length};
-  if (message.length > key.max_message_bytes()) {
+  if (request.operation > PRISEC_OPEN || message.length > key.max_message_bytes()) {
     return PRISEC_INVALID;
   }
   if (overlaps(request, key.tag_bytes())) {

@@ -76,7 +76,8 @@ const char* prisec_key_implementation(uint64_t key);
 void prisec_key_free(uint64_t key);
 
 // Seals or opens the prisec_call at this address. If input and output overlap without being equal,
-// or the message is too long, nothing is touched. After any other failure the output is zeroed.
+// the message is too long or the operation is unknown, nothing is touched. After any other failure
+// the output is zeroed.
 int32_t prisec_run(uint64_t call);
 
 #pragma GCC visibility pop
