@@ -13,6 +13,8 @@ import org.ubipri.prisec.internal.text.Text;
  * gathered by key rather than by core. A feature counts only if every core has it.
  */
 final class Cpuinfo {
+  private static final int MAX_CORE_NAMES = 16;
+
   private final Fields fields;
 
   private Cpuinfo(Fields fields) {
@@ -36,7 +38,8 @@ final class Cpuinfo {
     for (String value : fields.all("processor")) {
       cores += isNumber(value) ? 1 : 0;
     }
-    return (int) Fields.positive(fields.first("# processors")).orElse(cores);
+    long stated = Fields.positive(fields.first("# processors")).orElse(cores);
+    return (int) Math.min(stated, Integer.MAX_VALUE);
   }
 
   private static boolean isNumber(String value) {
@@ -136,7 +139,7 @@ final class Cpuinfo {
     List<String> implementers = fields.all("cpu implementer");
     List<String> parts = fields.all("cpu part");
     for (int i = 0; i < Math.min(implementers.size(), parts.size()); i++) {
-      names.add(Text.printable(ArmCores.name(lower(implementers.get(i)), lower(parts.get(i)))));
+      names.add(Text.brief(ArmCores.name(lower(implementers.get(i)), lower(parts.get(i)))));
     }
     for (String key : List.of("uarch", "model name", "cpu model", "cpu")) {
       if (names.isEmpty()) {
@@ -146,13 +149,13 @@ final class Cpuinfo {
         names.remove("");
       }
     }
-    return List.copyOf(names);
+    return names.stream().limit(MAX_CORE_NAMES).toList();
   }
 
   /** Intel pads its names, and ends them with the clock: "Atom(TM) CPU Z2520 @ 1.20GHz". */
   static String withoutClock(String model) {
     int at = model.indexOf('@');
-    return Text.printable(String.join(" ", Fields.words(at < 0 ? model : model.substring(0, at))));
+    return Text.brief(String.join(" ", Fields.words(at < 0 ? model : model.substring(0, at))));
   }
 
   private static String lower(String text) {

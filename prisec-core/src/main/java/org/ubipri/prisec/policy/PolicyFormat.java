@@ -16,6 +16,10 @@ import org.ubipri.prisec.internal.names.CipherNames;
 /** Reads the stored form of a policy, which {@code policy.schema.json} describes. */
 final class PolicyFormat {
   private static final int SCHEMA_VERSION = 1;
+
+  /** The name is in every decision and log line. */
+  private static final int MAX_NAME_LENGTH = 64;
+
   private static final int MIN_TAG_BYTES = 8;
   private static final int MAX_TAG_BYTES = 16;
   private static final int MAX_GRANT_SECONDS = 365 * 24 * 60 * 60;
@@ -57,7 +61,7 @@ final class PolicyFormat {
     int minTagBytes = base == null ? MIN_TAG_BYTES : base.minTagBytes();
     boolean constantTime = base != null && base.requiresConstantTime();
     return new Policy(
-        root.get("name").label(),
+        root.get("name").label(MAX_NAME_LENGTH),
         floors(),
         ciphers,
         lastResort(),

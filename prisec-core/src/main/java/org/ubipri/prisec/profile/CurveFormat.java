@@ -1,10 +1,12 @@
 package org.ubipri.prisec.profile;
 
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
 import org.ubipri.prisec.internal.json.JsonValue;
 import org.ubipri.prisec.internal.names.Names;
@@ -24,6 +26,10 @@ final class CurveFormat {
   /** Far beyond any real figure, and near enough that no arithmetic on one overflows. */
   private static final double LARGEST = 1e15;
 
+  /** A report shows every figure at every size that any has. */
+  private static final int MAX_SIZES = 256;
+
+  private final Set<Integer> sizes = new HashSet<>();
   private final Map<String, String> sources = new LinkedHashMap<>();
   private final JsonValue hardware;
 
@@ -91,7 +97,7 @@ final class CurveFormat {
     Map<Integer, Point> bySize = new TreeMap<>();
     for (JsonValue point : series.get("points").nonEmptyList()) {
       point.allowKeys("bytes", "encrypt", "decrypt", "spread");
-      int bytes = size(point.get("bytes"));
+      int bytes = messageSize(point.get("bytes"));
       double encrypt = amount(point.get("encrypt"));
       double decrypt = amount(point.get("decrypt"));
       double roundTrip =
@@ -118,13 +124,13 @@ final class CurveFormat {
   }
 
   /** One total for a run that encrypted and decrypted messages of several sizes. */
-  private static List<Point> run(JsonValue run, double scale) {
+  private List<Point> run(JsonValue run, double scale) {
     run.allowKeys("total", "totalBytes", "messageBytes");
     double perByte =
         scale * amount(run.get("total")) / run.get("totalBytes").longInteger(1, Long.MAX_VALUE);
     Map<Integer, Point> bySize = new TreeMap<>();
     for (JsonValue size : run.get("messageBytes").nonEmptyList()) {
-      int bytes = size(size);
+      int bytes = messageSize(size);
       bySize.put(bytes, new Point(bytes, perByte * bytes, 0));
     }
     return List.copyOf(bySize.values());
@@ -173,9 +179,9 @@ final class CurveFormat {
   }
 
   private String source(JsonValue series) {
-    String[] keys = sources.keySet().toArray(new String[0]);
     String key = series.get("source").string();
     if (!sources.containsKey(key)) {
+      String[] keys = sources.keySet().toArray(new String[0]);
       key = series.get("source").as(text -> Names.parse("source", text, keys));
     }
     return Objects.requireNonNull(sources.get(key));
@@ -192,7 +198,18 @@ final class CurveFormat {
     if (spread.number() < 0) {
       throw spread.error("must not be negative.");
     }
+    if (spread.number() > LARGEST) {
+      throw spread.error("must be a fraction of the cost, such as 0.02.");
+    }
     return spread.number();
+  }
+
+  private int messageSize(JsonValue value) {
+    int bytes = size(value);
+    if (sizes.add(bytes) && sizes.size() > MAX_SIZES) {
+      throw value.error("a profile has at most " + MAX_SIZES + " different message sizes.");
+    }
+    return bytes;
   }
 
   private static int size(JsonValue value) {

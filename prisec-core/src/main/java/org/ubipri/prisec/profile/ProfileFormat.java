@@ -14,6 +14,7 @@ import org.ubipri.prisec.internal.names.ProfileNames;
 /** Reads the stored form of a profile, which {@code profile.schema.json} describes. */
 final class ProfileFormat {
   private static final int SCHEMA_VERSION = 1;
+  private static final int MAX_FIGURES = 500;
 
   private ProfileFormat() {}
 
@@ -45,6 +46,9 @@ final class ProfileFormat {
   }
 
   private static List<Figure> figures(JsonValue list, CurveFormat curves) {
+    if (list.list().size() > MAX_FIGURES) {
+      throw list.error("a profile has at most " + MAX_FIGURES + " figures.");
+    }
     List<Figure> figures = new ArrayList<>();
     for (JsonValue entry : list.nonEmptyList()) {
       Figure figure = figure(entry, curves);

@@ -102,12 +102,20 @@ class ImportTest extends StoreCase {
   }
 
   @Test
+  void checkingStopsAtAThousandWrongRows() {
+    assertThatThrownBy(() -> load("id,level,environment\n" + "a\n".repeat(2000)))
+        .isInstanceOfSatisfying(
+            BadRowsException.class,
+            e -> assertThat(e.problems()).hasSize(1000).last().asString().endsWith("not checked."));
+  }
+
+  @Test
   void aDryRunCountsAndChangesNothing() {
     Sheet sheet =
-        DeviceSheet.parse("id,level,environment,Onwer\na,basic,private,ana\n".getBytes(UTF_8));
+        DeviceSheet.parse("id,level,environment,Room\na,basic,private,ana\n".getBytes(UTF_8));
 
     assertThat(devices().importAll("test", sheet, true)).isOne();
-    assertThat(DeviceSheet.ignoredColumns(sheet)).containsExactly("Onwer");
+    assertThat(DeviceSheet.ignoredColumns(sheet)).containsExactly("Room");
     assertThat(store.devices().count()).isZero();
   }
 

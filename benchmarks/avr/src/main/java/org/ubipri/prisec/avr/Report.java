@@ -17,9 +17,13 @@ import org.ubipri.prisec.error.InvalidInputException;
 public record Report(List<Line> lines) {
   /** A terminal may put anything before a line, such as the Arduino IDE's time stamps. */
   private static final Pattern LINE =
-      Pattern.compile("(prisec ([a-z0-9-]++)((?: (?!crc=)[!-~]++)*+)) crc=(\\d{1,5})\\b");
+      Pattern.compile(
+          "(prisec ([a-z0-9-]{1,32}+)((?: (?!crc=)[!-~]{1,200}+){0,16}+)) crc=(\\d{1,5})\\b");
 
   private static final Pattern FIELD = Pattern.compile(" ([^ =]+)=([^ ]*)");
+
+  /** A run of every cipher has about 200. */
+  private static final int MAX_LINES = 1000;
 
   public Report {
     lines = List.copyOf(lines);
@@ -55,6 +59,8 @@ public record Report(List<Line> lines) {
         }
       } else if (line.kind().equals("fault")) {
         throw line.invalid("the firmware stopped with the fault " + line.text("reason"));
+      } else if (run.size() == MAX_LINES) {
+        throw line.invalid("a run has at most " + MAX_LINES + " lines");
       } else if (!line.kind().equals("end")) {
         run.add(line);
       } else {

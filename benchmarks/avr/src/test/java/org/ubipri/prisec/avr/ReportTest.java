@@ -43,6 +43,15 @@ class ReportTest {
   }
 
   @Test
+  void aRunAndItsLinesHaveBounds() {
+    String start = CAPTURE.lines().findFirst().orElseThrow() + "\n";
+    String line = "prisec a crc=" + Report.crc("prisec a") + "\n";
+    assertRefused(start + line.repeat(1000), "at most 1000 lines");
+    // Each of these words once began a search to the end of the line.
+    assertRefused(start + "prisec a ".repeat(20_000), "line 2 is damaged");
+  }
+
+  @Test
   void cyclesBecomeTimeAndEnergy() {
     Profile profile =
         profile(reported("bytes=128 seal=\\d+ open=\\d+", "bytes=128 seal=7000 open=9000"));

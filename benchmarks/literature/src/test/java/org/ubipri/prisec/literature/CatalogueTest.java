@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -90,6 +92,24 @@ class CatalogueTest {
     assertThatThrownBy(() -> Fixtures.with(folder, line))
         .isInstanceOf(InvalidInputException.class)
         .hasMessageContainingAll("mine.csv:2: ", cause);
+  }
+
+  @Test
+  void aFileHasBoundsAndItsTextCannotSteerATerminal(@TempDir Path folder) throws Exception {
+    String rest = ",mcu-operations,ECB/AESEngine,128,128,,,10";
+    assertThat(Fixtures.with(folder, "Y\033[2J" + rest).named(List.of("Y")).entries().get(0).name())
+        .doesNotContain("\033");
+    String many = String.join("\n", IntStream.range(0, 1000).mapToObj(n -> n + rest).toList());
+    Map.of(
+            many,
+            "at most 1000 ciphers",
+            "Y".repeat(201) + rest,
+            "more than 200 characters",
+            "Y" + rest + "/1".repeat(20_000),
+            "rounds must be")
+        .forEach(
+            (lines, cause) ->
+                assertThatThrownBy(() -> Fixtures.with(folder, lines)).hasMessageContaining(cause));
   }
 
   @Test

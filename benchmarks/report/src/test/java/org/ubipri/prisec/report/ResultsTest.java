@@ -281,6 +281,18 @@ class ResultsTest {
     assertThatThrownBy(Reading.results(folder, "", "")::build).hasMessageContaining("no figures");
   }
 
+  @ParameterizedTest
+  @CsvSource({
+    "'c%s,C,encrypt,16,1,ns,measured', 1001, 1000 implementations",
+    "'A,C,m%s,16,1,ns,measured', 101, 100 metrics",
+    "'%s', 50001, 50000 rows",
+    "'A,C,%sm%1$2000sm,16,1,ns,measured', 1, 2000 characters"
+  })
+  void aFileHasBounds(String row, int rows, String bound) throws IOException {
+    String text = String.join("\n", IntStream.range(0, rows).mapToObj(row::formatted).toList());
+    assertThatThrownBy(Reading.results(folder, "", text)::build).hasMessageContaining(bound);
+  }
+
   private Reading read(String rows) throws IOException {
     return Reading.of(Reading.results(folder, "", rows));
   }

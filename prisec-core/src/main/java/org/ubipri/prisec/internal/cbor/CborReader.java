@@ -117,6 +117,7 @@ public final class CborReader {
       case Major.BYTES, Major.TEXT -> content(major, "a string");
       case Major.ARRAY -> children = array();
       case Major.MAP -> children = 2L * map();
+      case Major.SIMPLE -> skipSimple();
       default -> {
         head(major, "an item");
         children = major == Major.TAG ? 1 : 0;
@@ -124,6 +125,14 @@ public final class CborReader {
     }
     for (long i = 0; i < children; i++) {
       skip(depthLeft - 1);
+    }
+  }
+
+  /** RFC 8949, section 3.3: a value under 32 is not well-formed in two bytes. */
+  private void skipSimple() throws CborException {
+    int start = in.position();
+    if (head(Major.SIMPLE, "an item") < 32 && in.position() == start + 2) {
+      throw error("a simple value in its short form");
     }
   }
 

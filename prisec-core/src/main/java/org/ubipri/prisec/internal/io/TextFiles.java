@@ -13,13 +13,15 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.HexFormat;
+import java.util.Optional;
 import org.ubipri.prisec.error.InvalidInputException;
 import org.ubipri.prisec.internal.text.Redaction;
 import org.ubipri.prisec.internal.text.Text;
 
-/** Reads users' text files as editors and shells save them: UTF-8 or UTF-16, with a BOM or not. */
+/** Reads users' text files as editors and shells save them: in any Unicode encoding. */
 public final class TextFiles {
-  private static final int MAX_MEBIBYTES = 8;
+  public static final int MAX_MEBIBYTES = 8;
 
   private TextFiles() {}
 
@@ -73,7 +75,7 @@ public final class TextFiles {
 
   /** Decodes a file's bytes. Messages call it {@code name}. */
   public static String decode(byte[] bytes, String name) {
-    Charset charset = charsetOf(bytes);
+    Charset charset = evidentCharset(bytes).orElse(UTF_8);
     CharBuffer out = CharBuffer.allocate(bytes.length);
     boolean malformed = charset.newDecoder().decode(ByteBuffer.wrap(bytes), out, true).isError();
     String text = out.flip().toString();
@@ -83,18 +85,26 @@ public final class TextFiles {
       throw new InvalidInputException(
           name + ":" + line + ":" + column + ": not " + charset + " text. Save the file as UTF-8.");
     }
-    return text.startsWith("\uFEFF") ? text.substring(1) : text;
+    return withoutMark(text);
   }
 
-  /** Without a BOM, UTF-16 shows in the zero half of the first character, which is ASCII. */
-  private static Charset charsetOf(byte[] bytes) {
-    if (bytes.length < 2) {
-      return UTF_8;
+  /** Drops the byte order mark. Saving a file twice can leave two. */
+  public static String withoutMark(String text) {
+    return text.startsWith("\uFEFF") ? text.replaceFirst("^\uFEFF+", "") : text;
+  }
+
+  /** Without a byte order mark, UTF-16 shows in the zero half of the first character. */
+  public static Optional<Charset> evidentCharset(byte[] bytes) {
+    String start = HexFormat.of().formatHex(bytes, 0, Math.min(4, bytes.length));
+    if (start.equals("fffe0000") || start.equals("0000feff")) {
+      return Optional.of(Charset.forName("UTF-32"));
     }
-    int first = ByteBuffer.wrap(bytes).getChar();
-    if (first == 0xFEFF || bytes[0] == 0) {
-      return UTF_16BE;
+    if (start.startsWith("feff") || start.startsWith("00")) {
+      return Optional.of(UTF_16BE);
     }
-    return first == 0xFFFE || bytes[1] == 0 ? UTF_16LE : UTF_8;
+    if (start.startsWith("fffe") || start.startsWith("00", 2)) {
+      return Optional.of(UTF_16LE);
+    }
+    return start.startsWith("efbbbf") ? Optional.of(UTF_8) : Optional.empty();
   }
 }

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.core.io.JsonEOFException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -20,13 +21,22 @@ import org.ubipri.prisec.internal.text.Text;
 
 /** Reads strict JSON into {@link JsonValue}s. Every error names the file, line and column. */
 public final class Json {
+  private static final int MAX_DEPTH = 32;
+
+  /** Each takes a hundred times its text in memory. The largest shipped profile has 6,000. */
+  private static final int MAX_VALUES = 200_000;
+
+  /** A value's path serves only its messages, and is repeated in each value below it. */
+  static final int MAX_PATH_LENGTH = 120;
+
   private static final JsonFactory FACTORY =
       JsonFactory.builder()
-          .streamReadConstraints(StreamReadConstraints.builder().maxNestingDepth(32).build())
+          .streamReadConstraints(StreamReadConstraints.builder().maxNestingDepth(MAX_DEPTH).build())
           .build();
 
   private final JsonParser parser;
   private final String source;
+  private int values;
 
   private Json(JsonParser parser, String source) {
     this.parser = parser;
@@ -39,7 +49,11 @@ public final class Json {
 
   /** Parses one JSON value; errors call the text by the name of its source. */
   public static JsonValue parse(String text, String source) {
-    try (JsonParser parser = FACTORY.createParser(text)) {
+    if (text.length() > TextFiles.MAX_MEBIBYTES << 20) {
+      throw new InvalidInputException(
+          Text.printable(source) + ": the text is over " + TextFiles.MAX_MEBIBYTES + " MiB.");
+    }
+    try (JsonParser parser = FACTORY.createParser(TextFiles.withoutMark(text))) {
       return new Json(parser, source).document();
     } catch (IOException e) {
       throw new UncheckedIOException("Reading a string cannot fail", e);
@@ -56,19 +70,27 @@ public final class Json {
         throw tokenPlace().error("more text follows the end of the JSON value.");
       }
       return root;
+    } catch (StreamConstraintsException e) {
+      throw placeOf(parser.currentLocation())
+          .error("the nesting depth is over " + MAX_DEPTH + ", or a number or key is too long.");
     } catch (JsonProcessingException e) {
       throw syntaxError(e);
     }
   }
 
-  private JsonValue value(String path, Place keyPlace) throws IOException {
+  private JsonValue value(String wholePath, Place keyPlace) throws IOException {
     Place place = tokenPlace();
+    if (++values > MAX_VALUES) {
+      throw place.error("the file has more than " + MAX_VALUES + " values.");
+    }
+    String path = wholePath.substring(0, Math.min(wholePath.length(), MAX_PATH_LENGTH + 1));
     Object content =
         switch (parser.currentToken()) {
           case START_OBJECT -> members(path);
           case START_ARRAY -> elements(path);
           case VALUE_STRING -> parser.getText();
-          case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT -> parser.getNumberValue();
+          case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT ->
+              new JsonValue.Numeral(parser.getNumberValue(), parser.getText());
           case VALUE_TRUE, VALUE_FALSE -> parser.getBooleanValue();
           default -> null;
         };
@@ -110,6 +132,12 @@ public final class Json {
     }
     if (message.startsWith("Unrecognized token") || message.startsWith("Non-standard token")) {
       return "expected a value; text needs double quotes, and numbers must be finite";
+    }
+    if (message.matches("(?s)Unexpected character \\('\\d.*to start field name")) {
+      return "expected a key in double quotes; a number takes a decimal point, and no comma";
+    }
+    if (message.matches("(?s)Unexpected character \\('[]}]'.*(a (valid )?value|field name).*")) {
+      return "a value is missing here, or a comma before this bracket is one too many";
     }
     if (message.contains("comment")) {
       return "comments are not allowed";

@@ -18,9 +18,19 @@ import org.ubipri.prisec.internal.text.Text;
  * an {@link InvalidInputException} with the place. Its own errors never quote a string's content.
  */
 public final class JsonValue {
+  private static final int MAX_LABEL_LENGTH = 2000;
+
   record Members(Map<String, JsonValue> byKey) {}
 
   record Elements(List<JsonValue> list) {}
+
+  /** It keeps its digits, so that a rewrite does not round it. */
+  record Numeral(Number value, String digits) {
+    @Override
+    public String toString() {
+      return Text.brief(digits);
+    }
+  }
 
   private final @Nullable Object content;
   private final String path;
@@ -129,6 +139,13 @@ public final class JsonValue {
 
   /** Text that will be shown to people: not blank, and with control characters escaped. */
   public String label() {
+    return label(MAX_LABEL_LENGTH);
+  }
+
+  public String label(int maxLength) {
+    if (string().length() > maxLength) {
+      throw error("the text has more than " + maxLength + " characters.");
+    }
     if (string().isBlank()) {
       throw error("the text must not be empty.");
     }
@@ -142,7 +159,9 @@ public final class JsonValue {
 
   /** Like {@link #as}, for a value that may also be a whole number. */
   public <T> T asNameOrId(Function<String, T> parser) {
-    return parsed(content instanceof Integer id ? id.toString() : string(), parser);
+    return parsed(
+        content instanceof Numeral id && id.value() instanceof Integer ? id.digits() : string(),
+        parser);
   }
 
   private <T> T parsed(String text, Function<String, T> parser) {
@@ -158,7 +177,7 @@ public final class JsonValue {
   }
 
   public double number() {
-    double number = expect(Number.class, "a number").doubleValue();
+    double number = expect(Numeral.class, "a number").value().doubleValue();
     if (!Double.isFinite(number)) {
       throw error("the number is too large.");
     }
@@ -177,10 +196,11 @@ public final class JsonValue {
   }
 
   public long longInteger(long min, long max) {
-    Number number = expect(Number.class, "a whole number");
+    Number number = expect(Numeral.class, "a whole number").value();
     long whole = number.longValue();
     if ((double) whole != number.doubleValue() || whole < min || whole > max) {
-      throw error("must be a whole number from " + min + " to " + max + ", but is " + number + ".");
+      throw error(
+          "must be a whole number from " + min + " to " + max + ", but is " + content + ".");
     }
     return whole;
   }
@@ -200,6 +220,8 @@ public final class JsonValue {
         element.writeTo(out);
       }
       out.writeEndArray();
+    } else if (content instanceof Numeral number) {
+      out.writeNumber(number.digits());
     } else {
       out.writeObject(content);
     }
@@ -211,7 +233,7 @@ public final class JsonValue {
   }
 
   private String prefix() {
-    return path.isEmpty() ? "" : Text.printable(path) + ": ";
+    return path.isEmpty() ? "" : Text.brief(path, Json.MAX_PATH_LENGTH) + ": ";
   }
 
   private <T> T expect(Class<T> type, String expected) {
@@ -228,7 +250,7 @@ public final class JsonValue {
     if (content instanceof Elements) {
       return "a list";
     }
-    if (content instanceof Number) {
+    if (content instanceof Numeral) {
       return "a number";
     }
     return content instanceof String ? "text in quotes" : String.valueOf(content);

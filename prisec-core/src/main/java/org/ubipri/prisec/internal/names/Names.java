@@ -9,6 +9,9 @@ import org.ubipri.prisec.internal.text.Text;
 
 /** Looks up what people type among a fixed set of names. */
 public final class Names {
+  /** Some sets of names come from a user's files. */
+  private static final int MAX_LISTED = 24;
+
   private Names() {}
 
   /** Finds the value whose {@code toString} is this text, in any letter case. */
@@ -23,7 +26,10 @@ public final class Names {
 
   /** The error for a name that is not among the valid ones, which it lists. */
   public static InvalidInputException unknown(String kind, String text, Collection<?> valid) {
-    String choices = valid.isEmpty() ? "None is defined" : "Valid ones: " + join(valid);
+    String listed =
+        join(valid.stream().limit(MAX_LISTED).map(it -> Text.brief(it.toString())).toList())
+            + (valid.size() > MAX_LISTED ? " and " + (valid.size() - MAX_LISTED) + " more" : "");
+    String choices = valid.isEmpty() ? "None is defined" : "Valid ones: " + listed;
     return new InvalidInputException(
         "Unknown " + kind + " " + Text.quote(Redaction.hideKeys(text)) + ". " + choices + ".");
   }

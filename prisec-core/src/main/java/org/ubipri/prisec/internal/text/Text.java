@@ -8,8 +8,19 @@ public final class Text {
 
   /** Quotes a value, cut to a length that cannot flood a log. */
   public static String quote(String value) {
-    boolean cut = value.length() > MAX_QUOTED_LENGTH;
-    return "'" + printable(cut ? value.substring(0, MAX_QUOTED_LENGTH) + "..." : value) + "'";
+    return "'" + brief(value) + "'";
+  }
+
+  /** Like {@link #quote}, without the quotes. */
+  public static String brief(String value) {
+    return brief(value, MAX_QUOTED_LENGTH);
+  }
+
+  /** The start of the {@link #printable} text, with dots in place of the rest. */
+  public static String brief(String value, int maxLength) {
+    String shown = printable(value.substring(0, Math.min(value.length(), maxLength + 1)));
+    // The cut may split a surrogate pair.
+    return shown.length() > maxLength ? printable(shown.substring(0, maxLength)) + "..." : shown;
   }
 
   /** Escapes what could start a new log line, steer a terminal or reverse the text's direction. */

@@ -1,11 +1,13 @@
 package org.ubipri.prisec.internal.io;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.nio.file.Path;
 import java.util.Map;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class HomeTest {
   @ParameterizedTest
@@ -19,5 +21,14 @@ class HomeTest {
     Map<String, String> variables =
         Map.of("PRISEC_HOME", chosen, "XDG_DATA_HOME", data, "HOME", home);
     assertThat(Home.locate(variables, "/account")).isEqualTo(expected);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"PRISEC_HOEM", "PRISECHOME", "PRISC_HOME", "prisec_home"})
+  void aMisspeltVariableDoesNotLeadToAnotherFolder(String name) {
+    assertThatThrownBy(() -> Home.locate(Map.of(name, "/state"), "/account"))
+        .hasMessageContainingAll(name, "Rename it to PRISEC_HOME");
+    assertThat(Home.locate(Map.of(name, "/state", "PRISEC_HOME", "/a"), "")).hasToString("/a");
+    assertThat(Home.locate(Map.of("PRISEC_HOST", "h"), "/a")).startsWithRaw(Path.of("/a"));
   }
 }

@@ -36,7 +36,9 @@ class JsonTest {
           """
           ''                  | f:1:1  | empty
           {"a": 1, "a": 2}    | f:1:10 | appears twice
-          {"a": 1,}           | f:1:9  | not valid JSON
+          {"a": 1,}           | f:1:9  | one too many
+          {"a": [1,]}         | f:1:10 | one too many
+          {"a": 1,5}          | f:1:9  | decimal point
           {"a": [1}           | f:1:9  | not valid JSON
           {"a": [1,           | f:1:10 | ends too early
           {"a": "x            | f:1:9  | ends too early
@@ -67,6 +69,20 @@ class JsonTest {
     assertThatThrownBy(() -> Json.parse("[".repeat(100_000), "f"))
         .isInstanceOf(InvalidInputException.class)
         .hasMessageContaining("nesting depth");
+  }
+
+  @Test
+  void sizeIsBoundedAndSoAreMessages() {
+    assertThat(Json.parse("[" + "0,".repeat(199_998) + "0]", "f").list()).hasSize(199_999);
+    // Each value once kept its own copy of the long key.
+    String many = "{\"" + "k".repeat(40_000) + "\": [" + "0,".repeat(199_998) + "0]}";
+    assertThatThrownBy(() -> Json.parse(many, "f")).hasMessageContaining("more than 200000 values");
+    assertThatThrownBy(() -> Json.parse(" ".repeat(8 << 20) + "0", "f"))
+        .hasMessageContaining("over 8 MiB");
+    String key = "\u202e".repeat(5000);
+    assertThatThrownBy(() -> Json.parse("{\"" + key + "\": 1}", "f").get(key).string())
+        .message()
+        .hasSizeLessThan(200);
   }
 
   @Test

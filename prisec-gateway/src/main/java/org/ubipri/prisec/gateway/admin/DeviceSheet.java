@@ -35,6 +35,9 @@ public final class DeviceSheet {
   /** What a spreadsheet makes of a long serial number, with its last digits gone. */
   private static final Pattern ROUNDED_NUMBER = Pattern.compile("\\d([.,]\\d+)?[eE]\\+\\d+");
 
+  /** A wrong file has a fault in every row, and nobody reads a million of them. */
+  private static final int MAX_PROBLEMS = 1000;
+
   private DeviceSheet() {}
 
   public static Sheet read(Path file) {
@@ -45,12 +48,9 @@ public final class DeviceSheet {
     return Sheet.parse(upload, "upload", COLUMNS.toArray(Column[]::new));
   }
 
-  /** The headings that mean nothing here. One of them may be a misspelling. */
+  /** The headings that mean nothing here. */
   public static List<String> ignoredColumns(Sheet sheet) {
-    return sheet.headings().stream()
-        .filter(
-            it -> !it.isBlank() && COLUMNS.stream().noneMatch(column -> column.heading().test(it)))
-        .toList();
+    return sheet.unknownHeadings();
   }
 
   /** What the operator set, in the form that an import reads. */
@@ -81,6 +81,11 @@ public final class DeviceSheet {
     Map<String, Integer> lines = new HashMap<>();
     sheet.forEach(
         row -> {
+          if (problems.size() == MAX_PROBLEMS) {
+            String last = problems.remove(MAX_PROBLEMS - 1);
+            problems.add(last + " Later rows were not checked.");
+            throw new BadRowsException(problems);
+          }
           NewDevice typed;
           try {
             typed = typedIn(row);

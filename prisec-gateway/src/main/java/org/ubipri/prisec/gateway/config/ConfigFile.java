@@ -68,7 +68,8 @@ public final class ConfigFile {
 
   /** Reads only where the database is, so that a fault elsewhere in the file is no obstacle. */
   public static @Nullable PostgresAddress readDatabase(Path file) {
-    return database(Setting.parse(file, TextFiles.read(file)), System::getenv);
+    Setting root = Setting.parse(file, TextFiles.read(file));
+    return database(root.refuseMisspelt("database"), System::getenv);
   }
 
   public static GatewayConfig parse(
@@ -192,6 +193,10 @@ public final class ConfigFile {
   }
 
   private static InetAddress host(String text) {
+    // Java would read 5683 as 0.0.22.51, and 0 as every interface.
+    if (text.matches("\\d*(\\.\\d*){0,2}")) {
+      throw new InvalidInputException(Text.quote(text) + " is not an address such as 127.0.0.1.");
+    }
     try {
       return InetAddress.getAllByName(text)[0];
     } catch (UnknownHostException e) {

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
@@ -106,7 +107,12 @@ record RouteFormat(UnaryOperator<@Nullable String> environment, Consumer<Path> o
     ubipri
         .get("tokens")
         .members()
-        .forEach((owner, it) -> tokens.put(Labels.normalise(owner), it.secret(environment)));
+        .forEach(
+            (owner, token) -> {
+              if (tokens.put(Labels.normalise(owner), token.secret(environment)) != null) {
+                throw token.error("this is set twice.");
+              }
+            });
     Setting fallback = ubipri.get("token");
     if (tokens.isEmpty() && !fallback.isPresent()) {
       throw ubipri.error("UbiPri knows a user by a token, so 'tokens' or 'token' is needed.");
@@ -142,14 +148,16 @@ record RouteFormat(UnaryOperator<@Nullable String> environment, Consumer<Path> o
   }
 
   private Map<String, String> headers(Setting all) {
-    Map<String, String> headers = new HashMap<>();
+    Map<String, String> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     all.members()
         .forEach(
             (name, value) -> {
               if (!name.matches("[A-Za-z0-9_-]+") || OWN_HEADER.matcher(name).matches()) {
                 throw value.error("a route cannot set this header.");
               }
-              headers.put(name, value.secret(environment));
+              if (headers.put(name, value.secret(environment)) != null) {
+                throw value.error("this is set twice.");
+              }
             });
     return Map.copyOf(headers);
   }

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.error.InvalidInputException;
 import org.ubipri.prisec.error.PrisecException;
 import org.ubipri.prisec.internal.text.Redaction;
+import org.ubipri.prisec.internal.text.Spelling;
 import org.ubipri.prisec.internal.text.Text;
 import org.yaml.snakeyaml.LoaderOptions;
 import org.yaml.snakeyaml.Yaml;
@@ -35,6 +36,18 @@ import org.yaml.snakeyaml.nodes.Tag;
 final class Setting {
   private static final Pattern VARIABLE = Pattern.compile("\\$\\{([A-Za-z_]\\w*)}");
 
+  /** The library's time grows with the square of a value's length. */
+  private static final int MAX_FILE_LENGTH = 1 << 20;
+
+  private static final int MAX_DEPTH = 16;
+  private static final int MAX_ENTRIES = 10_000;
+
+  /** Other libraries' messages repeat a value whole. */
+  private static final int MAX_CAUSE_LENGTH = 1500;
+
+  /** It comes with text from a web page, and looks like a plain one. */
+  private static final String NO_BREAK_SPACE = "\u00a0";
+
   private final Path file;
   private final String name;
   private final int line;
@@ -45,18 +58,31 @@ final class Setting {
     this.name = name;
     this.line = node == null ? line : node.getStartMark().getLine() + 1;
     this.node = node == null || node.getTag().equals(Tag.NULL) ? null : node;
+    // YAML takes these for a tag or an anchor, and would drop them from a password.
+    if (node instanceof ScalarNode
+        && (node.getTag().isSecondary() || (node.getAnchor() != null && this.node == null))) {
+      throw error("a value that starts with ! or & needs quotes.");
+    }
   }
 
   static Setting parse(Path file, String text) {
+    Setting start = new Setting(file, "", 1, null);
+    if (text.length() > MAX_FILE_LENGTH) {
+      throw start.error("the file has more than " + MAX_FILE_LENGTH + " characters.");
+    }
+    LoaderOptions limits = new LoaderOptions();
+    limits.setNestingDepthLimit(MAX_DEPTH);
     try {
-      return new Setting(
-          file, "", 1, new Yaml(new LoaderOptions()).compose(new StringReader(text)));
+      return new Setting(file, "", 1, new Yaml(limits).compose(new StringReader(text)));
     } catch (MarkedYAMLException e) {
       // The library's own message quotes the line, which may hold a token.
+      String hint = text.contains(NO_BREAK_SPACE) ? " The file has a no-break space." : "";
       throw new Setting(file, "", e.getProblemMark().getLine() + 1, null)
-          .error("this is not YAML: " + problemOf(e) + ".");
+          .error("this is not YAML: " + problemOf(e) + "." + hint);
     } catch (YAMLException e) {
-      throw new Setting(file, "", 1, null).error("this is not YAML: " + e.getMessage());
+      throw start.error("this is not YAML: " + e.getMessage());
+    } catch (IllegalArgumentException e) {
+      throw start.error("this is not YAML: an escape or a tag is malformed.");
     }
   }
 
@@ -78,8 +104,23 @@ final class Setting {
     members()
         .forEach(
             (key, value) -> {
+              if (key.contains(NO_BREAK_SPACE)) {
+                throw value.error("this line has a no-break space. Use plain spaces.");
+              }
               if (!List.of(keys).contains(fold(key))) {
                 throw value.error("no such setting. Valid ones: " + String.join(", ", keys) + ".");
+              }
+            });
+    return this;
+  }
+
+  /** For reading one key alone, while others may be wrong. */
+  Setting refuseMisspelt(String key) {
+    members()
+        .forEach(
+            (written, value) -> {
+              if (!fold(written).equals(key) && Spelling.isClose(written, key)) {
+                throw value.error("no such setting. Did you mean '" + key + "'?");
               }
             });
     return this;
@@ -131,10 +172,16 @@ final class Setting {
     if (!(node instanceof SequenceNode sequence)) {
       return node == null ? List.of() : List.of(this);
     }
+    if (sequence.getValue().size() > MAX_ENTRIES) {
+      throw error("a list has at most " + MAX_ENTRIES + " entries.");
+    }
     return sequence.getValue().stream().map(it -> new Setting(file, name, line, it)).toList();
   }
 
   <T> List<T> listOf(Function<String, T> parser) {
+    if (node instanceof ScalarNode && text().contains(",")) {
+      throw error("a list needs brackets, as in [a, b].");
+    }
     return list().stream().map(it -> it.as(parser)).toList();
   }
 
@@ -147,6 +194,9 @@ final class Setting {
 
   <T> T as(Function<String, T> parser) {
     String text = text();
+    if (VARIABLE.matcher(text).find()) {
+      throw error("only headers, tokens and the database's 'url' and 'password' take a variable.");
+    }
     try {
       return parser.apply(text);
     } catch (PrisecException | DateTimeException | InvalidPathException e) {
@@ -192,6 +242,9 @@ final class Setting {
 
   /** A value for a header. No message repeats it. */
   String secret(UnaryOperator<@Nullable String> environment) {
+    if (VARIABLE.matcher(text()).replaceAll("").contains("${")) {
+      throw error("a variable is written ${NAME}, with letters, digits and '_' in its name.");
+    }
     String value =
         VARIABLE
             .matcher(text())
@@ -211,11 +264,12 @@ final class Setting {
 
   InvalidInputException error(String cause) {
     return new InvalidInputException(
-        Text.printable(file + ":" + line + ": " + (name.isEmpty() ? "" : name + ": ") + cause));
+        Text.printable(file + ":" + line + ": " + (name.isEmpty() ? "" : name + ": "))
+            + Text.brief(cause, MAX_CAUSE_LENGTH));
   }
 
   private String nameOf(String key) {
-    return name.isEmpty() ? key : name + "." + key;
+    return (name.isEmpty() ? "" : name + ".") + Text.brief(key);
   }
 
   private static String fold(String key) {

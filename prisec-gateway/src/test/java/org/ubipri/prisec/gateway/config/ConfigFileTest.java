@@ -4,8 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Locale;
+import java.util.Map;
 import org.eclipse.californium.core.coap.CoAP.Code;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -65,6 +68,17 @@ class ConfigFileTest {
           """
           "# nothing"                                               | no settings
           polcy: default                                            | :1: polcy: no such setting
+          listeners: [{address: 5683}]                              | not an address
+          admin: {address: 0}                                       | not an address
+          name: ${HOSTNAME}                                         | take a variable
+          ubipri: {url: 'http://h', token: '${MY-TOKEN}'}           | is written ${NAME}
+          ubipri: {url: 'http://h', token: *s3cret}                 | undefined alias
+          ubipri: {url: 'http://h', token: !s3cret x}               | needs quotes
+          ubipri: {url: 'http://h', token: !s3cret!x y}             | tag handle
+          database: {url: 'postgresql://h/d', password: &s3cret }   | needs quotes
+          routes: {path: a, to: 'http://h', groups: 'a, b'}         | needs brackets
+          routes: {path: a, to: 'http://h', headers: {A: x, a: y}}  | set twice
+          admin: {\u00a0port: 1}                                   | no-break space
           policy: strict                                            | Unknown policy 'strict'
           policy: missing.json                                      | missing.json
           {policy: default, Policy: default}                        | set twice
@@ -132,6 +146,54 @@ class ConfigFileTest {
 
     assertThat(config.startup().database().driverProperties().getProperty("sslmode"))
         .isEqualTo(mode);
+  }
+
+  @Test
+  void sizeAndNestingAreBoundedAndSoAreMessages() {
+    Map.of(
+            "#".repeat((1 << 20) + 1),
+            "more than 1048576 characters",
+            "name: " + "[".repeat(20),
+            "Nesting Depth",
+            "profiles: [" + "a,".repeat(10_001) + "]",
+            "at most 10000 entries",
+            "name: \"\\UFFFFFFFF\"",
+            "not YAML",
+            "? " + "k".repeat(5000) + "\n: 1",
+            "no such setting",
+            "rules: {zone: " + "z".repeat(5000) + "}",
+            "rules.zone")
+        .forEach(
+            (yaml, cause) ->
+                assertThatThrownBy(() -> parse(yaml))
+                    .isInstanceOf(InvalidInputException.class)
+                    .hasMessageContaining(cause)
+                    .message()
+                    .hasSizeLessThan(2000));
+  }
+
+  @Test
+  void aWindowsFileOnATurkishMachineReadsLikeAnyOther() throws IOException {
+    String yaml = "listeners:\n- environment: private\naudit: {retention: 5min}\n";
+    String typed = yaml.toUpperCase(Locale.ROOT).replace("\n", "\r\n");
+    Path file =
+        Files.writeString(folder.resolve("my gateway.yaml"), typed, StandardCharsets.UTF_16);
+    GatewayConfig clean = parse(yaml);
+    Locale original = Locale.getDefault();
+    Locale.setDefault(Locale.forLanguageTag("tr-TR"));
+    try {
+      assertThat(ConfigFile.readWithoutSecrets(file)).usingRecursiveComparison().isEqualTo(clean);
+    } finally {
+      Locale.setDefault(original);
+    }
+  }
+
+  @Test
+  void aMisspeltDatabaseIsNotTakenForNone() throws IOException {
+    Path file = Files.writeString(folder.resolve("gateway.yaml"), "polcy: default");
+    assertThat(ConfigFile.readDatabase(file)).isNull();
+    Files.writeString(file, "databse: {url: 'postgresql://localhost/prisec'}");
+    assertThatThrownBy(() -> ConfigFile.readDatabase(file)).hasMessageContaining("'database'");
   }
 
   private GatewayConfig parse(String yaml) {

@@ -1,7 +1,5 @@
 package org.ubipri.prisec.internal.table;
 
-import static java.nio.charset.StandardCharsets.UTF_16BE;
-import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.ByteBuffer;
@@ -10,6 +8,7 @@ import java.nio.charset.Charset;
 import java.util.HexFormat;
 import java.util.Optional;
 import org.ubipri.prisec.error.InvalidInputException;
+import org.ubipri.prisec.internal.io.TextFiles;
 
 /** Decodes what spreadsheets save: UTF-8, UTF-16 or UTF-32, else Western Windows text. */
 final class Encodings {
@@ -20,7 +19,7 @@ final class Encodings {
     if (start.equals("504b0304") || start.equals("d0cf11e0")) {
       throw new InvalidInputException(source + ": this is a workbook. Save its sheet as CSV.");
     }
-    Optional<Charset> evident = evidentCharset(start);
+    Optional<Charset> evident = TextFiles.evidentCharset(bytes);
     Charset charset = evident.orElse(UTF_8);
     String text;
     try {
@@ -32,20 +31,6 @@ final class Encodings {
       }
       text = new String(bytes, Charset.forName("windows-1252"));
     }
-    return text.replaceFirst("^\uFEFF+", "");
-  }
-
-  /** Without a byte order mark, UTF-16 shows in the zero half of the first character. */
-  private static Optional<Charset> evidentCharset(String start) {
-    if (start.equals("fffe0000") || start.equals("0000feff")) {
-      return Optional.of(Charset.forName("UTF-32"));
-    }
-    if (start.startsWith("feff") || start.startsWith("00")) {
-      return Optional.of(UTF_16BE);
-    }
-    if (start.startsWith("fffe") || start.startsWith("00", 2)) {
-      return Optional.of(UTF_16LE);
-    }
-    return start.startsWith("efbbbf") ? Optional.of(UTF_8) : Optional.empty();
+    return TextFiles.withoutMark(text);
   }
 }

@@ -7,6 +7,7 @@ import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVParser;
 import org.apache.commons.csv.CSVRecord;
@@ -22,20 +23,41 @@ record Header(List<String> headings, CSVFormat format, int offset, int line) {
   /** An oscilloscope writes some dozens of lines of settings first. */
   private static final int MAX_LINES_ABOVE = 200;
 
-  private static final List<Character> DELIMITERS = List.of(',', ';', '\t', '|');
+  private static final int MAX_LENGTH_ABOVE = 65_536;
+  private static final int MAX_COLUMNS = 1000;
+
+  private static final List<CSVFormat> FORMATS =
+      Stream.of(',', ';', '\t', '|').map(Header::formatWith).toList();
   private static final Pattern LINE = Pattern.compile("([^\\r\\n]*+)(?:\\r\\n?|\\n|\\z)");
 
   /** Lines are tried one by one, so that a stray quote in a title cannot swallow the header. */
   static Header find(String text, String source, List<Column> columns) {
     Header best = null;
+    long bestFit = 0;
     Matcher lines = LINE.matcher(text);
     for (int line = 1; line <= MAX_LINES_ABOVE && lines.find(); line++) {
-      for (char delimiter : DELIMITERS) {
-        CSVFormat format = formatWith(delimiter);
-        Header tried = new Header(split(lines.group(1), format), format, lines.start(), line);
-        best = best == null || tried.fit(columns) > best.fit(columns) ? tried : best;
+      if (lines.start() > MAX_LENGTH_ABOVE) {
+        break;
+      } else if (lines.end(1) - lines.start() > RowReader.MAX_ROW_LENGTH) {
+        throw tooLong(source, line);
       }
-      if (best != null && best.fit(columns) > 0 && best.missing(columns).isEmpty()) {
+      String row = lines.group(1);
+      for (CSVFormat format : FORMATS) {
+        if (!row.contains(format.getDelimiterString()) && !format.equals(FORMATS.get(0))) {
+          continue;
+        }
+        Header tried = new Header(split(row, format), format, lines.start(), line);
+        if (tried.headings.stream().filter(it -> !it.isEmpty()).count() > MAX_COLUMNS) {
+          throw new InvalidInputException(
+              source + ":" + line + ": a table has at most " + MAX_COLUMNS + " columns.");
+        }
+        long fit = tried.fit(columns);
+        if (fit > bestFit) {
+          best = tried;
+          bestFit = fit;
+        }
+      }
+      if (best != null && best.line == line && best.missing(columns).isEmpty()) {
         return best;
       }
     }
@@ -44,16 +66,22 @@ record Header(List<String> headings, CSVFormat format, int offset, int line) {
     if (text.isBlank()) {
       throw new InvalidInputException(source + ": is empty. It needs the columns " + needed + ".");
     }
-    if (best == null || best.fit(columns) == 0) {
+    if (best == null) {
       throw new InvalidInputException(source + ": no row names the columns " + needed + ".");
     }
     throw new InvalidInputException(
-        "%s:%d: the header has no column for %s. It has %s."
+        "%s:%s: the header has no column for %s. It has %s."
             .formatted(
                 source,
                 best.line(),
                 String.join(", ", best.missing(columns)),
                 best.headings().stream().limit(20).map(Text::quote).collect(joining(", "))));
+  }
+
+  static InvalidInputException tooLong(String source, int line) {
+    return new InvalidInputException(
+        "%s:%s: the row has more than %s characters, or a quoted cell is not closed."
+            .formatted(source, line, RowReader.MAX_ROW_LENGTH));
   }
 
   private long fit(List<Column> columns) {
@@ -65,7 +93,7 @@ record Header(List<String> headings, CSVFormat format, int offset, int line) {
   }
 
   private boolean has(Column column) {
-    return headings.stream().anyMatch(column.heading());
+    return headings.stream().anyMatch(it -> !it.isEmpty() && column.heading().test(it));
   }
 
   private static CSVFormat formatWith(char delimiter) {

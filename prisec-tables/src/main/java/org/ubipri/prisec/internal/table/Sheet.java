@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.apache.commons.csv.CSVParser;
 import org.apache.commons.csv.CSVRecord;
 import org.jspecify.annotations.Nullable;
@@ -42,6 +43,7 @@ public final class Sheet {
     this.header = Header.find(text, source, columns);
     this.table = text.substring(header.offset());
     columns.forEach(column -> indexes.put(column.name(), locate(column)));
+    unknownHeadings().forEach(heading -> requireNoMisspelling(heading, columns));
   }
 
   /** Reads a file, which may be a pipe. The header is the first row with all required columns. */
@@ -63,6 +65,14 @@ public final class Sheet {
     return header.headings();
   }
 
+  /** The headings of columns that the reader does not expect. */
+  public List<String> unknownHeadings() {
+    return IntStream.range(0, headings().size())
+        .filter(index -> !headings().get(index).isEmpty() && !indexes.containsValue(index))
+        .mapToObj(headings()::get)
+        .toList();
+  }
+
   /** What the file calls an expected column, if it has it. */
   public Optional<String> heading(String column) {
     int index = indexOf(column);
@@ -78,9 +88,10 @@ public final class Sheet {
 
   /** Like {@link #rows}, without holding them all. */
   public void forEach(Consumer<Row> action) {
-    try (CSVParser parser = CSVParser.parse(table, header.format())) {
+    RowReader in = new RowReader(table);
+    try (CSVParser parser = CSVParser.parse(in, header.format())) {
       Iterator<CSVRecord> records = parser.iterator();
-      for (int line = header.line(); hasNext(records, line); ) {
+      for (int line = header.line(); hasNext(records, in, line); ) {
         List<String> cells = Header.cells(records.next());
         if (!cells.equals(headings()) && !cells.stream().allMatch(String::isEmpty)) {
           action.accept(new Row(this, line, cells));
@@ -92,10 +103,14 @@ public final class Sheet {
     }
   }
 
-  private boolean hasNext(Iterator<CSVRecord> records, int line) {
+  private boolean hasNext(Iterator<CSVRecord> records, RowReader in, int line) {
+    in.startRow();
     try {
       return records.hasNext();
     } catch (UncheckedIOException e) {
+      if (in.isOverLimit()) {
+        throw Header.tooLong(source, line);
+      }
       throw new InvalidInputException(
           source + ":" + line + ": a quoted cell is not closed, or has text after its quote.", e);
     }
@@ -122,13 +137,24 @@ public final class Sheet {
     return numbers;
   }
 
+  /** A sheet may have columns of its owner's, but a slip must not leave one of ours unread. */
+  private void requireNoMisspelling(String heading, List<Column> columns) {
+    for (Column column : columns) {
+      if (indexOf(column.name()) < 0 && column.isMisspeltAs(heading)) {
+        throw new InvalidInputException(
+            "%s:%s: the column %s looks like a misspelling of %s. Correct it, or name it otherwise."
+                .formatted(source, header.line(), Text.quote(heading), column.name()));
+      }
+    }
+  }
+
   private int locate(Column column) {
     int found = -1;
     for (int i = 0; i < headings().size(); i++) {
       if (column.heading().test(headings().get(i))) {
         if (found >= 0) {
           throw new InvalidInputException(
-              "%s:%d: both %s and %s could be the column %s. Keep one."
+              "%s:%s: both %s and %s could be the column %s. Keep one."
                   .formatted(
                       source,
                       header.line(),

@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.nio.charset.Charset;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -52,6 +54,50 @@ class SheetTest {
   void decodes(String charset) {
     byte[] bytes = "id,value\ncafé €,1\n".getBytes(Charset.forName(charset));
     assertThat(ids(Sheet.parse(bytes, "t.csv", COLUMNS))).containsExactly("café €");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"tr-TR", "de-DE"})
+  void theMachinesLanguageChangesNothing(String language) {
+    Locale original = Locale.getDefault();
+    Locale.setDefault(Locale.forLanguageTag(language));
+    try {
+      for (String id : List.of("ID", "İD", "ıd")) {
+        assertThat(sheet(id + ",value\na,1234.5").rows().get(0).number("value")).isEqualTo(1234.5);
+      }
+      assertThat(new CsvWriter("value").row(1234.5)).hasToString("value\n1234.5\n");
+    } finally {
+      Locale.setDefault(original);
+    }
+  }
+
+  @Test
+  void aMisspeltColumnIsAnErrorAndAForeignOneIsNot() {
+    Column[] columns = {Column.required("id"), Column.optional("owner")};
+    assertThatThrownBy(() -> Sheet.parse("id,Onwer".getBytes(UTF_8), "t.csv", columns))
+        .hasMessageContaining("t.csv:1: the column 'Onwer' looks like a misspelling of owner");
+    assertThat(Sheet.parse("id,owner,owners,,room".getBytes(UTF_8), "", columns).unknownHeadings())
+        .containsExactly("owners", "room");
+  }
+
+  @Test
+  void rowsAndHeadersHaveBounds() {
+    String row = "a," + "x".repeat(50_000) + "\n";
+    assertThat(sheet("id,value\n" + row.repeat(3)).rows()).hasSize(3);
+    Map.of(
+            ",".repeat(70_000),
+            ":1: the row has more than",
+            "id,value\n" + ",".repeat(100_000),
+            ":2: the row has more than",
+            "id,value\na,1\n" + "\"\n\",".repeat(25_000),
+            ":3: the row has more than",
+            "id,value" + ",x".repeat(999),
+            "at most 1000 columns",
+            row.repeat(2) + "id,value",
+            "no row names the columns")
+        .forEach(
+            (text, cause) ->
+                assertThatThrownBy(() -> sheet(text).rows()).hasMessageContaining(cause));
   }
 
   @Test

@@ -10,13 +10,13 @@ import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
 import org.ubipri.prisec.error.InvalidInputException;
-import org.ubipri.prisec.internal.table.Row;
 import org.ubipri.prisec.internal.table.Sheet;
 import org.ubipri.prisec.internal.text.Text;
 
 /** The ciphers that the suites time: the built-in ones, and any that a user adds. */
 public record Catalogue(List<Entry> entries) {
   private static final String BUILT_IN = "ciphers.csv";
+  private static final int MAX_ENTRIES = 1000;
 
   public Catalogue {
     entries = List.copyOf(entries);
@@ -34,11 +34,12 @@ public record Catalogue(List<Entry> entries) {
   /** Adds the lines of a user's file, whose C sources and vectors may lie beside it. */
   public Catalogue with(Path file) {
     Sheet sheet = Sheet.read(file, EntryFormat.columns());
-    if (sheet.rows().isEmpty()) {
+    Catalogue more = with(sheet, Optional.ofNullable(file.toAbsolutePath().getParent()));
+    if (more.entries.size() == entries.size()) {
       throw new InvalidInputException(
           Text.printable(file + ": there is no line below the header."));
     }
-    return with(sheet, Optional.ofNullable(file.toAbsolutePath().getParent()));
+    return more;
   }
 
   public Catalogue inSuite(Suite suite) {
@@ -68,13 +69,17 @@ public record Catalogue(List<Entry> entries) {
 
   private Catalogue with(Sheet sheet, Optional<Path> folder) {
     List<Entry> all = new ArrayList<>(entries);
-    for (Row row : sheet.rows()) {
-      Entry entry = new EntryFormat(row, folder).read();
-      if (all.stream().anyMatch(it -> isSameSeries(it, entry))) {
-        throw row.error(Text.quote(entry.toString()) + " is listed already. Use another name.");
-      }
-      all.add(entry);
-    }
+    sheet.forEach(
+        row -> {
+          if (all.size() == MAX_ENTRIES) {
+            throw row.error("a catalogue has at most " + MAX_ENTRIES + " ciphers in all.");
+          }
+          Entry entry = new EntryFormat(row, folder).read();
+          if (all.stream().anyMatch(it -> isSameSeries(it, entry))) {
+            throw row.error(Text.quote(entry.toString()) + " is listed already. Use another name.");
+          }
+          all.add(entry);
+        });
     return new Catalogue(all);
   }
 

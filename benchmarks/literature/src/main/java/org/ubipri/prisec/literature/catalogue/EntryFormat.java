@@ -26,6 +26,7 @@ import org.ubipri.prisec.literature.catalogue.VectorFile.Reading;
  */
 record EntryFormat(Row row, Optional<Path> folder) {
   private static final int MAX_BITS = 512;
+  private static final int MAX_LABEL_LENGTH = 200;
   private static final Pattern SPACES = Pattern.compile("[\\s\\h]+");
   private static final Pattern ENGINE =
       Pattern.compile("(?:(ECB|CBC|CFB|OFB|CTR|GCM)/)?(\\w+Engine)(?::(\\w+))?");
@@ -47,20 +48,20 @@ record EntryFormat(Row row, Optional<Path> folder) {
   Entry read() {
     Entry entry =
         new Entry(
-            required("name"),
+            label("name", required("name")),
             words(required("suites")).stream().map(this::suite).toList(),
             implementation(required("implementation")),
             row.text("block_bits").equals("1") ? 1 : bits("block_bits", Byte.SIZE),
             bits("key_bits", Byte.SIZE),
             bits("iv_bits", 0),
             bits("tag_bits", 0),
-            matching("rounds", "[1-9]\\d{0,4}(/\\d+)*", "a number, or several as in 12/6"),
-            row.text("structure"),
+            matching("rounds", "[1-9]\\d{0,4}(/\\d{1,5}){0,9}", "a number, or several as in 12/6"),
+            label("structure", row.text("structure")),
             matching(
                 "standing", "(standard|finalist|broken)?", "standard, finalist, broken or empty"),
             words(row.text("vectors")).stream().map(this::vectorFile).toList(),
             matching("digest", "(\\p{XDigit}{8}-\\p{XDigit}{8})?", "as printed, or empty"),
-            row.text("note"));
+            label("note", row.text("note")));
     requireFit(entry);
     return entry;
   }
@@ -168,9 +169,18 @@ record EntryFormat(Row row, Optional<Path> folder) {
     return text;
   }
 
+  /** Text that is printed in tables and messages. */
+  private String label(String column, String text) {
+    String shown = Text.printable(String.join(" ", words(text)));
+    if (shown.length() > MAX_LABEL_LENGTH) {
+      throw row.error(column + " has more than " + MAX_LABEL_LENGTH + " characters.");
+    }
+    return shown;
+  }
+
   private String required(String column) {
     String text = row.text(column);
-    if (text.isEmpty()) {
+    if (words(text).isEmpty()) {
       throw row.error(column + " is empty.");
     }
     return text;

@@ -1,8 +1,8 @@
 package org.ubipri.prisec.bench.internal.trace;
 
-import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.ubipri.prisec.internal.table.Column;
 
 /**
  * A column's heading taken apart, as in {@code Current (mA)}, {@code current_mA} or {@code millis}.
@@ -17,19 +17,15 @@ record Heading(String key, String unit) {
   static Heading of(String text) {
     Matcher bracketed = BRACKETED.matcher(text);
     if (bracketed.matches()) {
-      return new Heading(keyOf(bracketed.group(1)), bracketed.group(2));
+      return new Heading(Column.key(bracketed.group(1)), bracketed.group(2));
     }
     // "Channel A" is an oscilloscope's input, and not a current.
     Matcher suffixed = SUFFIXED.matcher(text);
     if (suffixed.matches()
         && Unit.parse(suffixed.group(2)).isPresent()
-        && !keyOf(suffixed.group(1)).matches("ch|channel")) {
-      return new Heading(keyOf(suffixed.group(1)), suffixed.group(2));
+        && !Column.key(suffixed.group(1)).matches("ch|channel")) {
+      return new Heading(Column.key(suffixed.group(1)), suffixed.group(2));
     }
-    return new Heading(keyOf(text), Unit.parse(text).isPresent() ? text : "");
-  }
-
-  static String keyOf(String text) {
-    return text.toLowerCase(Locale.ROOT).replaceAll("[^\\p{L}\\p{N}]", "");
+    return new Heading(Column.key(text), Unit.parse(text).isPresent() ? text : "");
   }
 }

@@ -73,11 +73,11 @@ public final class TraceLayout {
     if (mapping == null) {
       return new Column(channel.toString(), true, text -> channel.isCalled(Heading.of(text).key()));
     }
-    String wanted = Heading.keyOf(mapping.heading());
+    String wanted = Column.key(mapping.heading());
     return new Column(
         channel.toString(),
         true,
-        text -> wanted.equals(Heading.keyOf(text)) || wanted.equals(Heading.of(text).key()));
+        text -> wanted.equals(Column.key(text)) || wanted.equals(Heading.of(text).key()));
   }
 
   /** The unit that the mapping states; empty if it states none. */

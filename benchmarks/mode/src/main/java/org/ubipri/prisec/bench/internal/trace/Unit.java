@@ -13,15 +13,15 @@ record Unit(Kind kind, double scale) {
     CURRENT
   }
 
+  private static final Pattern PADDING = Pattern.compile("[\\s()\\[\\]]");
   private static final Pattern NAME =
       Pattern.compile(
           "(?<prefix>m|milli|u|micro|n|nano|)(?<base>s|secs?|seconds?|v|volts?|a|amps?|amperes?)");
 
   /** Letter case is ignored: no such trace is in megavolts. */
   static Optional<Unit> parse(String text) {
-    String bare =
-        text.toLowerCase(Locale.ROOT).replaceAll("[\\s()\\[\\]]", "").replaceAll("[µμ]", "u");
-    Matcher name = NAME.matcher(bare);
+    String bare = PADDING.matcher(text.toLowerCase(Locale.ROOT)).replaceAll("");
+    Matcher name = NAME.matcher(bare.replace('µ', 'u').replace('μ', 'u'));
     if (!name.matches()) {
       return Optional.empty();
     }

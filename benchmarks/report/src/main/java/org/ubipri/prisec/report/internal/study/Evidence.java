@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.ubipri.prisec.profile.Origin;
 
@@ -42,5 +43,11 @@ public record Evidence(List<Origin> origins, List<String> sources, Fit fit) {
     return isEstimate()
         ? Origin.ESTIMATED.toString()
         : origins.stream().map(Origin::toString).collect(joining(" and "));
+  }
+
+  static Optional<Origin> originNamed(String text) {
+    return Stream.of(Origin.values())
+        .filter(origin -> origin.toString().equalsIgnoreCase(text.strip()))
+        .findFirst();
   }
 }

@@ -82,10 +82,12 @@ public final class Profiles {
       return List.of();
     }
     List<Figure> figures = new ArrayList<>();
+    List<Integer> timedSizes = measuredSizes(entry, "time");
+    List<Integer> meteredSizes = measuredSizes(entry, "energy");
     for (int bytes : sizes) {
       if (bytes <= cipher.maxMessageBytes()) {
-        boolean timed = measuredSizes(entry, "time").contains(bytes);
-        boolean metered = measuredSizes(entry, "energy").contains(bytes);
+        boolean timed = timedSizes.contains(bytes);
+        boolean metered = meteredSizes.contains(bytes);
         alone
             .time(cipher, bytes)
             .ifPresent(it -> figures.add(figure(Measure.ROUND_TRIP, bytes, it, timed)));
@@ -118,7 +120,7 @@ public final class Profiles {
     if (!memory.has(key)) {
       return Optional.empty();
     }
-    Origin origin = Origin.valueOf(memory.get("origin").string().strip().toUpperCase(Locale.ROOT));
+    Origin origin = Evidence.originNamed(memory.get("origin").string()).orElseThrow();
     Evidence evidence = Evidence.of(origin, source(memory.get("source").string()), Fit.EXACT);
     Measure measure = new Measure(metric, Unit.BYTES);
     return Optional.of(

@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.ubipri.prisec.error.InvalidInputException;
 import org.ubipri.prisec.internal.table.Column;
@@ -20,6 +21,13 @@ record ResultRow(Row row) {
   /** Far beyond any real figure, and near enough that no arithmetic on one overflows. */
   private static final double LARGEST = 1e15;
 
+  private static final int MAX_ROWS = 50_000;
+
+  /** Names and sources are repeated in every view. */
+  private static final int MAX_CELL_LENGTH = 2000;
+
+  private static final Pattern SPACES = Pattern.compile("[\\s\\h]+");
+
   static List<ResultRow> read(Path file) {
     List<Column> columns = new ArrayList<>();
     Stream.of("suite", "platform", "cipher", "language", "metric", "value", "unit", "origin")
@@ -33,7 +41,14 @@ record ResultRow(Row row) {
       throw new InvalidInputException(
           name + ": this is a report's own CSV. Name the profiles and results that it came from.");
     }
-    List<ResultRow> rows = sheet.rows().stream().map(ResultRow::new).toList();
+    List<ResultRow> rows = new ArrayList<>();
+    sheet.forEach(
+        row -> {
+          if (rows.size() == MAX_ROWS) {
+            throw row.error("a results file has at most " + MAX_ROWS + " rows.");
+          }
+          rows.add(new ResultRow(row));
+        });
     if (rows.isEmpty()) {
       throw new InvalidInputException(name + ": there are no figures below the header.");
     }
@@ -45,8 +60,11 @@ record ResultRow(Row row) {
    * text.
    */
   String text(String column) {
-    return Text.printable(
-        Normalizer.normalize(row.text(column), Normalizer.Form.NFC).replaceAll("[\\s\\h]+", " "));
+    String cell = Normalizer.normalize(row.text(column), Normalizer.Form.NFC);
+    if (cell.length() > MAX_CELL_LENGTH) {
+      throw row.error(column + " has more than " + MAX_CELL_LENGTH + " characters.");
+    }
+    return Text.printable(SPACES.matcher(cell).replaceAll(" "));
   }
 
   String required(String column) {
@@ -117,9 +135,7 @@ record ResultRow(Row row) {
   }
 
   private Origin origin() {
-    return Stream.of(Origin.values())
-        .filter(origin -> origin.toString().equalsIgnoreCase(text("origin")))
-        .findFirst()
+    return Evidence.originNamed(text("origin"))
         .orElseThrow(() -> invalid("origin", "one of " + listed(Arrays.asList(Origin.values()))));
   }
 

@@ -22,6 +22,9 @@ public final class Results {
 
   private record Slot(Measure measure, int bytes) {}
 
+  private static final int MAX_CONTENDERS = 1000;
+  private static final int MAX_METRICS = 100;
+
   private final Map<Place, StudyDraft> studies = new LinkedHashMap<>();
   private final Map<String, String> spellings = new HashMap<>();
 
@@ -50,6 +53,7 @@ public final class Results {
 
   private static final class StudyDraft {
     private final Map<Contender, SeriesDraft> contenders = new LinkedHashMap<>();
+    private final Set<Measure> measures = new HashSet<>();
     private @Nullable Contender reference;
 
     void add(Contender contender, ResultRow row) {
@@ -58,11 +62,23 @@ public final class Results {
           throw row.row()
               .error(
                   "a suite has one reference on a platform, and here that is %s, %s."
-                      .formatted(Text.quote(reference.cipher()), reference.implementation()));
+                      .formatted(
+                          Text.quote(reference.cipher()),
+                          Text.brief(reference.implementation().toString())));
         }
         reference = contender;
       }
-      contenders.computeIfAbsent(contender, unused -> new SeriesDraft()).add(contender, row);
+      Figure figure = row.figure(contender.implementation());
+      contenders
+          .computeIfAbsent(contender, unused -> new SeriesDraft())
+          .add(contender, figure, row);
+      measures.add(figure.measure());
+      if (contenders.size() > MAX_CONTENDERS || measures.size() > MAX_METRICS) {
+        throw row.row()
+            .error(
+                "a suite has at most %s implementations and %s metrics on one platform."
+                    .formatted(MAX_CONTENDERS, MAX_METRICS));
+      }
     }
 
     Study study(Place place) {
@@ -98,8 +114,7 @@ public final class Results {
     private final List<Figure> figures = new ArrayList<>();
     private final Set<Slot> filled = new HashSet<>();
 
-    void add(Contender contender, ResultRow row) {
-      Figure figure = row.figure(contender.implementation());
+    void add(Contender contender, Figure figure, ResultRow row) {
       if (!filled.add(new Slot(figure.measure(), figure.bytes()))) {
         throw row.row()
             .error(
