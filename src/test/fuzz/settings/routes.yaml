@@ -1,0 +1,15 @@
+echo: off
+routes:
+  - path: /a/b
+    to: https://localhost/x?y=1
+    devices: &these [lamp-1]
+    concurrency: 2
+    headers:
+      Authorization: "Bearer ${TOKEN}"
+  - {path: c, to: 'coap://[::1]:1', groups: *these, observers: 0}
+ubipri:
+  url: http://localhost
+  trusted: true
+  tokens: {ana: x}
+  token: >-
+    y
