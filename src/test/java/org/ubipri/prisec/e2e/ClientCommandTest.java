@@ -96,7 +96,7 @@ class ClientCommandTest {
     assertThat(client("PUT", "/echo?a=b", "--payload-file", "body", "--no-grants").expect(0).out())
         .isEqualTo(large);
     assertThat(
-            client("delete", "/echo", "--non", "--allow", "LEA", "--json")
+            client("delete", "/echo", "--non-confirmable", "--allow", "LEA", "--json")
                 .expect(0)
                 .json()
                 .get("cipher")

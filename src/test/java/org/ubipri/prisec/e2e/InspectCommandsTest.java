@@ -29,11 +29,11 @@ class InspectCommandsTest {
 
   @Test
   void detectTellsWhoServesEachCipherAndWhyAnotherDoesNot() {
-    JsonValue device = run("detect --backend java --no-hardware-aes --json").expect(0).json();
+    JsonValue device = run("detect --backend java --json").expect(0).json();
     assertThat(device.get("nativeMode").string()).isEqualTo("off");
     JsonValue aes = device.get("routes").list().get(0);
-    assertThat(aes.get("at64Bytes").string()).isEqualTo("bouncy-castle");
-    assertThat(aes.get("passedOver").get("jdk").string()).isEqualTo("hardware AES is off");
+    assertThat(aes.get("at64Bytes").string()).isEqualTo("jdk");
+    assertThat(aes.get("passedOver").get("bouncy-castle").string()).isEqualTo("estimated slower");
     assertThat(run("detect --backend java").expect(0).out())
         .containsPattern("ChaCha20-Poly1305 .*jdk")
         .containsPattern("LEA-256-GCM +bouncy-castle");

@@ -39,7 +39,7 @@ class ReportCommandTest {
         """);
     String options =
         "report esp8266 results.csv --out page.html --size 64 --policy standards-only --rate 10/min"
-            + " --battery-mah 240 --volts 3 --idle-milliamps 0.5 --watts 6";
+            + " --battery-mah 240 --battery-volts 3 --idle-milliamps 0.5 --watts 6";
 
     Cli.packaged(folder).run(options.split(" ", -1)).expect(0);
 

@@ -28,6 +28,11 @@ import org.ubipri.prisec.cli.support.Failures;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.IVersionProvider;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ParseResult;
+import picocli.CommandLine.RunLast;
 import picocli.CommandLine.ScopeType;
 
 /** The {@code prisec} command. */
@@ -41,7 +46,13 @@ import picocli.CommandLine.ScopeType;
     sortOptions = false,
     sortSynopsis = false,
     usageHelpWidth = 100,
-    footer = "%nExit codes: 0 done, 1 failed, 2 wrong usage, 3 refused by policy.",
+    exitCodeListHeading = "%nExit codes: 0 done, 1 failed, 2 wrong usage, 3 refused by policy.%n",
+    footerHeading = "%nExamples:%n",
+    footer = {
+      "  prisec demo",
+      "  prisec select --level basic --environment public",
+      "  prisec help device"
+    },
     subcommands = {
       DemoCommand.class,
       DetectCommand.class,
@@ -58,6 +69,7 @@ import picocli.CommandLine.ScopeType;
       DeviceCommand.class,
       ContextCommand.class,
       ClientCommand.class,
+      CompletionCommand.class,
       CommandLine.HelpCommand.class,
     })
 public final class Main {
@@ -72,15 +84,12 @@ public final class Main {
     DiscreetLogging.install();
     Failures failures = new Failures(args);
     CommandLine command =
-        new CommandLine(new Main())
+        parser()
             .setOut(out)
             .setErr(err)
-            // A payload or an id may start with '@', and must not be taken for a file of arguments.
-            .setExpandAtFiles(false)
-            .setCaseInsensitiveEnumValuesAllowed(true)
+            .setExecutionStrategy(Main::execute)
             .setParameterExceptionHandler(failures)
             .setExecutionExceptionHandler(failures);
-    Converters.register(command);
     int code;
     try {
       code = command.execute(args);
@@ -93,6 +102,32 @@ public final class Main {
     }
     err.flush();
     return code;
+  }
+
+  /** Every command, ready to parse one line. */
+  public static CommandLine parser() {
+    CommandLine command =
+        new CommandLine(new Main())
+            // A payload or an id may start with '@', and must not be taken for a file of arguments.
+            .setExpandAtFiles(false)
+            .setCaseInsensitiveEnumValuesAllowed(true);
+    Converters.register(command);
+    return command;
+  }
+
+  /** Only the last command runs, so an option before it would be ignored. */
+  private static int execute(ParseResult parsed) {
+    for (ParseResult outer = parsed; outer.hasSubcommand(); outer = outer.subcommand()) {
+      for (OptionSpec option : outer.matchedOptions()) {
+        if (!option.usageHelp() && !option.versionHelp()) {
+          CommandSpec inner = outer.subcommand().commandSpec();
+          throw new ParameterException(
+              inner.commandLine(),
+              option.longestName() + " does not apply to '" + inner.qualifiedName() + "'.");
+        }
+      }
+    }
+    return new RunLast().execute(parsed);
   }
 
   /** UTF-8 whatever the locale, and past {@code System.out}, which would hide a failed write. */

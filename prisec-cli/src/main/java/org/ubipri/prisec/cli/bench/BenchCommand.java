@@ -15,7 +15,13 @@ import picocli.CommandLine.Spec;
 /** {@code prisec bench}. */
 @Command(
     name = "bench",
-    description = "Measure the ciphers on this machine, and install its profile.")
+    description = "Measure the ciphers on this machine, and install its profile.",
+    footer = {
+      "  prisec bench --quick",
+      "  prisec bench --protocol paper --out paper.csv",
+      "  prisec bench --target atmega328p --optimization Os",
+      "  prisec bench --suite nist-finalists --quick --out finalists.csv"
+    })
 @SuppressWarnings("UnusedVariable") // Mixins are reached through the command's specification.
 public final class BenchCommand implements Callable<Integer> {
   @Mixin private final BenchOptions options = new BenchOptions();
@@ -24,10 +30,7 @@ public final class BenchCommand implements Callable<Integer> {
   // Each further mixin that is an Experiment runs when its option is given.
   @Mixin private final PaperExperiment paper = new PaperExperiment();
   @Mixin private final SimulatedTarget simulatedTarget = new SimulatedTarget();
-
-  @SuppressWarnings("UnusedVariable") // Found among the mixins.
-  @Mixin
-  private final Literature literature = new Literature();
+  @Mixin private final Literature literature = new Literature();
 
   @SuppressWarnings("NullAway.Init") // Picocli sets it.
   @Spec

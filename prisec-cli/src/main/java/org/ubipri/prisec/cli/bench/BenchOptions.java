@@ -1,5 +1,7 @@
 package org.ubipri.prisec.cli.bench;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.PrintWriter;
 import java.io.Writer;
 import java.nio.file.Path;
@@ -14,12 +16,13 @@ import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.cipher.Cipher;
 import org.ubipri.prisec.cipher.NativeMode;
 import org.ubipri.prisec.cli.support.BackendOption;
+import org.ubipri.prisec.cli.support.Choices;
 import org.ubipri.prisec.cli.support.Destination;
 import org.ubipri.prisec.cli.support.Output;
 import org.ubipri.prisec.error.InvalidInputException;
 import org.ubipri.prisec.internal.names.CipherNames;
 import org.ubipri.prisec.internal.names.ProfileNames;
-import org.ubipri.prisec.internal.text.Text;
+import org.ubipri.prisec.profile.Profile;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
@@ -38,9 +41,10 @@ final class BenchOptions {
 
   @Option(
       names = "--cipher",
-      paramLabel = "NAME",
+      paramLabel = "CIPHER",
       split = ",",
-      description = "Measure only these families or ciphers. Such a profile is not installed.")
+      description = "Measure only these families or ciphers. Such a profile is not installed.",
+      completionCandidates = Choices.CiphersAndFamilies.class)
   private List<String> cipherNames = new ArrayList<>();
 
   @Option(
@@ -106,7 +110,16 @@ final class BenchOptions {
   }
 
   void warn(String warning) {
-    command.commandLine().getErr().println("prisec: Warning: " + Text.printable(warning));
+    output.warn(warning);
+  }
+
+  /** Installs a profile and writes it to {@code --out}. If one fails, the other is still done. */
+  Optional<Path> keep(Profile profile, Supplier<Optional<Path>> install) {
+    try {
+      return install.get();
+    } finally {
+      out().ifPresent(file -> file.write(profile.toJson().getBytes(UTF_8)));
+    }
   }
 
   /** Prints the summary, unless the result itself has gone to standard output. */

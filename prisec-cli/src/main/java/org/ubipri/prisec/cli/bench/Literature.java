@@ -10,8 +10,10 @@ import java.time.format.DateTimeFormatter;
 import java.util.EnumSet;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.bench.internal.measure.MeasuredProfile;
+import org.ubipri.prisec.cli.support.Choices;
 import org.ubipri.prisec.cli.support.Destination;
 import org.ubipri.prisec.device.Capabilities;
 import org.ubipri.prisec.error.InvalidInputException;
@@ -31,10 +33,11 @@ final class Literature implements Experiment {
 
   @Option(
       names = "--suite",
-      paramLabel = "NAME",
+      paramLabel = "SUITE",
       description =
           "Repeat a study: lightweight-blocks, nist-finalists, mcu-operations, legacy-modes or"
-              + " size-sweep.")
+              + " size-sweep.",
+      completionCandidates = Suites.class)
   private String suiteName = "";
 
   @Option(names = "--list", description = "List the suite's ciphers, and measure nothing.")
@@ -42,8 +45,9 @@ final class Literature implements Experiment {
 
   @Option(
       names = "--platform",
-      paramLabel = "NAME",
-      description = "Run the suite only on host or on atmega328p. The default is both.")
+      paramLabel = "PLATFORM",
+      description = "Run the suite only on host or on atmega328p. The default is both.",
+      completionCandidates = Platforms.class)
   private @Nullable String platform;
 
   @Option(
@@ -129,5 +133,19 @@ final class Literature implements Experiment {
     Destination file = new Destination(folder.resolve(suite + "-" + stamp + ".csv"));
     file.requireWritable();
     return file;
+  }
+
+  static final class Suites extends Choices {
+    @Override
+    protected Stream<?> values() {
+      return Stream.of(Suite.values());
+    }
+  }
+
+  static final class Platforms extends Choices {
+    @Override
+    protected Stream<?> values() {
+      return Stream.of(Platform.values());
+    }
   }
 }

@@ -17,6 +17,7 @@ import org.ubipri.prisec.bench.internal.timing.Clock;
 import org.ubipri.prisec.bench.internal.timing.Timeline;
 import org.ubipri.prisec.cipher.Cipher;
 import org.ubipri.prisec.cipher.NativeMode;
+import org.ubipri.prisec.cli.support.Choices;
 import org.ubipri.prisec.cli.support.JsonObject;
 import org.ubipri.prisec.cli.support.Table;
 import org.ubipri.prisec.device.Capabilities;
@@ -36,7 +37,8 @@ final class PaperExperiment implements Experiment {
   @Option(
       names = "--protocol",
       paramLabel = "paper",
-      description = "Repeat the PRISEC paper's experiment, and write its CSV.")
+      description = "Repeat the PRISEC paper's experiment, and write its CSV.",
+      completionCandidates = Choices.Protocols.class)
   private String protocol = "paper";
 
   @Option(
@@ -69,7 +71,7 @@ final class PaperExperiment implements Experiment {
 
   @Override
   public void run(BenchOptions options) throws InterruptedException {
-    Names.parse("protocol", protocol, new String[] {"paper"});
+    Names.parse("protocol", protocol, new Choices.Protocols().toArray());
     int count = rounds != null ? rounds : options.isQuick() ? QUICK_ROUNDS : PaperProtocol.ROUNDS;
     if (count < 1) {
       throw new InvalidInputException("--rounds must be at least 1.");

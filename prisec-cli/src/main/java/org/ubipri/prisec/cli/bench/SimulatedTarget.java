@@ -20,6 +20,7 @@ import org.ubipri.prisec.avr.Workshop;
 import org.ubipri.prisec.bench.Progress;
 import org.ubipri.prisec.cipher.Cipher;
 import org.ubipri.prisec.cli.profile.ProfileReport;
+import org.ubipri.prisec.cli.support.Choices;
 import org.ubipri.prisec.cli.support.Destination;
 import org.ubipri.prisec.cli.support.JsonObject;
 import org.ubipri.prisec.cli.support.Table;
@@ -43,14 +44,16 @@ final class SimulatedTarget implements Experiment {
   @Option(
       names = "--target",
       paramLabel = "MCU",
-      description = "Measure the device library in simavr: atmega328p.")
+      description = "Measure the device library in simavr: atmega328p.",
+      completionCandidates = Choices.Targets.class)
   private String target = "";
 
   @Option(
       names = "--optimization",
       paramLabel = "LEVEL",
       split = ",",
-      description = "With --target: O0, O1, O2, O3 or Os. The default is all; Os with --quick.")
+      description = "With --target: O0, O1, O2, O3 or Os. The default is all; Os with --quick.",
+      completionCandidates = Choices.Optimizations.class)
   private List<String> levelNames = new ArrayList<>();
 
   @Option(
@@ -66,6 +69,7 @@ final class SimulatedTarget implements Experiment {
 
   @Override
   public void run(BenchOptions options) {
+    options.refuse(option(), "--backend");
     if (!target.strip().equalsIgnoreCase(Workshop.MCU)) {
       throw Names.unknown("target", target, List.of(Workshop.MCU));
     }
@@ -129,13 +133,9 @@ final class SimulatedTarget implements Experiment {
     }
     List<Report> reports = reports(options, ciphers, levels);
     Profile profile = CipherProfile.of(id, Origin.SIMULATED, reports);
-    Optional<Path> installed;
-    // If one copy cannot be written, the other still is.
-    try {
-      installed = installs ? Optional.of(library.install(profile)) : Optional.empty();
-    } finally {
-      options.out().ifPresent(out -> out.write(profile.toJson().getBytes(UTF_8)));
-    }
+    Optional<Path> installed =
+        options.keep(
+            profile, () -> installs ? Optional.of(library.install(profile)) : Optional.empty());
     Optional<Path> written = options.out().map(Destination::path);
     options.summarise(
         () -> ProfileReport.json(profile).with("installed", installed).with("out", written),

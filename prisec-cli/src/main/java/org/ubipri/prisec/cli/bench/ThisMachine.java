@@ -1,7 +1,5 @@
 package org.ubipri.prisec.cli.bench;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -47,13 +45,8 @@ final class ThisMachine {
     }
     result.warnings().forEach(options::warn);
     Profile profile = result.profile();
-    Optional<Path> installed;
-    // If one copy cannot be written, the other still is.
-    try {
-      installed = installs ? Optional.of(result.install()) : Optional.empty();
-    } finally {
-      options.out().ifPresent(out -> out.write(profile.toJson().getBytes(UTF_8)));
-    }
+    Optional<Path> installed =
+        options.keep(profile, () -> installs ? Optional.of(result.install()) : Optional.empty());
     Optional<Path> written = options.out().map(Destination::path);
     options.summarise(
         () ->

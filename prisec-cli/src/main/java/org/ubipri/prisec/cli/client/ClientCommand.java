@@ -14,6 +14,7 @@ import org.eclipse.californium.core.config.CoapConfig;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.Prisec;
 import org.ubipri.prisec.cli.support.BackendOption;
+import org.ubipri.prisec.cli.support.Choices;
 import org.ubipri.prisec.cli.support.ExitCode;
 import org.ubipri.prisec.cli.support.JsonObject;
 import org.ubipri.prisec.cli.support.Output;
@@ -24,14 +25,16 @@ import org.ubipri.prisec.coap.context.CredentialsFile;
 import org.ubipri.prisec.error.InvalidInputException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Spec;
 
 /** {@code prisec client}. */
 @Command(
     name = "client",
-    description = "Send a protected request as a device, or observe a resource.")
+    description = "Send a protected request as a device, or observe a resource.",
+    footer = {
+      "  prisec client post coap://127.0.0.1/echo --credentials lamp/credentials.json --payload 21.5",
+      "  prisec client observe coap://127.0.0.1/inbox --credentials lamp/credentials.json --count 1"
+    })
 public final class ClientCommand implements Callable<Integer> {
   private static final long FAREWELL_MILLIS = 200;
 
@@ -69,9 +72,10 @@ public final class ClientCommand implements Callable<Integer> {
 
   @Option(
       names = "--allow",
-      paramLabel = "NAME,...",
+      paramLabel = "CIPHER",
       split = ",",
-      description = "Offer only these families or ciphers.")
+      description = "Offer only these families or ciphers.",
+      completionCandidates = Choices.CiphersAndFamilies.class)
   private String @Nullable [] allow;
 
   @Option(
@@ -82,10 +86,6 @@ public final class ClientCommand implements Callable<Integer> {
   @Mixin private final ProfileOption profile = new ProfileOption();
   @Mixin private final BackendOption backend = new BackendOption();
   @Mixin private final Output output = new Output();
-
-  @SuppressWarnings("NullAway.Init") // Picocli sets it.
-  @Spec
-  private CommandSpec command;
 
   private final ResponsePrinter printer = new ResponsePrinter();
 
@@ -158,10 +158,7 @@ public final class ClientCommand implements Callable<Integer> {
           printer.print(response, true);
         }
         if (!response.isNotification()) {
-          command
-              .commandLine()
-              .getErr()
-              .println("prisec: The server sends no further notifications.");
+          output.remark("prisec: The server sends no further notifications.");
           break;
         }
       }
@@ -187,7 +184,7 @@ public final class ClientCommand implements Callable<Integer> {
   private Response received(Response response, PrisecClient client) {
     if (verbose) {
       String cipher = client.cipher().map(it -> " under " + it).orElse("");
-      command.commandLine().getErr().println(ResponsePrinter.describe(response) + cipher);
+      output.remark(ResponsePrinter.describe(response) + cipher);
     }
     ResponsePrinter.requireSuccess(response);
     return response;

@@ -14,6 +14,7 @@ import org.eclipse.californium.core.coap.CoAP.Code;
 import org.eclipse.californium.core.coap.MediaTypeRegistry;
 import org.eclipse.californium.core.coap.Request;
 import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.cli.support.Choices;
 import org.ubipri.prisec.error.InvalidInputException;
 import org.ubipri.prisec.internal.io.PrivateFiles;
 import org.ubipri.prisec.internal.names.Names;
@@ -29,7 +30,11 @@ final class RequestOptions {
   private static final String OBSERVE = "observe";
   private static final int MAX_CONTENT_FORMAT = 0xFFFF;
 
-  @Parameters(index = "0", paramLabel = "get|post|put|delete|observe", description = "What to do.")
+  @Parameters(
+      index = "0",
+      paramLabel = "get|post|put|delete|observe",
+      description = "What to do.",
+      completionCandidates = Choices.Methods.class)
   private String method = "";
 
   @Parameters(
@@ -53,12 +58,13 @@ final class RequestOptions {
       description = "The body's media type or number. With --payload it is text/plain.")
   private @Nullable String contentFormat;
 
-  @Option(names = "--non", description = "Send a non-confirmable request.")
+  @Option(
+      names = "--non-confirmable",
+      description = "Ask for no acknowledgement, and do not retransmit.")
   private boolean nonConfirmable;
 
   Request request() {
-    String verb =
-        Names.parse("method", method, new String[] {"get", "post", "put", "delete", OBSERVE});
+    String verb = Names.parse("method", method, new Choices.Methods().toArray());
     Request request =
         verb.equals(OBSERVE)
             ? Request.newGet().setObserve()

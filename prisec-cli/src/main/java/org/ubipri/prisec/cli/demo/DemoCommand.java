@@ -32,7 +32,8 @@ import picocli.CommandLine.Mixin;
 /** {@code prisec demo}. */
 @Command(
     name = "demo",
-    description = "Send a reading over protected CoAP as a user goes from place to place.")
+    description = "Send a reading over protected CoAP as a user goes from place to place.",
+    footer = {"  prisec demo", "  prisec demo --backend java --json"})
 public final class DemoCommand implements Callable<Integer> {
   private static final List<String> PHONES =
       List.of("galaxy-core-prime", "redmi-note-3", "redmi-note-3-soft-aes");

@@ -3,6 +3,7 @@ package org.ubipri.prisec.cli.gateway;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.cli.support.Choices;
 import org.ubipri.prisec.error.InvalidInputException;
 import org.ubipri.prisec.gateway.admin.ContextChange;
 import org.ubipri.prisec.gateway.admin.Contexts;
@@ -15,7 +16,11 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "context",
     description = "Tell the gateway where devices are, and what level their users have.",
-    subcommands = {ContextCommand.Assign.class, ContextCommand.Leave.class, RoleCommand.class})
+    subcommands = {ContextCommand.Assign.class, ContextCommand.Leave.class, RoleCommand.class},
+    footer = {
+      "  prisec context set lamp --environment public",
+      "  prisec context leave --owner ana"
+    })
 public final class ContextCommand {
   static final String LEVELS =
       "blocked, guest, basic, advanced, admin, or 'rules' to go by the owner's role.";
@@ -49,12 +54,26 @@ public final class ContextCommand {
     }
   }
 
-  @Command(name = "set", description = "Set the level, the environment or both.")
+  @Command(
+      name = "set",
+      description = "Set the level, the environment or both.",
+      footer = {
+        "  prisec context set lamp --level blocked",
+        "  prisec context set --owner ana --environment private --expires 8h"
+      })
   static final class Assign extends Targeted {
-    @Option(names = "--level", paramLabel = "LEVEL", description = LEVELS)
+    @Option(
+        names = "--level",
+        paramLabel = "LEVEL",
+        description = LEVELS,
+        completionCandidates = Choices.LevelsOrRules.class)
     private @Nullable String level;
 
-    @Option(names = "--environment", paramLabel = "ENVIRONMENT", description = ENVIRONMENTS)
+    @Option(
+        names = "--environment",
+        paramLabel = "ENVIRONMENT",
+        description = ENVIRONMENTS,
+        completionCandidates = Choices.Environments.class)
     private @Nullable String environment;
 
     @Option(
@@ -72,7 +91,8 @@ public final class ContextCommand {
 
   @Command(
       name = "leave",
-      description = "Say that devices have left their place. The environment becomes unknown.")
+      description = "Say that devices have left their place. The environment becomes unknown.",
+      footer = "  prisec context leave lamp")
   static final class Leave extends Targeted {
     @Override
     List<Device> change(Contexts contexts, Contexts.Target target) {

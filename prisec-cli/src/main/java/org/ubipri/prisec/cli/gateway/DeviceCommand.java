@@ -4,6 +4,7 @@ import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.cipher.Cipher;
+import org.ubipri.prisec.cli.support.Choices;
 import org.ubipri.prisec.cli.support.JsonObject;
 import org.ubipri.prisec.error.InvalidInputException;
 import org.ubipri.prisec.gateway.admin.BadRowsException;
@@ -32,6 +33,11 @@ import picocli.CommandLine.Parameters;
       ExportCommand.class,
       DeviceCommand.Rotate.class,
       DeviceCommand.Remove.class
+    },
+    footer = {
+      "  prisec device import fleet.csv",
+      "  prisec device export --new --format json --out credentials",
+      "  prisec device show lamp"
     })
 public final class DeviceCommand {
   private DeviceCommand() {}
@@ -47,44 +53,55 @@ public final class DeviceCommand {
 
     @Option(
         names = "--groups",
-        paramLabel = "A,B",
+        paramLabel = "GROUP,...",
         description = "Groups that routes can be limited to.")
     @Nullable List<String> groups;
 
     @Option(
         names = "--profile",
         paramLabel = "ID",
-        description = "The profile that ranks its ciphers.")
+        description = "The profile that ranks its ciphers.",
+        completionCandidates = Choices.Profiles.class)
     @Nullable String profile;
 
     @Option(
         names = "--ciphers",
-        paramLabel = "A,B",
-        description = "The families or ciphers that its grants may use.")
+        paramLabel = "CIPHER,...",
+        description = "The families or ciphers that its grants may use.",
+        completionCandidates = Choices.CiphersAndFamilies.class)
     @Nullable List<String> ciphers;
   }
 
-  @Command(name = "add", description = "Enrol a device. Then export its credentials.")
+  @Command(
+      name = "add",
+      description = "Enrol a device. Then export its credentials.",
+      footer = {
+        "  prisec device add lamp --level basic --environment private",
+        "  prisec device add door --level rules --environment private --owner ana --profile arduino-uno"
+      })
   static final class Add extends Describing {
     @Option(
         names = "--level",
         required = true,
         paramLabel = "LEVEL",
-        description = ContextCommand.LEVELS)
+        description = ContextCommand.LEVELS,
+        completionCandidates = Choices.LevelsOrRules.class)
     private String level = "";
 
     @Option(
         names = "--environment",
         required = true,
         paramLabel = "ENVIRONMENT",
-        description = ContextCommand.ENVIRONMENTS)
+        description = ContextCommand.ENVIRONMENTS,
+        completionCandidates = Choices.Environments.class)
     private String environment = "";
 
     @Option(
         names = "--cipher",
         paramLabel = "NAME",
         description =
-            "The cipher of its base context. By default ChaCha20-Poly1305, or the strongest of --ciphers.")
+            "The cipher of its base context. By default ChaCha20-Poly1305, or the strongest of --ciphers.",
+        completionCandidates = Choices.Ciphers.class)
     private @Nullable String cipher;
 
     @Override
@@ -101,7 +118,11 @@ public final class DeviceCommand {
 
   @Command(
       name = "set",
-      description = "Change what is known about a device. An empty value removes it.")
+      description = "Change what is known about a device. An empty value removes it.",
+      footer = {
+        "  prisec device set lamp --owner ana --groups lights,ground-floor",
+        "  prisec device set lamp --profile \"\""
+      })
   static final class Change extends Describing {
     @Override
     void run(Workspace workspace) {
@@ -117,7 +138,10 @@ public final class DeviceCommand {
     }
   }
 
-  @Command(name = "import", description = "Enrol every device of a CSV file, or none.")
+  @Command(
+      name = "import",
+      description = "Enrol every device of a CSV file, or none.",
+      footer = "  prisec device import fleet.csv --dry-run")
   static final class ImportSheet extends StoreCommand {
     @Parameters(
         paramLabel = "FILE",
@@ -132,8 +156,7 @@ public final class DeviceCommand {
     void run(Workspace workspace) {
       Sheet sheet = DeviceSheet.read(file);
       List<String> ignored = DeviceSheet.ignoredColumns(sheet);
-      ignored.forEach(
-          heading -> warn("prisec: The column " + Text.quote(heading) + " is ignored."));
+      ignored.forEach(heading -> output.warn("The column " + Text.quote(heading) + " is ignored."));
       int count;
       try {
         count = workspace.devices().importAll(Workspace.actor(), sheet, dryRun);
@@ -157,12 +180,15 @@ public final class DeviceCommand {
       if (output.isJson()) {
         return new InvalidInputException(e.getMessage() + " " + String.join(" ", e.problems()), e);
       }
-      e.problems().forEach(this::warn);
+      e.problems().forEach(output::remark);
       return new InvalidInputException(String.valueOf(e.getMessage()), e);
     }
   }
 
-  @Command(name = "list", description = "List the devices, with the context that holds now.")
+  @Command(
+      name = "list",
+      description = "List the devices, with the context that holds now.",
+      footer = {"  prisec device list --owner ana", "  prisec device list --csv > fleet.csv"})
   static final class ListAll extends StoreCommand {
     @Option(names = "--owner", paramLabel = "NAME", description = "Only this owner's.")
     private @Nullable String owner;
@@ -190,7 +216,10 @@ public final class DeviceCommand {
     }
   }
 
-  @Command(name = "show", description = "Show a device, and why it is heard or silent.")
+  @Command(
+      name = "show",
+      description = "Show a device, and why it is heard or silent.",
+      footer = "  prisec device show lamp")
   static final class Show extends OnDevice {
     @Override
     void run(Workspace workspace) {
@@ -201,12 +230,14 @@ public final class DeviceCommand {
 
   @Command(
       name = "rotate",
-      description = "Replace a device's secret. It is shut out until it gets a new export.")
+      description = "Replace a device's secret. It is shut out until it gets a new export.",
+      footer = "  prisec device rotate lamp --cipher AES-256-GCM")
   static final class Rotate extends OnDevice {
     @Option(
         names = "--cipher",
         paramLabel = "NAME",
-        description = "Change the cipher of its base context too.")
+        description = "Change the cipher of its base context too.",
+        completionCandidates = Choices.Ciphers.class)
     private @Nullable Cipher cipher;
 
     @Override
@@ -220,7 +251,10 @@ public final class DeviceCommand {
     }
   }
 
-  @Command(name = "remove", description = "Remove a device, with its secret and its inbox.")
+  @Command(
+      name = "remove",
+      description = "Remove a device, with its secret and its inbox.",
+      footer = "  prisec device remove lamp")
   static final class Remove extends OnDevice {
     @Override
     void run(Workspace workspace) {

@@ -4,6 +4,7 @@ import java.net.URI;
 import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.cli.support.Choices;
 import org.ubipri.prisec.cli.support.JsonObject;
 import org.ubipri.prisec.error.InvalidInputException;
 import org.ubipri.prisec.error.PrisecException;
@@ -21,7 +22,11 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "export",
     description =
-        "Make a new secret for a device, and write its credentials. The earlier secret stops working.")
+        "Make a new secret for a device, and write its credentials. The earlier secret stops working.",
+    footer = {
+      "  prisec device export lamp --format json --out lamp",
+      "  prisec device export --new --format aiocoap --gateway coap://127.0.0.1 --out sensors"
+    })
 final class ExportCommand extends StoreCommand {
   @Parameters(paramLabel = "ID", arity = "0..1", description = "The device's id.")
   private @Nullable String id;
@@ -36,7 +41,8 @@ final class ExportCommand extends StoreCommand {
       names = "--format",
       required = true,
       paramLabel = "FORMAT",
-      description = "aiocoap, json or c.")
+      description = "aiocoap, json or c.",
+      completionCandidates = Choices.CredentialFormats.class)
   private String format = "";
 
   @Option(
@@ -81,7 +87,7 @@ final class ExportCommand extends StoreCommand {
       try {
         ExportFolder.write(devices, Workspace.actor(), next, form, address, folder.resolve(next));
       } catch (PrisecException e) {
-        warn(
+        output.remark(
             "prisec: Stopped at "
                 + Text.quote(next)
                 + ", after "

@@ -3,11 +3,9 @@ package org.ubipri.prisec.cli.gateway;
 import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.bridge.SLF4JBridgeHandler;
 import org.ubipri.prisec.cli.support.ExitCode;
 import org.ubipri.prisec.cli.support.Table;
 import org.ubipri.prisec.error.InvalidInputException;
@@ -23,16 +21,21 @@ import picocli.CommandLine.Spec;
     name = "gateway",
     description = "Run the CoAP gateway until it is stopped, or look after its store.",
     subcommands = {
-      UpkeepCommands.Check.class,
-      UpkeepCommands.Audit.class,
+      CheckCommand.class,
+      AuditCommand.class,
       TokenCommand.class,
-      UpkeepCommands.Backup.class,
-      UpkeepCommands.Restore.class,
-      UpkeepCommands.RotateKey.class,
-      FleetCommands.PolicyCommand.class,
-      FleetCommands.Replicas.class,
-      FleetCommands.MoveCommand.class,
-      FleetCommands.Recover.class
+      BackupCommand.class,
+      RestoreCommand.class,
+      RotateKeyCommand.class,
+      PolicyCommand.class,
+      ReplicasCommand.class,
+      MoveCommand.class,
+      RecoverCommand.class
+    },
+    footer = {
+      "  prisec gateway",
+      "  prisec gateway --config site.yaml --coap-port 5684",
+      "  prisec gateway backup --out monday.db"
     })
 public final class GatewayCommand implements Callable<Integer> {
   private static final int MAX_PORT = 65_535;
@@ -64,7 +67,7 @@ public final class GatewayCommand implements Callable<Integer> {
   public Integer call() throws InterruptedException {
     requirePort(coapPort);
     requirePort(httpPort);
-    logAsAService();
+    ServiceLog.start();
     GatewayHome home = GatewayHome.locate();
     Gateway gateway = Gateway.start(home, config, coapPort, httpPort);
     Runtime.getRuntime().addShutdownHook(new Thread(gateway::close, "gateway-stop"));
@@ -88,34 +91,5 @@ public final class GatewayCommand implements Callable<Integer> {
     if (port != null && (port < 0 || port > MAX_PORT)) {
       throw new InvalidInputException("A port is from 0 to " + MAX_PORT + ", not " + port + ".");
     }
-  }
-
-  /** Before any logger exists. What the operator set with -D stands. */
-  private static void logAsAService() {
-    String prefix = "org.slf4j.simpleLogger.";
-    Map.of(
-            prefix + "showDateTime",
-            "true",
-            prefix + "dateTimeFormat",
-            "yyyy-MM-dd'T'HH:mm:ss.SSSXXX",
-            prefix + "log.org.ubipri.prisec.gateway",
-            "info",
-            prefix + "log.org.ubipri.prisec.coap",
-            "warn",
-            // A lost database is reported once, by the chores.
-            prefix + "log.com.zaxxer.hikari",
-            "error",
-            prefix + "log.org.springframework.transaction",
-            "off",
-            prefix + "log.org.springframework.web",
-            "error",
-            // A failed start is reported once, by the command.
-            prefix + "log.org.springframework.boot",
-            "off",
-            "org.springframework.boot.logging.LoggingSystem",
-            "none")
-        .forEach(System.getProperties()::putIfAbsent);
-    SLF4JBridgeHandler.removeHandlersForRootLogger();
-    SLF4JBridgeHandler.install();
   }
 }

@@ -2,6 +2,7 @@ package org.ubipri.prisec.cli.gateway;
 
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.cli.support.Choices;
 import org.ubipri.prisec.cli.support.Table;
 import org.ubipri.prisec.gateway.fleet.Labels;
 import org.ubipri.prisec.gateway.fleet.Role;
@@ -13,11 +14,15 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "role",
     description = "Say what an owner is to each kind of place, for devices whose level is 'rules'.",
-    subcommands = {RoleCommand.Assign.class, RoleCommand.Show.class, RoleCommand.Remove.class})
+    subcommands = {RoleCommand.Assign.class, RoleCommand.Show.class, RoleCommand.Remove.class},
+    footer = "  prisec context role set ana --environment private --profile student")
 final class RoleCommand {
   private RoleCommand() {}
 
-  @Command(name = "list", description = "List an owner's roles.")
+  @Command(
+      name = "list",
+      description = "List an owner's roles.",
+      footer = "  prisec context role list ana")
   static class Show extends StoreCommand {
     @Parameters(paramLabel = "OWNER", description = "The owner's name.")
     String owner = "";
@@ -36,23 +41,30 @@ final class RoleCommand {
         names = "--environment",
         required = true,
         paramLabel = "ENVIRONMENT",
-        description = "private, restricted or public.")
+        description = "private, restricted or public.",
+        completionCandidates = Choices.KnownEnvironments.class)
     String environment = "";
   }
 
-  @Command(name = "set", description = "Set an owner's profile and frequency in a kind of place.")
+  @Command(
+      name = "set",
+      description = "Set an owner's profile and frequency in a kind of place.",
+      footer =
+          "  prisec context role set ana --environment private --profile student --frequency frequent")
   static final class Assign extends InPlace {
     @Option(
         names = "--profile",
         required = true,
         paramLabel = "PROFILE",
-        description = "unknown, transient, user, responsible, student or manager.")
+        description = "unknown, transient, user, responsible, student or manager.",
+        completionCandidates = Choices.UserProfiles.class)
     private String profile = "";
 
     @Option(
         names = "--frequency",
         paramLabel = "FREQUENCY",
-        description = "less_frequent, normal (the default) or frequent.")
+        description = "less_frequent, normal (the default) or frequent.",
+        completionCandidates = Choices.Frequencies.class)
     private @Nullable String frequency;
 
     @Override
@@ -62,7 +74,10 @@ final class RoleCommand {
     }
   }
 
-  @Command(name = "remove", description = "Remove an owner's role in a kind of place.")
+  @Command(
+      name = "remove",
+      description = "Remove an owner's role in a kind of place.",
+      footer = "  prisec context role remove ana --environment private")
   static final class Remove extends InPlace {
     @Override
     void run(Workspace workspace) {

@@ -1,6 +1,7 @@
 package org.ubipri.prisec.cli.gateway;
 
 import java.util.List;
+import org.ubipri.prisec.cli.support.Choices;
 import org.ubipri.prisec.cli.support.JsonObject;
 import org.ubipri.prisec.cli.support.Table;
 import org.ubipri.prisec.gateway.admin.Tokens;
@@ -13,11 +14,18 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "token",
     description = "Manage the tokens of the admin API.",
-    subcommands = {TokenCommand.Create.class, TokenCommand.Show.class, TokenCommand.Revoke.class})
+    subcommands = {TokenCommand.Create.class, TokenCommand.Show.class, TokenCommand.Revoke.class},
+    footer = {
+      "  prisec gateway token create prometheus --role read-only",
+      "  prisec gateway token list"
+    })
 final class TokenCommand {
   private TokenCommand() {}
 
-  @Command(name = "create", description = "Print a new token. It cannot be shown again.")
+  @Command(
+      name = "create",
+      description = "Print a new token. It cannot be shown again.",
+      footer = "  prisec gateway token create prometheus --role read-only")
   static final class Create extends StoreCommand {
     @Parameters(paramLabel = "NAME", description = "Who has it, for the audit log.")
     private String name = "";
@@ -26,7 +34,8 @@ final class TokenCommand {
         names = "--role",
         required = true,
         paramLabel = "ROLE",
-        description = "admin or read-only.")
+        description = "admin or read-only.",
+        completionCandidates = Choices.TokenRoles.class)
     private String role = "";
 
     @Override
@@ -37,7 +46,10 @@ final class TokenCommand {
     }
   }
 
-  @Command(name = "list", description = "List the tokens' names and roles.")
+  @Command(
+      name = "list",
+      description = "List the tokens' names and roles.",
+      footer = "  prisec gateway token list --json")
   static final class Show extends StoreCommand {
     @Override
     void run(Workspace workspace) {
@@ -48,7 +60,10 @@ final class TokenCommand {
     }
   }
 
-  @Command(name = "revoke", description = "End a token.")
+  @Command(
+      name = "revoke",
+      description = "End a token.",
+      footer = "  prisec gateway token revoke prometheus")
   static final class Revoke extends StoreCommand {
     @Parameters(paramLabel = "NAME", description = "The token's name.")
     private String name = "";

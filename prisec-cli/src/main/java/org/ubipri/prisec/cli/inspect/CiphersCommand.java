@@ -16,7 +16,10 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
 /** {@code prisec ciphers}. */
-@Command(name = "ciphers", description = "List the ciphers, and the backends that run them here.")
+@Command(
+    name = "ciphers",
+    description = "List the ciphers, and the backends that run them here.",
+    footer = {"  prisec ciphers", "  prisec ciphers --policy standards-only --json"})
 public final class CiphersCommand implements Runnable {
   @Mixin private final PolicyOption policyOption = new PolicyOption();
   @Mixin private final BackendOption backendOption = new BackendOption();

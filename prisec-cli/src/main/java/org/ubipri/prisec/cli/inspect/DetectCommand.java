@@ -8,31 +8,23 @@ import org.ubipri.prisec.cli.support.DeviceReport;
 import org.ubipri.prisec.cli.support.JsonObject;
 import org.ubipri.prisec.cli.support.Output;
 import org.ubipri.prisec.cli.support.Table;
-import org.ubipri.prisec.internal.backend.Backends;
 import org.ubipri.prisec.internal.wiring.Wiring;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Option;
 
 /** {@code prisec detect}. */
-@Command(name = "detect", description = "Show what a device has, and which profile fits it.")
+@Command(
+    name = "detect",
+    description = "Show what a device has, and which profile fits it.",
+    footer = {"  prisec detect", "  prisec detect --cpuinfo raspberry-pi.txt --json"})
 public final class DetectCommand implements Runnable {
   @Mixin private final CpuinfoOption cpuinfo = new CpuinfoOption();
   @Mixin private final BackendOption backend = new BackendOption();
   @Mixin private final Output output = new Output();
 
-  @Option(
-      names = "--no-hardware-aes",
-      description = "Show the backends as they are when kept from using AES instructions.")
-  private boolean withoutHardwareAes;
-
   @Override
   public void run() {
-    Prisec.Builder builder =
-        withoutHardwareAes
-            ? Wiring.builderWith(Backends.loadWithoutHardwareAes(backend.mode()))
-            : Prisec.builder().nativeMode(backend.mode());
-    Prisec prisec = cpuinfo.applyTo(builder).build();
+    Prisec prisec = cpuinfo.applyTo(Prisec.builder()).nativeMode(backend.mode()).build();
     output.print(() -> json(prisec), out -> print(prisec, out));
   }
 

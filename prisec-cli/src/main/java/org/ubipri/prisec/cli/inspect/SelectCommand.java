@@ -3,6 +3,7 @@ package org.ubipri.prisec.cli.inspect;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.Prisec;
 import org.ubipri.prisec.cli.support.BackendOption;
+import org.ubipri.prisec.cli.support.Choices;
 import org.ubipri.prisec.cli.support.ContextOptions;
 import org.ubipri.prisec.cli.support.CpuinfoOption;
 import org.ubipri.prisec.cli.support.Output;
@@ -16,7 +17,14 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** {@code prisec select}. */
-@Command(name = "select", description = "Pick the cipher for a user and a place, and say why.")
+@Command(
+    name = "select",
+    description = "Pick the cipher for a user and a place, and say why.",
+    footer = {
+      "  prisec select --level basic --environment public",
+      "  prisec select --level guest --environment private --profile arduino-uno --size 16",
+      "  prisec select --level admin --environment private --allow AES,LEA --objective energy"
+    })
 public final class SelectCommand implements Runnable {
   @Mixin private final ContextOptions context = new ContextOptions();
   @Mixin private final ProfileOption profile = new ProfileOption();
@@ -37,8 +45,9 @@ public final class SelectCommand implements Runnable {
 
   @Option(
       names = "--allow",
-      paramLabel = "NAME,...",
-      description = "Consider only these families or ciphers, such as AES,LEA-256-GCM.")
+      paramLabel = "CIPHER,...",
+      description = "Consider only these families or ciphers, such as AES,LEA-256-GCM.",
+      completionCandidates = Choices.CiphersAndFamilies.class)
   private String @Nullable [] allow;
 
   @Mixin private final BackendOption backend = new BackendOption();

@@ -13,6 +13,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.ubipri.prisec.Prisec;
 import org.ubipri.prisec.cipher.Cipher;
+import org.ubipri.prisec.cli.support.Choices;
 import org.ubipri.prisec.cli.support.JsonObject;
 import org.ubipri.prisec.cli.support.Output;
 import org.ubipri.prisec.cli.support.PolicyOption;
@@ -34,7 +35,8 @@ import picocli.CommandLine.Parameters;
 /** {@code prisec profile compare}. */
 @Command(
     name = "compare",
-    description = "Compare two profiles' times, and the decisions that follow.")
+    description = "Compare two profiles' times, and the decisions that follow.",
+    footer = "  prisec profile compare redmi-note-3 redmi-note-3-soft-aes")
 final class CompareCommand implements Runnable {
   private record Pair(Cipher cipher, int bytes, Cost first, Cost second) {
     double ratio() {
@@ -53,11 +55,19 @@ final class CompareCommand implements Runnable {
   private record Change(int bytes, int minKeyBits, Cipher first, Cipher second) {}
 
   @SuppressWarnings("NullAway.Init") // Picocli sets it.
-  @Parameters(index = "0", paramLabel = "FIRST", description = "A profile's id or file.")
+  @Parameters(
+      index = "0",
+      paramLabel = "FIRST",
+      description = "A profile's id or file.",
+      completionCandidates = Choices.Profiles.class)
   private Profile first;
 
   @SuppressWarnings("NullAway.Init") // Picocli sets it.
-  @Parameters(index = "1", paramLabel = "SECOND", description = "The one to compare with it.")
+  @Parameters(
+      index = "1",
+      paramLabel = "SECOND",
+      description = "The one to compare with it.",
+      completionCandidates = Choices.Profiles.class)
   private Profile second;
 
   @Mixin private final ViewOptions view = new ViewOptions();

@@ -26,7 +26,12 @@ import picocli.CommandLine.Spec;
 /** {@code prisec profile import}. */
 @Command(
     name = "import",
-    description = "Install a profile, or figures from an instrument or a board.")
+    description = "Install a profile, or figures from an instrument or a board.",
+    footer = {
+      "  prisec profile import door.json",
+      "  prisec profile import serial-output.txt --id door",
+      "  prisec profile import trace.csv --into arduino-uno --id door --cipher Ascon-AEAD128 --size 128"
+    })
 @SuppressWarnings("UnusedVariable") // Mixins are reached through the command's specification.
 final class ImportCommand implements Runnable {
   private static final int MAX_MEBIBYTES = 128;
@@ -63,7 +68,7 @@ final class ImportCommand implements Runnable {
     Profile profile = id == null ? read : new ProfileDocument(read).id(id).toProfile();
     Path stored = out == null ? install(profile) : write(profile, new Destination(out));
     List<String> warnings = Doubts.about(profile);
-    warnings.forEach(it -> command.commandLine().getErr().println("prisec: Warning: " + it));
+    warnings.forEach(output::warn);
     if (!new Destination(stored).isStandardOutput()) {
       output.print(
           () ->

@@ -7,22 +7,18 @@ import org.ubipri.prisec.cli.support.DeviceReport;
 import org.ubipri.prisec.cli.support.Output;
 import org.ubipri.prisec.cli.support.Table;
 import org.ubipri.prisec.internal.library.ProfileLibrary;
-import org.ubipri.prisec.internal.text.Text;
 import org.ubipri.prisec.profile.Profile;
 import org.ubipri.prisec.selection.ProfileMatch;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Spec;
 
 /** {@code prisec profile list}. */
-@Command(name = "list", description = "List the shipped and the installed profiles.")
+@Command(
+    name = "list",
+    description = "List the shipped and the installed profiles.",
+    footer = "  prisec profile list --json")
 final class ListCommand implements Runnable {
   @Mixin private final Output output = new Output();
-
-  @SuppressWarnings("NullAway.Init") // Picocli sets it.
-  @Spec
-  private CommandSpec command;
 
   private final ProfileLibrary library = ProfileLibrary.atHome();
 
@@ -40,11 +36,7 @@ final class ListCommand implements Runnable {
                             .with("inUse", isUsed(it, match)))
                 .toList(),
         out -> print(profiles, match, out));
-    match
-        .notes()
-        .forEach(
-            note ->
-                command.commandLine().getErr().println("prisec: Note: " + Text.printable(note)));
+    match.notes().forEach(note -> output.remark("prisec: Note: " + note));
   }
 
   private void print(List<Profile> profiles, ProfileMatch match, PrintWriter out) {

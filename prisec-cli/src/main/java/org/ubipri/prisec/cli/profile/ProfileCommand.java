@@ -13,5 +13,6 @@ import picocli.CommandLine.Command;
       ValidateCommand.class,
       CompareCommand.class,
       ImportCommand.class,
-    })
+    },
+    footer = {"  prisec profile list", "  prisec profile show arduino-uno"})
 public final class ProfileCommand {}

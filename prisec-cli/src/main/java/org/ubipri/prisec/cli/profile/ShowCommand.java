@@ -6,6 +6,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.Prisec;
 import org.ubipri.prisec.cipher.Cipher;
+import org.ubipri.prisec.cli.support.Choices;
 import org.ubipri.prisec.cli.support.Table;
 import org.ubipri.prisec.error.UnavailableException;
 import org.ubipri.prisec.profile.Cost;
@@ -18,12 +19,19 @@ import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
 /** {@code prisec profile show}. */
-@Command(name = "show", description = "Show a profile's figures and where they come from.")
+@Command(
+    name = "show",
+    description = "Show a profile's figures and where they come from.",
+    footer = {
+      "  prisec profile show",
+      "  prisec profile show redmi-note-3 --cipher AES,ChaCha20 --size 64,1024"
+    })
 final class ShowCommand implements Runnable {
   @Parameters(
       arity = "0..1",
       paramLabel = "ID|FILE",
-      description = "The default is this machine's profile.")
+      description = "The default is this machine's profile.",
+      completionCandidates = Choices.Profiles.class)
   private @Nullable Profile named;
 
   @Mixin private final ViewOptions view = new ViewOptions();

@@ -20,7 +20,10 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** {@code prisec profile validate}. */
-@Command(name = "validate", description = "Check profile files, and say what is wrong with each.")
+@Command(
+    name = "validate",
+    description = "Check profile files, and say what is wrong with each.",
+    footer = "  prisec profile validate --strict door.json")
 final class ValidateCommand implements Callable<Integer> {
   private record Verdict(
       Path file, Optional<String> id, Optional<String> error, List<String> warnings) {}

@@ -3,6 +3,7 @@ package org.ubipri.prisec.cli.profile;
 import java.util.ArrayList;
 import java.util.List;
 import org.ubipri.prisec.cipher.Cipher;
+import org.ubipri.prisec.cli.support.Choices;
 import org.ubipri.prisec.error.InvalidInputException;
 import org.ubipri.prisec.internal.names.CipherNames;
 import org.ubipri.prisec.profile.Profile;
@@ -12,9 +13,10 @@ import picocli.CommandLine.Option;
 final class ViewOptions {
   @Option(
       names = "--cipher",
-      paramLabel = "NAME",
+      paramLabel = "CIPHER",
       split = ",",
-      description = "Show only these families or ciphers.")
+      description = "Show only these families or ciphers.",
+      completionCandidates = Choices.CiphersAndFamilies.class)
   private List<String> names = new ArrayList<>();
 
   @Option(

@@ -15,18 +15,21 @@ import org.ubipri.prisec.cli.support.PolicyOption;
 import org.ubipri.prisec.error.InvalidInputException;
 import org.ubipri.prisec.internal.io.TextFiles;
 import org.ubipri.prisec.internal.library.ProfileLibrary;
-import org.ubipri.prisec.internal.text.Text;
 import org.ubipri.prisec.profile.Profile;
 import org.ubipri.prisec.report.Report;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
 
 /** {@code prisec report}. */
-@Command(name = "report", description = "Chart profiles and benchmark results, as HTML and CSV.")
+@Command(
+    name = "report",
+    description = "Chart profiles and benchmark results, as HTML and CSV.",
+    footer = {
+      "  prisec report",
+      "  prisec report arduino-uno finalists.csv --out boards.html --rate 10/min --battery-mah 240"
+    })
 public final class ReportCommand implements Runnable {
   @Parameters(
       paramLabel = "ID|FILE",
@@ -62,7 +65,7 @@ public final class ReportCommand implements Runnable {
   private @Nullable Double batteryMah;
 
   @Option(
-      names = "--volts",
+      names = "--battery-volts",
       paramLabel = "V",
       description = "The battery's voltage. The default is 3.7.")
   private @Nullable Double volts;
@@ -81,10 +84,6 @@ public final class ReportCommand implements Runnable {
 
   @Mixin private final Output output = new Output();
 
-  @SuppressWarnings("NullAway.Init") // Picocli sets it.
-  @Spec
-  private CommandSpec command;
-
   @Override
   public void run() {
     Report.Builder report = Report.builder().policy(policy.policy());
@@ -100,9 +99,9 @@ public final class ReportCommand implements Runnable {
     }
     new LinkedHashSet<>(inputs).forEach(input -> add(input, library, report));
     Path csv = report.build().write(page);
-    output.print(
-        () -> new JsonObject().with("html", page.toString()).with("csv", csv.toString()),
-        out -> out.println(Text.printable("Wrote " + page + " and " + csv + ".")));
+    output.report(
+        new JsonObject().with("html", page).with("csv", csv),
+        "Wrote " + page + " and " + csv + ".");
   }
 
   /** The installed ones come first, since they are the user's own. */
@@ -110,9 +109,7 @@ public final class ReportCommand implements Runnable {
     Set<Profile> profiles = new LinkedHashSet<>(library.installed());
     library.ids().forEach(id -> profiles.add(library.named(id)));
     profiles.forEach(report::profile);
-    library
-        .problems()
-        .forEach(it -> command.commandLine().getErr().println("prisec: " + Text.printable(it)));
+    library.problems().forEach(output::warn);
   }
 
   /** A known id wins over a file of that name, as it does for {@code --profile}. */

@@ -8,7 +8,10 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** {@code prisec keygen}. */
-@Command(name = "keygen", description = "Create a keyring for sealed data.")
+@Command(
+    name = "keygen",
+    description = "Create a keyring for sealed data.",
+    footer = "  prisec keygen --out keys.json")
 public final class KeygenCommand implements Runnable {
   @SuppressWarnings("NullAway.Init") // Picocli sets it.
   @Option(

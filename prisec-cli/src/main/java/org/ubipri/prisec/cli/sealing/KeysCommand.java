@@ -21,7 +21,8 @@ import picocli.CommandLine.Parameters;
       KeysCommand.Rotate.class,
       KeysCommand.Add.class,
       KeysCommand.Retire.class
-    })
+    },
+    footer = {"  prisec keys list --keys keys.json", "  prisec keys rotate --keys keys.json"})
 public final class KeysCommand {
   private KeysCommand() {}
 
@@ -43,7 +44,10 @@ public final class KeysCommand {
     @Mixin final Output output = new Output();
   }
 
-  @Command(name = "list", description = "Show the keys' ids, and which one seals.")
+  @Command(
+      name = "list",
+      description = "Show the keys' ids, and which one seals.",
+      footer = "  prisec keys list --keys keys.json")
   static final class Show extends Subcommand implements Runnable {
     @Override
     public void run() {
@@ -51,7 +55,13 @@ public final class KeysCommand {
     }
   }
 
-  @Command(name = "rotate", description = "Seal with a new key. The others still open.")
+  @Command(
+      name = "rotate",
+      description = "Seal with a new key. The others still open.",
+      footer = {
+        "  prisec keys rotate --keys keys.json",
+        "  prisec keys rotate --keys keys.json --to \"$id\""
+      })
   static final class Rotate extends Subcommand implements Runnable {
     @Option(
         names = "--to",
@@ -70,7 +80,8 @@ public final class KeysCommand {
 
   @Command(
       name = "add",
-      description = "Add a last key that only opens, to hand to every service before it seals.")
+      description = "Add a last key that only opens, to hand to every service before it seals.",
+      footer = "  prisec keys add --keys keys.json")
   static final class Add extends Subcommand implements Runnable {
     @Override
     public void run() {
@@ -78,7 +89,10 @@ public final class KeysCommand {
     }
   }
 
-  @Command(name = "retire", description = "Delete a key. What it sealed will never open again.")
+  @Command(
+      name = "retire",
+      description = "Delete a key. What it sealed will never open again.",
+      footer = "  prisec keys retire --keys keys.json \"$id\"")
   static final class Retire extends Subcommand implements Runnable {
     @Parameters(paramLabel = "ID", description = "The key, as 'keys list' shows it.")
     private String id = "";

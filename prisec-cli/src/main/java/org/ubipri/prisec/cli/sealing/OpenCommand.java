@@ -13,11 +13,15 @@ import org.ubipri.prisec.internal.cose.Envelope;
 import picocli.CommandLine.ArgGroup;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Spec;
 
 /** {@code prisec open}. */
-@Command(name = "open", description = "Verify and decrypt sealed data.")
+@Command(
+    name = "open",
+    description = "Verify and decrypt sealed data.",
+    footer = {
+      "  prisec open --keys keys.json < reading.cose",
+      "  prisec open --keys keys.json --level basic --environment public --in reading.cose --out reading"
+    })
 public final class OpenCommand implements Runnable {
   @Mixin private final KeyringOption keys = new KeyringOption();
   @Mixin private final DataOptions data = new DataOptions();
@@ -28,13 +32,9 @@ public final class OpenCommand implements Runnable {
   @Mixin private final PolicyOption policy = new PolicyOption();
   @Mixin private final BackendOption backend = new BackendOption();
 
-  @SuppressWarnings("NullAway.Init") // Picocli sets it.
-  @Spec
-  private CommandSpec command;
-
   @Override
   public void run() {
-    if (floor == null && command.commandLine().getParseResult().hasMatchedOption("--policy")) {
+    if (floor == null && policy.isGiven()) {
       throw new InvalidInputException("--policy needs --level and --environment to set a floor.");
     }
     Prisec prisec =

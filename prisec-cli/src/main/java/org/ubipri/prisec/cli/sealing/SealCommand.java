@@ -13,12 +13,16 @@ import org.ubipri.prisec.error.InvalidInputException;
 import picocli.CommandLine.ArgGroup;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Spec;
 
 /** {@code prisec seal}. */
-@Command(name = "seal", description = "Encrypt up to 256 MiB in the cipher for a user and a place.")
+@Command(
+    name = "seal",
+    description = "Encrypt up to 256 MiB in the cipher for a user and a place.",
+    footer = {
+      "  prisec seal --keys keys.json --level basic --environment public < reading > reading.cose",
+      "  prisec seal --keys keys.json --cipher AES-256-GCM --aad row-7 --in reading --out reading.cose"
+    })
 public final class SealCommand implements Runnable {
   @Mixin private final KeyringOption keys = new KeyringOption();
 
@@ -36,10 +40,6 @@ public final class SealCommand implements Runnable {
   @Mixin private final DataOptions data = new DataOptions();
   @Mixin private final BackendOption backend = new BackendOption();
 
-  @SuppressWarnings("NullAway.Init") // Picocli sets it.
-  @Spec
-  private CommandSpec command;
-
   @Override
   public void run() {
     Prisec.Builder builder = Prisec.builder().policy(policy.policy()).nativeMode(backend.mode());
@@ -54,14 +54,10 @@ public final class SealCommand implements Runnable {
     if (cipher == null || context != null) {
       throw new InvalidInputException("Give either --level and --environment, or --cipher.");
     }
-    if (isGiven("--policy") || isGiven("--profile")) {
+    if (policy.isGiven() || profile.isGiven()) {
       throw new InvalidInputException("--cipher leaves --policy and --profile nothing to choose.");
     }
     return prisec.sealerIgnoringPolicy(cipher);
-  }
-
-  private boolean isGiven(String option) {
-    return command.commandLine().getParseResult().hasMatchedOption(option);
   }
 
   private static InvalidInputException tooLarge() {

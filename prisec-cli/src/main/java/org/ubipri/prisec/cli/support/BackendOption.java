@@ -9,11 +9,12 @@ public final class BackendOption {
   @Option(
       names = "--backend",
       paramLabel = "auto|java|native",
-      description = "Use native code if it loads (auto, the default), never, or else fail.")
+      description = "Use native code if it loads (auto, the default), never, or else fail.",
+      completionCandidates = Choices.Backends.class)
   private String backend = "auto";
 
   public NativeMode mode() {
-    return switch (Names.parse("backend", backend, new String[] {"auto", "java", "native"})) {
+    return switch (Names.parse("backend", backend, new Choices.Backends().toArray())) {
       case "java" -> NativeMode.OFF;
       case "native" -> NativeMode.REQUIRED;
       default -> NativeMode.AUTO;

@@ -3,6 +3,8 @@ package org.ubipri.prisec.cli.support;
 import java.io.PrintWriter;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.ubipri.prisec.internal.text.Text;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
@@ -30,5 +32,19 @@ public final class Output {
     } else {
       asText.accept(out);
     }
+  }
+
+  /** Prints a result as JSON, or else lines for people. */
+  public void report(Object json, String... lines) {
+    print(() -> json, out -> Stream.of(lines).map(Text::printable).forEach(out::println));
+  }
+
+  /** Prints a line on standard error, which is for people even with {@code --json}. */
+  public void remark(String line) {
+    command.commandLine().getErr().println(Text.printable(line));
+  }
+
+  public void warn(String warning) {
+    remark("prisec: Warning: " + warning);
   }
 }

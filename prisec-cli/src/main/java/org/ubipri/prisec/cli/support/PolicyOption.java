@@ -9,10 +9,15 @@ public final class PolicyOption {
   @Option(
       names = "--policy",
       paramLabel = "NAME|FILE",
-      description = "The policy: default, standards-only or a file.")
+      description = "The policy: default, standards-only or a file.",
+      completionCandidates = Choices.Policies.class)
   private @Nullable Policy policy;
 
   public Policy policy() {
     return policy != null ? policy : Policy.named("default");
+  }
+
+  public boolean isGiven() {
+    return policy != null;
   }
 }

@@ -10,10 +10,15 @@ public final class ProfileOption {
   @Option(
       names = "--profile",
       paramLabel = "ID|FILE",
-      description = "Rank ciphers by this profile instead of matching one.")
+      description = "Rank ciphers by this profile instead of matching one.",
+      completionCandidates = Choices.Profiles.class)
   private @Nullable Profile profile;
 
   public Prisec.Builder applyTo(Prisec.Builder builder) {
     return profile == null ? builder : builder.profile(profile);
+  }
+
+  public boolean isGiven() {
+    return profile != null;
   }
 }

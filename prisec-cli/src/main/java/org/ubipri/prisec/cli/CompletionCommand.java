@@ -1,0 +1,23 @@
+package org.ubipri.prisec.cli;
+
+import picocli.AutoComplete;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Spec;
+
+/** {@code prisec completion}. */
+@Command(
+    name = "completion",
+    description = "Print a script that makes bash or zsh complete commands, options and values.",
+    footer = "  prisec completion > ~/.local/share/bash-completion/completions/prisec")
+final class CompletionCommand implements Runnable {
+  @SuppressWarnings("NullAway.Init") // Picocli sets it.
+  @Spec
+  private CommandSpec command;
+
+  @Override
+  public void run() {
+    CommandSpec root = command.root();
+    command.commandLine().getOut().print(AutoComplete.bash(root.name(), root.commandLine()));
+  }
+}

@@ -1,0 +1,45 @@
+package org.ubipri.prisec.cli.gateway;
+
+import java.nio.file.Path;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.cli.support.JsonObject;
+import org.ubipri.prisec.cli.support.Output;
+import org.ubipri.prisec.cli.support.Table;
+import org.ubipri.prisec.gateway.config.ConfigFile;
+import org.ubipri.prisec.gateway.config.GatewayConfig;
+import org.ubipri.prisec.gateway.store.GatewayHome;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+/** {@code prisec gateway check}. */
+@Command(
+    name = "check",
+    description = "Check a settings file, and the files that it names.",
+    footer = {"  prisec gateway check", "  prisec gateway check site.yaml"})
+final class CheckCommand implements Runnable {
+  @Mixin private final Output output = new Output();
+
+  @Parameters(
+      paramLabel = "FILE",
+      arity = "0..1",
+      description = "By default gateway.yaml in $PRISEC_HOME.")
+  private @Nullable Path file;
+
+  @Override
+  public void run() {
+    GatewayConfig config =
+        ConfigFile.readWithoutSecrets(file != null ? file : GatewayHome.locate().config());
+    List<String> routes =
+        config.routes().stream().map(it -> it.name() + " -> " + it.upstream()).toList();
+    Table table = new Table().row("Policy", config.policy());
+    routes.forEach(route -> table.row("Route", route));
+    output.print(
+        () -> new JsonObject().with("policy", config.policy()).with("routes", routes),
+        out -> {
+          table.print(out);
+          out.println("The settings are good.");
+        });
+  }
+}

@@ -1,0 +1,42 @@
+package org.ubipri.prisec.cli.gateway;
+
+import org.ubipri.prisec.cli.support.Output;
+import org.ubipri.prisec.gateway.store.GatewayHome;
+import org.ubipri.prisec.gateway.store.Move;
+import org.ubipri.prisec.internal.text.Text;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+/** {@code prisec gateway move}. */
+@Command(
+    name = "move",
+    description =
+        "Move the data from SQLite to the PostgreSQL database that the settings name. Stop the gateway first.",
+    footer = "  prisec gateway move")
+final class MoveCommand implements Runnable {
+  @Mixin private final Output output = new Output();
+
+  @Override
+  public void run() {
+    GatewayHome home = GatewayHome.locate();
+    Move.Moved moved = Move.toPostgres(home, Workspace.actor());
+    output.print(
+        () -> Records.toJson(moved),
+        out -> {
+          out.println(
+              Text.printable(
+                  "Moved %s to %s. Give each other replica a copy of %s."
+                      .formatted(
+                          DeviceText.count(moved.devices()), moved.database(), home.keys())));
+          if (moved.secretsRefused()) {
+            out.println(
+                "The high-water mark was missing, so the devices are refused. Run 'prisec device export --new'.");
+          }
+          out.println(
+              Text.printable(
+                  "The SQLite file is now "
+                      + moved.kept()
+                      + ". It can no longer serve these secrets."));
+        });
+  }
+}

@@ -1,0 +1,50 @@
+package org.ubipri.prisec.cli.gateway;
+
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.cli.support.Choices;
+import org.ubipri.prisec.cli.support.JsonObject;
+import org.ubipri.prisec.gateway.admin.Policies;
+import org.ubipri.prisec.gateway.config.DefinedPolicy;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** {@code prisec gateway policy}. */
+@Command(
+    name = "policy",
+    description = "Show the policy in force, or apply one to every replica.",
+    footer = {"  prisec gateway policy", "  prisec gateway policy --apply standards-only"})
+final class PolicyCommand extends StoreCommand {
+  @Option(
+      names = "--apply",
+      paramLabel = "NAME|FILE",
+      description = "default, standards-only, or a policy file.",
+      completionCandidates = Choices.Policies.class)
+  private @Nullable String wanted;
+
+  @Override
+  void run(Workspace workspace) {
+    if (wanted != null) {
+      new Policies(workspace.store())
+          .apply(
+              Workspace.actor(),
+              DefinedPolicy.isFileName(wanted)
+                  ? DefinedPolicy.load(Path.of(wanted))
+                  : DefinedPolicy.named(wanted));
+    }
+    DefinedPolicy defined = workspace.configInForce().definedPolicy();
+    String source =
+        workspace
+            .store()
+            .policy()
+            .get()
+            .map(it -> "applied by " + it.by() + " at " + it.at())
+            .orElse("from the settings");
+    report(
+        new JsonObject()
+            .with("name", defined.policy())
+            .with("definition", defined.definition())
+            .with("source", source),
+        "The policy is " + defined.policy() + ", " + source + ".");
+  }
+}

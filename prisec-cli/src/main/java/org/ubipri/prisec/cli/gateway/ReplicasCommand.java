@@ -1,0 +1,35 @@
+package org.ubipri.prisec.cli.gateway;
+
+import java.util.List;
+import org.ubipri.prisec.cli.support.Table;
+import org.ubipri.prisec.gateway.fleet.Replica;
+import picocli.CommandLine.Command;
+
+/** {@code prisec gateway replicas}. */
+@Command(
+    name = "replicas",
+    description = "List the gateways that share the database.",
+    footer = "  prisec gateway replicas --json")
+final class ReplicasCommand extends StoreCommand {
+  @Override
+  void run(Workspace workspace) {
+    List<Replica> replicas = workspace.store().replicas();
+    Table table = new Table("Name", "Status", "Last seen", "Policy", "Listeners", "Problems");
+    for (Replica it : replicas) {
+      table.row(
+          it.name(),
+          it.status(),
+          DeviceText.timeOf(it.seenAt(), ""),
+          it.policy(),
+          String.join(" ", it.listeners()),
+          String.join(" ", it.problems()));
+    }
+    String none =
+        workspace.store().isShared()
+            ? "No replica has run in the last day."
+            : "This gateway keeps its data in SQLite, and so has no replicas.";
+    output.print(
+        () -> Records.toJson(replicas),
+        replicas.isEmpty() ? out -> out.println(none) : table::print);
+  }
+}

@@ -1,0 +1,42 @@
+package org.ubipri.prisec.cli.gateway;
+
+import java.nio.file.Path;
+import org.ubipri.prisec.cli.support.Output;
+import org.ubipri.prisec.gateway.store.Backups;
+import org.ubipri.prisec.gateway.store.GatewayHome;
+import org.ubipri.prisec.internal.text.Text;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+/** {@code prisec gateway restore}. */
+@Command(
+    name = "restore",
+    description = "Replace the database with a backup. Stop the gateway first.",
+    footer = "  prisec gateway restore monday.db")
+final class RestoreCommand implements Runnable {
+  @Mixin private final Output output = new Output();
+
+  @Parameters(paramLabel = "FILE", description = "The backup.")
+  private Path file = Path.of("");
+
+  @Override
+  public void run() {
+    Backups.Restored restored = Backups.restore(GatewayHome.locate(), file, Workspace.actor());
+    output.print(
+        () -> Records.toJson(restored),
+        out -> {
+          out.println(
+              "Restored "
+                  + DeviceText.count(restored.devices())
+                  + ". Repeat any block, rotation, removal or revocation made since the backup.");
+          if (restored.secretsRefused()) {
+            out.println(
+                "The backup's high-water mark is not here, so the devices are refused. Run 'prisec device export --new'.");
+          }
+          if (restored.replaced() != null) {
+            out.println(Text.printable("The earlier database is now " + restored.replaced() + "."));
+          }
+        });
+  }
+}
