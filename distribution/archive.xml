@@ -34,6 +34,11 @@
       <fileMode>0644</fileMode>
     </fileSet>
     <fileSet>
+      <directory>target/generated-files</directory>
+      <outputDirectory>.</outputDirectory>
+      <fileMode>0644</fileMode>
+    </fileSet>
+    <fileSet>
       <directory>..</directory>
       <outputDirectory>.</outputDirectory>
       <includes>

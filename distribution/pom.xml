@@ -10,19 +10,87 @@
   </parent>
 
   <artifactId>prisec-distribution</artifactId>
-  <packaging>pom</packaging>
   <name>PRISEC distribution</name>
   <description>The prisec command as an archive that needs only a Java runtime.</description>
 
+  <properties>
+    <generated>${project.build.directory}/generated-files</generated>
+    <!-- This module's own classes are a step of the build. -->
+    <maven.install.skip>true</maven.install.skip>
+  </properties>
+
   <dependencies>
+    <!-- Only to be built first: the archive takes its files as they are. -->
     <dependency>
       <groupId>org.ubipri</groupId>
       <artifactId>prisec-cli</artifactId>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.cyclonedx</groupId>
+      <artifactId>cyclonedx-core-java</artifactId>
+      <version>12.2.0</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-simple</artifactId>
+      <optional>true</optional>
     </dependency>
   </dependencies>
 
   <build>
     <plugins>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <configuration>
+          <executable>${java.home}/bin/java</executable>
+        </configuration>
+        <executions>
+          <execution>
+            <id>inventory</id>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <arguments>
+                <argument>-XX:TieredStopAtLevel=1</argument>
+                <argument>-classpath</argument>
+                <classpath />
+                <argument>org.ubipri.prisec.distribution.Inventory</argument>
+                <argument>${project.basedir}/..</argument>
+                <argument>${settings.localRepository}</argument>
+                <argument>${project.build.outputTimestamp}</argument>
+                <argument>${generated}</argument>
+              </arguments>
+            </configuration>
+          </execution>
+          <execution>
+            <id>completion</id>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <arguments>
+                <argument>-XX:TieredStopAtLevel=1</argument>
+                <argument>-classpath</argument>
+                <argument>${project.basedir}/../prisec-cli/target/prisec.jar</argument>
+                <argument>org.ubipri.prisec.cli.Main</argument>
+                <argument>completion</argument>
+              </arguments>
+              <outputFile>${generated}/completion/prisec.bash</outputFile>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <plugin>
         <artifactId>maven-assembly-plugin</artifactId>
         <version>3.8.0</version>
@@ -35,6 +103,7 @@
             <configuration>
               <finalName>prisec-${project.version}</finalName>
               <appendAssemblyId>false</appendAssemblyId>
+              <attach>false</attach>
               <tarLongFileMode>posix</tarLongFileMode>
               <descriptors>
                 <descriptor>archive.xml</descriptor>

@@ -64,6 +64,27 @@
   <build>
     <finalName>prisec</finalName>
     <plugins>
+      <!-- A library of an earlier build would otherwise reach the archive. -->
+      <plugin>
+        <artifactId>maven-clean-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>earlier-libraries</id>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>clean</goal>
+            </goals>
+            <configuration>
+              <excludeDefaultDirectories>true</excludeDefaultDirectories>
+              <filesets>
+                <fileset>
+                  <directory>${project.build.directory}/lib</directory>
+                </fileset>
+              </filesets>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <!-- Libraries stay whole jars: shading would break their signatures and service files. -->
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
@@ -78,6 +99,19 @@
               <outputDirectory>${project.build.directory}/lib</outputDirectory>
               <overWriteSnapshots>true</overWriteSnapshots>
               <silent>true</silent>
+            </configuration>
+          </execution>
+          <!-- For the archive's SBOM. -->
+          <execution>
+            <id>tree</id>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>tree</goal>
+            </goals>
+            <configuration>
+              <scope>runtime</scope>
+              <outputType>json</outputType>
+              <outputFile>${project.build.directory}/dependencies.json</outputFile>
             </configuration>
           </execution>
         </executions>
