@@ -9,7 +9,7 @@ import picocli.CommandLine.ParseResult;
 /** Gives the prisec commands in a line of shell to the real parser, and runs none. */
 final class Invocations {
   private static final Pattern CALL =
-      Pattern.compile("(?:^|[|;&] *|^sudo .* )(?:\\S*/)?prisec (?!/|PRISEC_)([^|;&<>#]*)");
+      Pattern.compile("(?:(?:^|[|;&] *)[./]*|/bin/)prisec ([^|;&<>#]*)");
   private static final Pattern WORD = Pattern.compile("\"[^\"]*\"|'[^']*'|(\\S+)");
 
   private Invocations() {}
