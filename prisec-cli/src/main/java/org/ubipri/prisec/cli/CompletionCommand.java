@@ -11,6 +11,9 @@ import picocli.CommandLine.Spec;
     description = "Print a script that makes bash or zsh complete commands, options and values.",
     footer = "  prisec completion > ~/.local/share/bash-completion/completions/prisec")
 final class CompletionCommand implements Runnable {
+  /** With this line bash offers no file where a name or a file may stand, as after --policy. */
+  private static final String NO_FILES = "type compopt &>/dev/null && compopt +o default";
+
   @SuppressWarnings("NullAway.Init") // Picocli sets it.
   @Spec
   private CommandSpec command;
@@ -18,6 +21,7 @@ final class CompletionCommand implements Runnable {
   @Override
   public void run() {
     CommandSpec root = command.root();
-    command.commandLine().getOut().print(AutoComplete.bash(root.name(), root.commandLine()));
+    String script = AutoComplete.bash(root.name(), root.commandLine());
+    command.commandLine().getOut().print(script.replace(NO_FILES, ""));
   }
 }

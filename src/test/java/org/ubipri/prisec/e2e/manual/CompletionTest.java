@@ -52,6 +52,7 @@ class CompletionTest {
         "prisec context role set ana --frequency l | less_frequent",
         "prisec client p | post put",
         "prisec profile show esp | esp8266",
+        "prisec report --size 16 esp | esp8266",
         "prisec bench --suite n | nist-finalists",
       })
   void offers(String typed, String expected, @TempDir Path folder) throws Exception {
@@ -64,6 +65,11 @@ class CompletionTest {
             .start();
     String offered = new String(bash.getInputStream().readAllBytes(), UTF_8);
     assertThat(offered.strip().split("\\s+")).containsExactlyInAnyOrder(expected.split(" "));
+  }
+
+  @Test
+  void bashFallsBackOnFilesWhereNoValueMatches() throws IOException {
+    assertThat(Files.readString(SCRIPT)).contains("-o default prisec").doesNotContain("+o default");
   }
 
   /** Picocli names a list of values after its option's label, so a second would hide the first. */

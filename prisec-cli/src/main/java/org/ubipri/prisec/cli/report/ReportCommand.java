@@ -9,6 +9,7 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.cli.support.Choices;
 import org.ubipri.prisec.cli.support.JsonObject;
 import org.ubipri.prisec.cli.support.Output;
 import org.ubipri.prisec.cli.support.PolicyOption;
@@ -34,7 +35,8 @@ public final class ReportCommand implements Runnable {
   @Parameters(
       paramLabel = "ID|FILE",
       description =
-          "Profiles' ids, their files, or CSV files of results. By default, every profile.")
+          "Profiles' ids, their files, or CSV files of results. By default, every profile.",
+      completionCandidates = Choices.Profiles.class)
   private List<String> inputs = new ArrayList<>();
 
   @Option(
