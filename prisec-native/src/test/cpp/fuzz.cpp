@@ -125,7 +125,7 @@ void check_call(const TestKey& key, const Bytes& nonce, const Bytes& aad, size_t
 void check_message(FuzzedDataProvider& input) {
   const CipherCase cipher = input.PickValueInArray(kCiphers);
   const std::vector<int32_t> offered = implementations(cipher);
-  const size_t chosen = input.ConsumeIntegralInRange<size_t>(0, offered.size() - 1);
+  const auto chosen = input.ConsumeIntegralInRange<size_t>(0, offered.size() - 1);
   const Bytes secret = take(input, cipher.key_bytes);
   const TestKey key(offered[chosen], cipher, secret);
   const Bytes nonce = take(input, sizeof(prisec_call::nonce));
