@@ -130,7 +130,7 @@ class ProfileMatchingTest {
   void aProfileFromBeforeABackendCameSaysSo() throws IOException {
     install("mine", THIS_MACHINE.fingerprint(), FAST_RC6);
     assertThat(builder().build().select(FLOOR_128).notes())
-        .anyMatch(note -> note.matches(".*mine lacks backends.*java, jdk.*"));
+        .anyMatch(note -> note.matches(".*mine lacks backends.*\\(java, jdk\\).*"));
   }
 
   @Test
@@ -139,6 +139,10 @@ class ProfileMatchingTest {
     String[] figures = {figure(cipher, "jdk", 900, 0), figure(cipher, "bouncy-castle", 1, 0)};
     Profile foreign = Profile.load(install("a-neighbour", "other hardware", figures));
     assertThat(builder().profile(foreign).build().backendFor(cipher, 4096)).isEqualTo("jdk");
+
+    Profile own =
+        Profile.parse(Fixtures.profileText("own", THIS_MACHINE.fingerprint(), figures), "own");
+    assertThat(builder().profile(own).build().backendFor(cipher, 4096)).isEqualTo("bouncy-castle");
 
     install("mine", THIS_MACHINE.fingerprint(), figures);
     Policy constantTime = Fixtures.policy("\"constantTime\": true");
@@ -156,6 +160,17 @@ class ProfileMatchingTest {
       Decision decision = server.build().selectFor(FLOOR_128, Offer.any());
       assertThat(decision.profile()).isEmpty();
       assertThat(decision.cipher()).isEqualTo(Cipher.CHACHA20_POLY1305);
+    }
+  }
+
+  @Test
+  void aRemoteDeviceGetsTheServersNamedProfileOnlyByItsId() {
+    Prisec server = builder().profile(Fixtures.profile(FAST_RC6)).build();
+
+    for (String id : List.of("test", "esp8266")) {
+      assertThat(
+              server.selectFor(FLOOR_128, Offer.any().withProfileId(id)).profile().map(Profile::id))
+          .contains(id);
     }
   }
 

@@ -93,6 +93,14 @@ class SelectionTest {
   }
 
   @Test
+  void equalCostsTieEvenWithoutASpread() {
+    Decision decision =
+        decide(SPEED, figure(LEA_128_GCM, "x", 100, 0), figure(ASCON_AEAD128, "x", 100, 0));
+
+    assertThat(decision.cipher()).isEqualTo(ASCON_AEAD128);
+  }
+
+  @Test
   void aTieGoesToTheCheapestStandardCipher() {
     Decision decision =
         decide(

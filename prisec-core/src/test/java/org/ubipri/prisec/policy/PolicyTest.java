@@ -51,6 +51,13 @@ class PolicyTest {
   }
 
   @Test
+  void constantTimeIsDemandedOnlyWhereAPolicySaysSo() {
+    assertThat(Policy.named("default").requiresConstantTime()).isFalse();
+    assertThat(Fixtures.policy("\"minTagBytes\": 16").requiresConstantTime()).isFalse();
+    assertThat(Fixtures.policy("\"constantTime\": true").requiresConstantTime()).isTrue();
+  }
+
+  @Test
   void levelsAndEnvironmentsMayBeUbiPris() {
     Policy policy =
         Fixtures.policy(

@@ -14,13 +14,25 @@ import org.ubipri.prisec.selection.Offer;
 import org.ubipri.prisec.selection.ProfileMatch;
 
 class SelectorTest {
+  private final ProfileMatch rule =
+      new ProfileMatch(Optional.empty(), ProfileMatch.Kind.RULE, HardwareClass.UNKNOWN, List.of());
+  private final Selector selector =
+      new Selector(Policy.named("default"), cipher -> true, offer -> rule, Objective.SPEED);
+
+  @Test
+  void aFullMemoryIsEmptiedByANewOfferAndNotByAKnownOne() {
+    for (int bytes = 1; bytes <= Selector.MAX_OFFERS; bytes++) {
+      selector.select(Fixtures.FLOOR_192, Offer.any().withMessageBytes(bytes));
+    }
+
+    selector.select(Fixtures.FLOOR_128, Offer.any().withMessageBytes(1));
+    assertThat(selector.rememberedOffers()).isEqualTo(Selector.MAX_OFFERS);
+    selector.select(Fixtures.FLOOR_128, Offer.any().withMinKeyBits(256));
+    assertThat(selector.rememberedOffers()).isOne();
+  }
+
   @Test
   void aFloodOfDifferentOffersIsAnsweredRightlyInBoundedMemory() {
-    ProfileMatch rule =
-        new ProfileMatch(
-            Optional.empty(), ProfileMatch.Kind.RULE, HardwareClass.UNKNOWN, List.of());
-    Selector selector =
-        new Selector(Policy.named("default"), cipher -> true, offer -> rule, Objective.SPEED);
     IntStream.rangeClosed(1, 10 * Selector.MAX_OFFERS)
         .parallel()
         .forEach(
