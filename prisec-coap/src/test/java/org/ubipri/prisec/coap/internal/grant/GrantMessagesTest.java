@@ -1,5 +1,6 @@
 package org.ubipri.prisec.coap.internal.grant;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
@@ -98,6 +99,53 @@ class GrantMessagesTest {
     assertThat(Answer.decode(answer.encoded()).masterSecret(new byte[32], offer)).isEqualTo(secret);
     assertThat(Answer.decode(otherAnswer).masterSecret(new byte[32], offer)).isNotEqualTo(secret);
     assertThat(answer.masterSecret(new byte[32], otherOffer)).isNotEqualTo(secret);
+  }
+
+  @Test
+  void anOfferHasUpTo512Bytes() throws CborException {
+    String start = "a3 01 4101 02 8101 1863 59";
+
+    assertThat(Offers.decode(hex(start + "01f4" + "00".repeat(500))).ciphers()).hasSize(1);
+    assertThatExceptionOfType(CborException.class)
+        .isThrownBy(() -> Offers.decode(hex(start + "01f5" + "00".repeat(501))));
+  }
+
+  @Test
+  void anAnswerMayHaveFurtherItemsButNothingAfterThem() throws CborException {
+    String items = "50" + "00".repeat(16) + "01 183c 4401020304";
+
+    Answer answer = Answer.decode(hex("86" + items + "00 8100"));
+
+    assertThat(answer.lifetime()).hasMinutes(1);
+    assertThat(answer.senderId()).containsExactly(1, 2, 3, 4);
+    for (String bad :
+        List.of("84" + items + "00", "83" + items, "84" + items.replace("01 ", "00"))) {
+      assertThatExceptionOfType(CborException.class).isThrownBy(() -> Answer.decode(hex(bad)));
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aRefusalTellsItsCauseAndWhetherTheRequestRan(boolean hasRun) {
+    Signal blocked = Signal.decode(Signal.blocked(hasRun));
+    Signal floor = Signal.decode(Signal.floor(192, hasRun));
+
+    assertThat(blocked.refusal()).contains("Blocked");
+    assertThat(floor.refusal()).contains("192 bits");
+    assertThat(List.of(blocked.hasRun(), floor.hasRun())).containsOnly(hasRun);
+  }
+
+  @Test
+  void aSignalIsReadWithinItsBoundsAndPastFieldsOfALaterVersion() {
+    String entry = "781a" + HexFormat.of().formatHex("tag:ubipri.org,2026:prisec".getBytes(UTF_8));
+    byte[] ticket = hex("0102030405060708");
+
+    assertThat(Signal.decode(Signal.held(ticket)).ticket()).isEqualTo(ticket);
+    assertThat(Signal.decode(hex("a1" + entry + "a2 09 8100 00 01")).kind())
+        .isEqualTo(Signal.Kind.RENEW);
+    assertThat(Signal.decode(hex("a0" + entry + "a1 00 01"))).as("after the map").isNull();
+    assertThat(Signal.decode(hex("a1" + entry + "a1 00 02"))).as("without its ticket").isNull();
+    assertThat(Signal.isResembledBy(hex("a1 20 6161"))).isFalse();
   }
 
   @Test

@@ -3,6 +3,7 @@ package org.ubipri.prisec.coap.internal.oscore;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.HashSet;
+import java.util.List;
 import java.util.Random;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -37,6 +38,39 @@ class ReplayWindowTest {
       assertThat(window.accept(number)).isEqualTo(fresh);
       highest = fresh ? Math.max(highest, number) : highest;
     }
+  }
+
+  @Test
+  void theWindowEndsExactlyItsSizeBelowTheHighestNumber() {
+    ReplayWindow window = new ReplayWindow();
+
+    assertThat(window.accept(5000)).isTrue();
+
+    assertThat(window.highest()).isEqualTo(5000);
+    assertThat(window.isFresh(5000 - ReplayWindow.SIZE)).isFalse();
+    assertThat(LongStream.range(5001 - ReplayWindow.SIZE, 5000)).allMatch(window::accept);
+  }
+
+  @Test
+  void aNumberFarAheadCostsNoMoreThanOneTurnOfTheRing() {
+    ReplayWindow window = new ReplayWindow();
+
+    assertThat(List.of(0L, 2L, 1L << 31, 1L << 32, SequenceNumbers.LIMIT - 1))
+        .allMatch(window::accept)
+        .noneMatch(window::accept);
+  }
+
+  /** A server holds a window for every idle device. */
+  @Test
+  void aWindowWithoutGapsHoldsNoRing() {
+    ReplayWindow window = new ReplayWindow();
+
+    assertThat(LongStream.range(0, 10)).allMatch(window::accept);
+    assertThat(window).extracting("seen").isNull();
+    window.accept(20);
+    assertThat(window).extracting("seen").isNotNull();
+    window.refuseUpTo(20);
+    assertThat(window).extracting("seen").isNull();
   }
 
   @Test

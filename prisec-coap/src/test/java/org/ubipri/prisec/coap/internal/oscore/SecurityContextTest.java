@@ -13,6 +13,7 @@ import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.LongRange;
 import net.jqwik.api.constraints.Size;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.ubipri.prisec.cipher.Cipher;
 import org.ubipri.prisec.cipher.NativeMode;
@@ -53,6 +54,7 @@ class SecurityContextTest {
   }
 
   @Test
+  @Tag("million")
   void aGrantsKeyStopsAtItsLimit() {
     SecurityContext client = SecurityContext.ephemeral(MASTER, CLIENT, SERVER, keys);
     for (int i = 0; i < Cipher.AES_128_GCM.messageLimit(); i++) {

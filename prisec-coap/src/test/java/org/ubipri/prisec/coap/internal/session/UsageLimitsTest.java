@@ -1,0 +1,89 @@
+package org.ubipri.prisec.coap.internal.session;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
+import org.ubipri.prisec.cipher.Cipher;
+import org.ubipri.prisec.coap.context.Enrolment;
+import org.ubipri.prisec.coap.exchange.Reason;
+import org.ubipri.prisec.selection.Offer;
+
+class UsageLimitsTest extends GrantCase {
+  private static final int MESSAGES = 1 << 20;
+  private static final int SHORT_TAG_FORGERIES = 1 << 14;
+
+  @Test
+  void aGrantIsRenewedWithASixtyFourthOfItsMessagesLeft() {
+    Session grant = usedGrant();
+
+    repeat(MESSAGES - MESSAGES / 64 - 1, grant::countRequest);
+    assertThat(grant.judge(null, START)).isInstanceOf(Verdict.Serve.class);
+    grant.countRequest();
+    assertThat(grant.judge(null, START)).isInstanceOf(Verdict.Renew.class);
+  }
+
+  @Test
+  void failedTagsRenewAGrantAtHalfTheLimitAndEndItAtTheLimit() {
+    holder = holderWith(Offer.any().withCiphersNamed("AES-CCM-16-64-128"));
+    Session client = grant();
+    Session server = serverEndOf(client);
+    Runnable forgery =
+        () -> {
+          client.countForgery();
+          server.countForgery();
+        };
+
+    repeat(SHORT_TAG_FORGERIES / 2 - 1, forgery);
+    assertThat(holder.usable(START)).isSameAs(client);
+    assertThat(server.judge(null, START)).isInstanceOf(Verdict.Serve.class);
+    forgery.run();
+    assertThat(holder.usable(START)).isNull();
+    repeat(SHORT_TAG_FORGERIES / 2 - 1, forgery);
+    assertThat(server.judge(null, START)).isInstanceOf(Verdict.Renew.class);
+    assertThat(authority.liveGrants()).isOne();
+
+    forgery.run();
+    assertUnusable(server.judge(null, START), Reason.KEY_EXHAUSTED);
+    assertUnusable(client.judge(null, START), Reason.KEY_EXHAUSTED);
+    assertThat(authority.liveGrants()).isZero();
+  }
+
+  @Test
+  void failedTagsFlagABaseContextAndNeverLockItOut() {
+    enrolWith(Cipher.AES_CCM_16_64_256);
+    Session base = serverBase();
+
+    repeat(SHORT_TAG_FORGERIES, base::countForgery);
+
+    assertThat(events).containsExactly("rotate lamp");
+    assertThat(base.judge(null, START).allowsData()).isTrue();
+  }
+
+  @Test
+  void theDevicesLastMessageFlagsABaseContextOnce() {
+    Session base = serverBase();
+
+    receive(base, MESSAGES - 2);
+    assertThat(events).isEmpty();
+    receive(base, MESSAGES - 1);
+    assertThat(events).containsExactly("rotate lamp");
+    receive(base, MESSAGES);
+    assertThat(events).hasSize(1);
+  }
+
+  @Test
+  void soDoTheRepliesOfEarlierProcesses() {
+    store.reserve(new Enrolment("lamp", credentials), MESSAGES);
+    Session base = serverBase();
+
+    base.context().prepareToRespond();
+    receive(base, 0);
+
+    assertThat(events).containsExactly("rotate lamp");
+  }
+
+  private static void receive(Session base, long number) {
+    base.context().accept(base.context().bind(number));
+    base.confirm(SOURCE);
+  }
+}
