@@ -81,6 +81,7 @@ class AdminApiTest extends SiteCase {
           GET    | /audit?kind=all           |                                   | 400 | admin, decision, refusal
           POST   | /devices                  | {`idd`:`a`}                       | 400 | Unknown field 'idd'
           POST   | /devices                  | {`id`:                            | 400 | not JSON
+          POST   | /devices                  | {`id`:prisec_a-b}                 | 400 | not JSON: expected a value
           POST   | /devices                  | []                                | 400 | JSON object
           POST   | /devices                  | {`id`:{}}                         | 400 | 'id' has the wrong type
           POST   | /devices                  | {`id`:`a`,`level`:`basic`}        | 400 | environment is missing
