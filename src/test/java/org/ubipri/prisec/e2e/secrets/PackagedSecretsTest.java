@@ -17,7 +17,9 @@ import java.net.http.HttpResponse.BodyHandlers;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
@@ -58,8 +60,13 @@ class PackagedSecretsTest {
   private final String headerSecret = search.invent("upstream header");
   private final String querySecret = search.invent("upstream query");
   private final String ubipriToken = search.invent("UbiPri token");
+
+  /** The control: as a route, a device and an argument, it must be found everywhere. */
+  private final SecretSearch control = new SecretSearch();
+
+  private final String decoy = control.invent("decoy");
+  private final Map<String, String> shown = new TreeMap<>();
   private final HttpClient http = HttpClient.newHttpClient();
-  private final StringBuilder shown = new StringBuilder();
   private final List<String> upstreamSaw = new CopyOnWriteArrayList<>();
   @InjectSoftAssertions SoftAssertions softly;
   @TempDir Path folder;
@@ -72,7 +79,7 @@ class PackagedSecretsTest {
   @Timeout(value = 10, unit = TimeUnit.MINUTES, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
   void nothingThatTheyShowHoldsASecret() throws Exception {
     HttpServer upstream = startUpstream();
-    try (VerboseInstallation installation = new VerboseInstallation(folder, softly)) {
+    try (VerboseInstallation installation = new VerboseInstallation(folder, decoy, softly)) {
       prisec = installation;
       failToReachPostgres();
       start(upstream.getAddress().getPort());
@@ -83,17 +90,24 @@ class PackagedSecretsTest {
       keepHouse();
       sealAndOpen();
       listEverything();
-      shown.append(prisec.processArguments()).append(prisec.stop());
+      shown.put("process arguments", prisec.processArguments());
+      shown.putAll(prisec.stop());
     } finally {
       upstream.stop(0);
     }
 
-    softly.assertThat(search.in(shown.toString())).isEmpty();
-    // The controls: the logs were turned up, and the search finds secrets where they belong.
+    shown.forEach(
+        (place, text) -> {
+          softly.assertThat(search.in(text)).as(place).isEmpty();
+          softly.assertThat(control.in(text)).as("the decoy in " + place).isNotEmpty();
+        });
+    // More controls: the logs were turned up, and the search finds secrets where they belong.
     softly
         .assertThat(prisec.log("gateway"))
         .contains(" DEBUG ", "org.eclipse.californium", "hikari");
-    softly.assertThat(shown).contains("\0gateway\0", "prisec_gateway_requests_total", "Signed in");
+    softly.assertThat(shown.get("process arguments")).contains("\0gateway\0");
+    softly.assertThat(shown.get("metrics")).contains("prisec_gateway_requests_total");
+    softly.assertThat(shown.get("the API's answers")).contains("Signed in");
     softly
         .assertThat(search.in(upstreamSaw.toString()).toString())
         .contains("payload, after", "upstream header", "upstream query", "UbiPri token");
@@ -160,12 +174,12 @@ class PackagedSecretsTest {
     configure(
         """
         routes:
-          - path: /readings
-            to: http://127.0.0.1:%1$d/readings?key=%2$s
+          - path: /%5$s
+            to: http://127.0.0.1:%1$d/%5$s?key=%2$s
             headers: {X-Key: %3$s}
         ubipri: {url: 'http://127.0.0.1:%1$d', token: %4$s}
         """
-            .formatted(upstreamPort, querySecret, headerSecret, ubipriToken));
+            .formatted(upstreamPort, querySecret, headerSecret, ubipriToken, decoy));
     List<String> addresses = prisec.startGateway();
     coap = addresses.get(0);
     admin = addresses.get(1);
@@ -179,7 +193,7 @@ class PackagedSecretsTest {
   }
 
   private void enrolAndExport() throws Exception {
-    for (String id : List.of("lamp", "lock", "fan")) {
+    for (String id : List.of("lamp", decoy, "fan")) {
       prisec.run(0, "device add " + id + " --level basic --environment private --owner alice");
       prisec.run(0, "device export " + id + " --format json --json --out " + id);
       SecretFiles.addCredentials(
@@ -199,7 +213,7 @@ class PackagedSecretsTest {
                 .transport(Transport.udp(ANY_PORT))
                 .build()) {
       for (String body : List.of(payload, payload.repeat(200))) {
-        assertThat(lamp.coapClient(coap + "/readings").post(body, 0).getResponseText())
+        assertThat(lamp.coapClient(coap + "/" + decoy).post(body, 0).getResponseText())
             .isEqualTo(body);
       }
       assertThat(
@@ -209,7 +223,7 @@ class PackagedSecretsTest {
                   .getResponseText())
           .isEqualTo(payload);
       call(204, "PUT", "/api/v1/devices/lamp/inbox", payload + "2");
-      assertThat(lamp.coapClient(coap + "/readings/broken").post(payload, 0).getCode())
+      assertThat(lamp.coapClient(coap + "/" + decoy + "/broken").post(payload, 0).getCode())
           .isEqualTo(ResponseCode.BAD_GATEWAY);
       assertThat(lamp.coapClient(coap + "/user/location").put(payload, 0).getCode())
           .isEqualTo(ResponseCode.BAD_REQUEST);
@@ -219,12 +233,12 @@ class PackagedSecretsTest {
     Files.writeString(folder.resolve("reading"), payload);
     String post =
         "client post " + coap + "/echo --verbose --json --payload-file reading --credentials ";
-    assertThat(prisec.reveal(0, post + "lock/credentials.json")).contains(payload);
+    assertThat(prisec.reveal(0, post + decoy + "/credentials.json")).contains(payload);
     // The export through the API has replaced this secret.
     prisec.run(1, post + "fan/credentials.json --timeout 1");
-    prisec.run(0, "context set lock --level blocked");
-    call(204, "DELETE", "/api/v1/devices/lock/inbox", "");
-    prisec.run(3, post + "lock/credentials.json");
+    prisec.run(0, "context set " + decoy + " --level blocked");
+    call(204, "DELETE", "/api/v1/devices/" + decoy + "/inbox", "");
+    prisec.run(3, post + decoy + "/credentials.json");
   }
 
   private static final class Ignore implements CoapHandler {
@@ -250,15 +264,19 @@ class PackagedSecretsTest {
     SecretFiles.addToken(revoked, search);
     prisec.run(1, "gateway token revoke " + revoked);
     prisec.run(0, "gateway token revoke ci");
+    prisec.run(1, "device show no-" + decoy);
     keep(401, request("/metrics").header("Authorization", "Bearer " + revoked + "x"));
     keep(401, request("/metrics").header("Authorization", token));
     keep(401, request("/metrics?access_token=" + token));
-    call(400, "POST", "/api/v1/devices", token);
+    for (String body :
+        List.of("T", "{'id':T}", "{'T':1}", "{'T':1,'T':1}", "{'id':'a','level':'T'}")) {
+      call(400, "POST", "/api/v1/devices", body.replace('\'', '"').replace("T", token));
+    }
     call(400, "PUT", "/api/v1/policy", token);
     try (Socket socket = new Socket(ANY_PORT.getAddress(), URI.create(admin).getPort())) {
       String spaceBeforeColon = "GET /metrics HTTP/1.1\r\nAuthorization : Bearer " + token;
       socket.getOutputStream().write((spaceBeforeColon + "\r\n\r\n").getBytes(UTF_8));
-      shown.append(new String(socket.getInputStream().readAllBytes(), UTF_8));
+      keepAnswer("the API's answers", new String(socket.getInputStream().readAllBytes(), UTF_8));
     }
     configure("ubipri: {url: 'http://127.0.0.1', token: *" + ubipriToken + "}");
     call(400, "POST", "/api/v1/reload", "");
@@ -334,8 +352,14 @@ class PackagedSecretsTest {
 
   private String keep(int status, HttpRequest.Builder request) throws Exception {
     HttpResponse<String> response = send(status, request);
-    shown.append(response.headers().map()).append(response.body()).append('\n');
+    boolean isMetrics = status == 200 && response.uri().getPath().equals("/metrics");
+    keepAnswer(
+        isMetrics ? "metrics" : "the API's answers", response.headers().map() + response.body());
     return response.body();
+  }
+
+  private void keepAnswer(String place, String text) {
+    shown.merge(place, text + '\n', String::concat);
   }
 
   /** Calls a route whose job is to hand out a secret. */

@@ -44,12 +44,16 @@ final class VerboseInstallation implements AutoCloseable {
 
   final Path home;
   private final Path folder;
+  private final String decoy;
   private final SoftAssertions softly;
   private final List<Process> processes = new ArrayList<>();
   private final Process commands;
   private final StringBuilder answers = new StringBuilder();
 
-  VerboseInstallation(Path folder, SoftAssertions softly) throws IOException, URISyntaxException {
+  /** The decoy is put among the arguments of each process. */
+  VerboseInstallation(Path folder, String decoy, SoftAssertions softly)
+      throws IOException, URISyntaxException {
+    this.decoy = decoy;
     this.softly = softly;
     this.folder = folder;
     this.home = Files.createDirectory(folder.resolve("home"));
@@ -120,22 +124,23 @@ final class VerboseInstallation implements AutoCloseable {
     }
   }
 
-  /** Stops the processes as an operator would, and returns all that they have printed. */
-  String stop() throws IOException, InterruptedException {
+  /** Stops the processes as an operator would, and returns all that they printed, by place. */
+  Map<String, String> stop() throws IOException, InterruptedException {
     for (Process process : processes) {
       process.destroy();
       assertThat(process.waitFor(PATIENCE.toSeconds(), TimeUnit.SECONDS)).isTrue();
     }
-    return log("gateway")
-        + log("commands")
-        + Files.readString(folder.resolve("gateway.out"))
-        + answers;
+    return Map.of(
+        "the gateway's log", log("gateway") + Files.readString(folder.resolve("gateway.out")),
+        "the commands' errors", log("commands"),
+        "the commands' output", answers.toString());
   }
 
   private ProcessBuilder java(String name, String... arguments) {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.add("-XX:TieredStopAtLevel=1");
+    command.add("-Ddecoy=" + decoy);
     command.add("-Djava.util.logging.config.file=logging.properties");
     command.add("-Djdk.httpclient.HttpClient.log=all");
     command.add("-Dorg.slf4j.simpleLogger.showLogName=true");
