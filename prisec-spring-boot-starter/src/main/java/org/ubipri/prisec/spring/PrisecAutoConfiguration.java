@@ -32,7 +32,12 @@ import org.ubipri.prisec.profile.Profile;
  */
 @AutoConfiguration
 @EnableConfigurationProperties(PrisecProperties.class)
-@Import({CoapConfiguration.class, HealthConfiguration.class, MetricsConfiguration.class})
+@Import({
+  ActuatorConfiguration.class,
+  CoapConfiguration.class,
+  HealthConfiguration.class,
+  MetricsConfiguration.class
+})
 public final class PrisecAutoConfiguration {
   private final PrisecProperties properties;
 
