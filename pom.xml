@@ -351,6 +351,66 @@
       </build>
     </profile>
 
+    <!-- Mutation testing of the code that decides what is protected, and how. See docs/testing.md. -->
+    <profile>
+      <id>mutation</id>
+      <properties>
+        <mutation.classes>*.prisec.policy.*,*.prisec.selection.*,*.internal.select.*,*.ProfileMatcher*,*.ReplayWindow,*.SequenceNumbers,*.internal.grant.*,*.internal.session.*</mutation.classes>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.pitest</groupId>
+            <artifactId>pitest-maven</artifactId>
+            <version>1.30.2</version>
+            <dependencies>
+              <dependency>
+                <groupId>org.pitest</groupId>
+                <artifactId>pitest-junit5-plugin</artifactId>
+                <version>1.2.3</version>
+              </dependency>
+            </dependencies>
+            <configuration>
+              <targetClasses>${mutation.classes}</targetClasses>
+              <!-- The quick tests only, since each mutant that survives runs them all. -->
+              <targetTests>
+                <tests>*.policy.*Test</tests>
+                <tests>*.select*Test</tests>
+                <tests>*SelectionTest</tests>
+                <tests>*.DecisionTableTest</tests>
+                <tests>*.ProfileMatchingTest</tests>
+                <tests>*.internal.grant.*Test</tests>
+                <tests>*.internal.oscore.*Test</tests>
+                <tests>*.internal.session.*Test</tests>
+              </targetTests>
+              <excludedTestClasses>*Fuzz*</excludedTestClasses>
+              <excludedGroups>million</excludedGroups>
+              <excludedClasses>*.Reporter*</excludedClasses>
+              <!-- A busy machine's delay must not count as a kill. -->
+              <timeoutConstant>8000</timeoutConstant>
+              <jvmArgs>
+                <jvmArg>-XX:TieredStopAtLevel=1</jvmArg>
+                <jvmArg>-XX:+UseSerialGC</jvmArg>
+                <jvmArg>-Xmx512m</jvmArg>
+                <jvmArg>-Djqwik.database=${project.build.directory}/jqwik-database</jvmArg>
+                <jvmArg>-Dprisec.root=${maven.multiModuleProjectDirectory}</jvmArg>
+              </jvmArgs>
+              <outputFormats>HTML,XML</outputFormats>
+              <failWhenNoMutations>false</failWhenNoMutations>
+            </configuration>
+            <executions>
+              <execution>
+                <phase>test-compile</phase>
+                <goals>
+                  <goal>mutationCoverage</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+
     <!-- Only benchmarks/coap/compare needs this module and the peers that it downloads. -->
     <profile>
       <id>coap-comparison</id>
