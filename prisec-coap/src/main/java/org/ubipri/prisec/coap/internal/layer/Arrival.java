@@ -4,6 +4,7 @@ import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.eclipse.californium.core.coap.Option;
+import org.eclipse.californium.core.coap.Response;
 import org.eclipse.californium.core.network.Exchange;
 import org.eclipse.californium.elements.AddressEndpointContext;
 import org.jspecify.annotations.Nullable;
@@ -23,6 +24,7 @@ public final class Arrival extends AddressEndpointContext {
   private final Object transferScope;
   private final List<Option> requestTags;
   private final AtomicInteger repeats;
+  private final int size;
   private byte @Nullable [] plaintext;
 
   Arrival(InetSocketAddress source, Session session, Binding binding, byte[] plaintext) {
@@ -32,6 +34,7 @@ public final class Arrival extends AddressEndpointContext {
     this.transferScope = session.transferScope();
     this.requestTags = List.of();
     this.repeats = new AtomicInteger();
+    this.size = plaintext.length;
     this.plaintext = plaintext;
   }
 
@@ -42,6 +45,7 @@ public final class Arrival extends AddressEndpointContext {
     this.transferScope = session.transferScope();
     this.requestTags = requestTags;
     this.repeats = verified.repeats;
+    this.size = verified.size;
   }
 
   /** The arrival of a remote exchange's latest request. */
@@ -59,6 +63,20 @@ public final class Arrival extends AddressEndpointContext {
 
   Binding binding() {
     return binding;
+  }
+
+  /** Names the device in a refusal's destination, for the endpoint's interceptors. */
+  Response address(Response refusal) {
+    String device = session.device();
+    if (device != null) {
+      refusal.setDestinationContext(new AddressEndpointContext(getPeerAddress(), () -> device));
+    }
+    return refusal;
+  }
+
+  /** The bytes of its options and payload. */
+  int size() {
+    return size;
   }
 
   void report(Reporter reporter, Reason reason, String detail) {

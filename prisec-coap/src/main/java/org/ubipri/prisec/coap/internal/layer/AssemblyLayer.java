@@ -51,7 +51,7 @@ final class AssemblyLayer extends AbstractLayer {
       response.setDestinationContext(arrival);
     }
     if (stackHandlesBlocks && response.getPayloadSize() > SMALLEST_BLOCK) {
-      tagIfSplit(exchange.getRequest(), response);
+      tagIfSplit(exchange, response);
     }
     super.sendResponse(exchange, response);
   }
@@ -60,8 +60,10 @@ final class AssemblyLayer extends AbstractLayer {
    * A later block may come from another response to the same URI. Clients notice by the ETag, which
    * depends on the content so that a response which is made again still matches.
    */
-  private void tagIfSplit(Request request, Response response) {
-    if (response.getPayloadSize() > maxMessageBytes || request.getOptions().hasBlock2()) {
+  private void tagIfSplit(Exchange exchange, Response response) {
+    if (response.getPayloadSize() > maxMessageBytes
+        || exchange.getRequest().getOptions().hasBlock2()) {
+      Body.attach(exchange, response);
       OptionSet options = response.getOptions();
       if (options.getETagCount() == 0 && !options.hasBlock2()) {
         byte[] none = {};

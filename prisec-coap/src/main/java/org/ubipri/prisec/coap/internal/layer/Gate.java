@@ -68,6 +68,8 @@ final class Gate extends MessageInterceptorAdapter {
       refuse(request, Reason.UNPROTECTED, null, "The request does not use OSCORE.");
     } else if (options.hasBlock1() || options.hasBlock2()) {
       refuse(request, Reason.OUTER_BLOCKWISE, null, "Use block-wise transfer inside OSCORE.");
+    } else if (Requests.hasTooManyOptions(request, request.getMessageSize())) {
+      refuse(request, Reason.MALFORMED, null, "It has over " + Requests.MAX_OPTIONS + " options.");
     } else {
       OscoreOption option = OscoreOption.parse(options.getOscore());
       byte[] kid = option == null ? null : option.kid();

@@ -2,11 +2,8 @@ package org.ubipri.prisec.coap.internal.layer;
 
 import java.security.MessageDigest;
 import java.time.Duration;
-import java.util.List;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.LongSupplier;
 import java.util.random.RandomGenerator;
-import java.util.stream.Stream;
 import org.eclipse.californium.core.coap.Response;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.coap.internal.grant.Signal;
@@ -19,40 +16,41 @@ final class HeldResponses {
   private static final int MAX_PER_PEER = 32;
 
   /** CoAP's EXCHANGE_LIFETIME, after which the caller has given up. */
-  private static final long LIFETIME = Duration.ofSeconds(247).toNanos();
+  private static final Duration LIFETIME = Duration.ofSeconds(247);
 
   @SuppressWarnings("ArrayRecordComponent") // Entries are never compared.
-  private record Held(byte[] ticket, Response response, Object transferScope, long since) {
+  private record Held(byte[] ticket, Response response, Object transferScope) {
     /** Without the message, which would print its plaintext. */
     @Override
     public String toString() {
-      return "Held[since=" + since + "]";
+      return "Held[hidden]";
     }
   }
 
-  private final Map<Object, List<Held>> byOwner = new ConcurrentHashMap<>();
+  private final Shares<Response, Held> responses;
   private final RandomGenerator random;
 
-  HeldResponses(RandomGenerator random) {
+  HeldResponses(RandomGenerator random, LongSupplier bytes) {
+    this.responses =
+        new Shares<>(
+            new Shares.Limits(MAX_PER_PEER, Integer.MAX_VALUE, bytes, Shares.GIVEN_UP), held -> {});
     this.random = random;
   }
 
   /** Returns the ticket. The peer's oldest response makes way if it has too many. */
-  byte[] hold(Arrival arrival, Response response, long now) {
+  byte[] hold(Arrival arrival, Response response) {
     byte[] ticket = new byte[Signal.TICKET_BYTES];
     random.nextBytes(ticket);
-    Held held = new Held(ticket, response, arrival.session().transferScope(), now);
-    byOwner.merge(
-        arrival.session().owner(),
-        List.of(held),
-        (older, added) ->
-            Stream.concat(added.stream(), older.stream()).limit(MAX_PER_PEER).toList());
+    // A copy, since the original's observers keep its exchange alive.
+    Held held = new Held(ticket, Replies.copyOf(response), arrival.session().transferScope());
+    long bytes = (long) response.getPayloadSize() + HeapShare.EXCHANGE_BYTES;
+    responses.put(arrival.session().owner(), held.response(), held, bytes);
     return ticket;
   }
 
   /** A copy of the response, or null if this peer has none under that ticket. */
   @Nullable Response claim(Arrival arrival, byte[] ticket) {
-    for (Held held : byOwner.getOrDefault(arrival.session().owner(), List.of())) {
+    for (Held held : responses.of(arrival.session().owner())) {
       if (MessageDigest.isEqual(held.ticket(), ticket)
           && held.transferScope().equals(arrival.session().transferScope())) {
         return Replies.copyOf(held.response());
@@ -61,14 +59,7 @@ final class HeldResponses {
     return null;
   }
 
-  void expire(long now) {
-    for (Object owner : byOwner.keySet()) {
-      byOwner.computeIfPresent(
-          owner,
-          (key, all) -> {
-            List<Held> kept = all.stream().filter(held -> now - held.since() < LIFETIME).toList();
-            return kept.isEmpty() ? null : kept;
-          });
-    }
+  void expire() {
+    responses.expire(LIFETIME);
   }
 }

@@ -3,12 +3,13 @@ package org.ubipri.prisec.coap.internal.layer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.LongSupplier;
 import org.eclipse.californium.core.coap.CoAP.ResponseCode;
 import org.eclipse.californium.core.coap.Request;
 import org.eclipse.californium.core.coap.Response;
+import org.eclipse.californium.core.config.CoapConfig;
 import org.eclipse.californium.core.network.Exchange;
+import org.eclipse.californium.elements.config.Configuration;
 import org.ubipri.prisec.coap.internal.session.Verdict;
 
 /**
@@ -16,68 +17,88 @@ import org.ubipri.prisec.coap.internal.session.Verdict;
  * this list is for ending the observations of resources that stay quiet, and for bounding them.
  */
 final class Observers {
-  static final int MAX_PER_PEER = 64;
+  private static final int MAX_PER_PEER = 64;
 
   /** Takes the stack's usual way down, where it is replaced by the signal for its verdict. */
   static final class End extends Response {
-    private End() {
+    private final boolean makesWay;
+
+    private End(boolean makesWay) {
       super(ResponseCode.SERVICE_UNAVAILABLE, true);
+      this.makesWay = makesWay;
+    }
+
+    /** Then it goes out as it is: renewing would not help. */
+    boolean makesWay() {
+      return makesWay;
     }
   }
 
-  private final Map<Object, List<Exchange>> byOwner = new ConcurrentHashMap<>();
+  private final Shares<Exchange, Exchange> observations;
+
+  /** The count stays below Californium's own, past which it would take none from anyone. */
+  Observers(Configuration config, LongSupplier bytes) {
+    int capacity = config.get(CoapConfig.MAX_SERVER_OBSERVES);
+    int inAll = capacity == 0 ? Integer.MAX_VALUE : capacity - capacity / 16;
+    observations =
+        new Shares<>(new Shares.Limits(MAX_PER_PEER, inAll, bytes, null), it -> end(it, true));
+  }
 
   /** Whether the sender may have one more observation. One that replaces another always fits. */
   boolean hasRoomFor(Exchange exchange) {
-    return byOwner.getOrDefault(ownerOf(exchange), List.of()).stream()
-            .filter(other -> isLive(other) && !replaces(exchange, other))
-            .count()
-        < MAX_PER_PEER;
+    return liveOf(ownerOf(exchange)).stream().anyMatch(other -> replaces(exchange, other))
+        || observations.hasRoomFor(ownerOf(exchange), HeapShare.EXCHANGE_BYTES);
   }
 
   /** Call it for every notification. The first ends the observations that this one replaces. */
-  void add(Exchange exchange) {
+  void add(Exchange exchange, Response notification) {
     Object owner = ownerOf(exchange);
-    if (byOwner.getOrDefault(owner, List.of()).contains(exchange)) {
-      return;
-    }
-    List<Exchange> replaced = new ArrayList<>();
-    byOwner.compute(
-        owner,
-        (key, known) -> {
-          List<Exchange> kept = new ArrayList<>(List.of(exchange));
-          for (Exchange other : known == null ? List.<Exchange>of() : known) {
-            if (isLive(other)) {
-              (replaces(exchange, other) ? replaced : kept).add(other);
-            }
-          }
-          return kept;
-        });
-    replaced.forEach(other -> other.getRelation().cancel());
-  }
-
-  void endOutdated(Side side) {
-    for (Object owner : byOwner.keySet()) {
-      List<Exchange> live =
-          byOwner.computeIfPresent(
-              owner,
-              (key, known) -> {
-                List<Exchange> kept = known.stream().filter(Observers::isLive).toList();
-                return kept.isEmpty() ? null : kept;
-              });
-      for (Exchange exchange : live == null ? List.<Exchange>of() : live) {
-        if (!(side.judge(Arrival.of(exchange).session()) instanceof Verdict.Serve)) {
-          Response end = new End();
-          end.setDestinationContext(Arrival.of(exchange));
-          exchange.execute(
-              () -> {
-                if (isLive(exchange)) {
-                  exchange.getEndpoint().sendResponse(exchange, end);
-                }
-              });
+    if (observations.get(exchange) == null) {
+      for (Exchange other : liveOf(owner)) {
+        if (replaces(exchange, other)) {
+          observations.remove(other);
+          other.getRelation().cancel();
         }
       }
     }
+    long bytes = HeapShare.EXCHANGE_BYTES + Body.bytesOf(exchange, notification);
+    observations.put(owner, exchange, exchange, bytes);
+  }
+
+  void endOutdated(Side side) {
+    for (Exchange exchange : keepLive(observations.all())) {
+      if (!(side.judge(Arrival.of(exchange).session()) instanceof Verdict.Serve)) {
+        end(exchange, false);
+      }
+    }
+  }
+
+  private static void end(Exchange exchange, boolean makesWay) {
+    Response end = new End(makesWay);
+    end.setDestinationContext(Arrival.of(exchange));
+    exchange.execute(
+        () -> {
+          if (isLive(exchange)) {
+            exchange.setResponse(end);
+            exchange.getEndpoint().sendResponse(exchange, end);
+          }
+        });
+  }
+
+  private List<Exchange> liveOf(Object owner) {
+    return keepLive(observations.of(owner));
+  }
+
+  private List<Exchange> keepLive(List<Exchange> known) {
+    List<Exchange> live = new ArrayList<>();
+    for (Exchange exchange : known) {
+      if (isLive(exchange)) {
+        live.add(exchange);
+      } else {
+        observations.remove(exchange);
+      }
+    }
+    return live;
   }
 
   /**

@@ -39,7 +39,9 @@ public final class ProtectedEndpoint {
   private final Reporter reporter;
   private final Observations observations = new Observations();
   private final MessageCodec codec;
+  private final Turns turns;
   private final TransferLimitLayer transfers;
+  private final RecentBodiesLayer bodies;
   private final ServingLayer serving;
   private final CallingLayer calling;
   private final CoapEndpoint coap;
@@ -59,21 +61,23 @@ public final class ProtectedEndpoint {
         new UdpDataParser(config.get(CoapConfig.STRICT_EMPTY_MESSAGE_FORMAT), options);
     TokenGenerator tokens = new RandomTokenGenerator(config);
     InMemoryMessageExchangeStore exchanges = new InMemoryMessageExchangeStore(config, tokens);
+    RecentExchanges recent = new RecentExchanges(config, HeapShare.RECENT_EXCHANGES.at(side));
     if (config.get(CoapConfig.DEDUPLICATOR).equals(CoapConfig.DEDUPLICATOR_PEERS_MARK_AND_SWEEP)) {
-      exchanges.setDeduplicator(new RecentExchanges(config, RecentExchanges.MAX_EXCHANGES));
+      exchanges.setDeduplicator(recent);
     }
     this.side = side;
     this.reporter = reporter;
     this.codec = new MessageCodec(parser);
-    this.transfers =
-        new TransferLimitLayer(
-            reporter, config.get(CoapConfig.BLOCKWISE_STATUS_LIFETIME, TimeUnit.NANOSECONDS));
-    this.serving = new ServingLayer(side, codec, reporter, random);
+    this.turns = new Turns(config);
+    this.transfers = new TransferLimitLayer(side, reporter, config);
+    this.serving = new ServingLayer(side, codec, reporter, random, config);
+    this.bodies = new RecentBodiesLayer(recent, config, HeapShare.RECENT_BODIES.at(side));
     this.calling = new CallingLayer(side, observations, random);
     this.coap =
         new CoapEndpoint.Builder()
             .setConfiguration(config)
-            .setConnector(connector)
+            .setConnector(
+                new Intake(connector, task -> coap().execute(task), HeapShare.BACKLOG.at(side)))
             .setTokenGenerator(tokens)
             .setMessageExchangeStore(exchanges)
             .setObservationStore(observations)
@@ -106,9 +110,12 @@ public final class ProtectedEndpoint {
             new ExchangeCleanupLayer(config),
             new ObserveLayer(config),
             new AssemblyLayer(reporter, config),
+            turns.aboveBlockwise(),
             new BlockwiseLayer(tag, false, config, Matchers.forBlocks()),
+            turns.belowBlockwise(),
             transfers,
             serving,
+            bodies,
             calling,
             CongestionControlLayer.newImplementation(tag, config),
             new VerifyingLayer(codec, reporter, calling),
@@ -153,12 +160,15 @@ public final class ProtectedEndpoint {
       if (timer != null) {
         timer.cancel(false);
       }
+      side.detach();
     }
 
     private void tick() {
       try {
         reporter.tick(ClockUtil.nanoRealtime());
+        turns.tick();
         transfers.tick();
+        bodies.tick();
         serving.tick();
         side.tick();
       } catch (RuntimeException e) {

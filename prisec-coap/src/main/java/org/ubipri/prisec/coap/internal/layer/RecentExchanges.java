@@ -2,11 +2,8 @@ package org.ubipri.prisec.coap.internal.layer;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Queue;
@@ -15,7 +12,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.atomic.AtomicInteger;
-import org.eclipse.californium.core.coap.Response;
+import java.util.function.LongSupplier;
 import org.eclipse.californium.core.config.CoapConfig;
 import org.eclipse.californium.core.network.Exchange;
 import org.eclipse.californium.core.network.KeyMID;
@@ -29,23 +26,9 @@ import org.jspecify.annotations.Nullable;
  * Forgetting an exchange early is safe, since the replay window still refuses its request.
  */
 final class RecentExchanges implements Deduplicator {
-  /** About 70 MB. Without it, a fleet that connects at once would fill the heap. */
-  static final int MAX_EXCHANGES = 32_768;
+  private static final int MAX_EXCHANGES = 32_768;
 
-  /** One datagram can fetch a whole block-wise body, which its exchange then keeps. */
-  static final int MAX_LARGE_BODY_BYTES = 16 << 20;
-
-  private static final int LARGE_BODY_BYTES = 4096;
-
-  private record Entry(Exchange exchange, long arrivedAt) {
-    long bodyBytes() {
-      Response response = exchange.getResponse();
-      return (long) exchange.getRequest().getPayloadSize()
-          + (response == null ? 0 : response.getPayloadSize());
-    }
-  }
-
-  private record Large(Sender sender, KeyMID key, Entry entry) {}
+  private record Entry(Exchange exchange, long arrivedAt) {}
 
   /** One address's exchanges, oldest first. Its monitor guards both fields. */
   private static final class Sender {
@@ -64,15 +47,15 @@ final class RecentExchanges implements Deduplicator {
   private final Queue<Sender> turns = new ConcurrentLinkedQueue<>();
 
   private final AtomicInteger size = new AtomicInteger();
-  private final int maxInAll;
+  private final LongSupplier bytes;
   private final int maxPerSender;
   private final long lifetime;
   private final long sweepPeriod;
   private @Nullable ScheduledExecutorService executor;
   private @Nullable ScheduledFuture<?> sweeper;
 
-  RecentExchanges(Configuration config, int maxInAll) {
-    this.maxInAll = maxInAll;
+  RecentExchanges(Configuration config, LongSupplier bytes) {
+    this.bytes = bytes;
     this.maxPerSender = config.get(CoapConfig.PEERS_MARK_AND_SWEEP_MESSAGES);
     this.lifetime = config.get(CoapConfig.EXCHANGE_LIFETIME, NANOSECONDS);
     this.sweepPeriod = config.get(CoapConfig.MARK_AND_SWEEP_INTERVAL, NANOSECONDS);
@@ -142,7 +125,23 @@ final class RecentExchanges implements Deduplicator {
     }
   }
 
+  @Nullable Exchange remove(KeyMID key) {
+    Sender sender = senders.get(key.getPeer());
+    if (sender == null) {
+      return null;
+    }
+    synchronized (sender) {
+      Entry entry = sender.entries.remove(key);
+      if (entry == null) {
+        return null;
+      }
+      size.decrementAndGet();
+      return entry.exchange();
+    }
+  }
+
   private void makeRoom() {
+    long maxInAll = Math.min(MAX_EXCHANGES, bytes.getAsLong() / HeapShare.EXCHANGE_BYTES);
     Sender sender;
     while (size.get() > maxInAll && (sender = turns.poll()) != null) {
       synchronized (sender) {
@@ -165,33 +164,6 @@ final class RecentExchanges implements Deduplicator {
         }
         keepOrDrop(sender);
       }
-    }
-  }
-
-  /** Not on arrival, since an exchange has no body yet then. */
-  private void dropOldLargeBodies() {
-    List<Large> large = new ArrayList<>();
-    for (Sender sender : senders.values()) {
-      synchronized (sender) {
-        sender.entries.forEach(
-            (key, entry) -> {
-              if (entry.bodyBytes() > LARGE_BODY_BYTES) {
-                large.add(new Large(sender, key, entry));
-              }
-            });
-      }
-    }
-    large.sort(Comparator.comparingLong(it -> -it.entry().arrivedAt()));
-    long bytes = 0;
-    for (Large it : large) {
-      if (bytes >= MAX_LARGE_BODY_BYTES) {
-        synchronized (it.sender()) {
-          if (it.sender().entries.remove(it.key(), it.entry())) {
-            size.decrementAndGet();
-          }
-        }
-      }
-      bytes += it.entry().bodyBytes();
     }
   }
 
@@ -221,14 +193,7 @@ final class RecentExchanges implements Deduplicator {
     if (sweeper == null) {
       sweeper =
           Objects.requireNonNull(executor)
-              .scheduleAtFixedRate(
-                  () -> {
-                    dropOldLargeBodies();
-                    sweep(lifetime);
-                  },
-                  sweepPeriod,
-                  sweepPeriod,
-                  NANOSECONDS);
+              .scheduleAtFixedRate(() -> sweep(lifetime), sweepPeriod, sweepPeriod, NANOSECONDS);
     }
   }
 

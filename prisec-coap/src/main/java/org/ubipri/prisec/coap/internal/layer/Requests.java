@@ -1,12 +1,39 @@
 package org.ubipri.prisec.coap.internal.layer;
 
+import java.util.List;
+import java.util.stream.Stream;
 import org.eclipse.californium.core.coap.BlockOption;
 import org.eclipse.californium.core.coap.CoAP.Code;
+import org.eclipse.californium.core.coap.OptionSet;
 import org.eclipse.californium.core.coap.Request;
 
 /** What the layers need to know of a request, and Californium does not say. */
 final class Requests {
+  /** An option of one byte takes a hundred in memory. */
+  static final int MAX_OPTIONS = 64;
+
   private Requests() {}
+
+  /** They are counted only if the bytes that the request came in could hold too many. */
+  static boolean hasTooManyOptions(Request request, int encodedBytes) {
+    if (encodedBytes - request.getPayloadSize() <= MAX_OPTIONS) {
+      return false;
+    }
+    // Not asSortedList, which throws at a size that has overflowed its integer.
+    OptionSet options = request.getOptions();
+    int repeatable =
+        Stream.of(
+                options.getUriPath(),
+                options.getUriQuery(),
+                options.getETags(),
+                options.getIfMatch(),
+                options.getLocationPath(),
+                options.getLocationQuery(),
+                options.getOthers())
+            .mapToInt(List::size)
+            .sum();
+    return repeatable > MAX_OPTIONS;
+  }
 
   /** Whether running it twice does no harm (RFC 7252, section 5.1; RFC 8132, section 2). */
   static boolean isSafe(Request request) {

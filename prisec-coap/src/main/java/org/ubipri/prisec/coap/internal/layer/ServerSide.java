@@ -45,8 +45,19 @@ public final class ServerSide implements Side {
   }
 
   @Override
+  public int endpoints() {
+    return Math.max(1, authority.listeners().size());
+  }
+
+  @Override
   public void attach(ProtectedEndpoint attached) {
     endpoint = attached.coap();
+    authority.listeners().add(this);
+  }
+
+  @Override
+  public void detach() {
+    authority.listeners().remove(this);
   }
 
   @Override

@@ -19,7 +19,7 @@ import org.eclipse.californium.core.network.Exchange;
 import org.eclipse.californium.core.network.stack.AbstractLayer;
 import org.eclipse.californium.core.observe.ObserveRelation;
 import org.eclipse.californium.elements.EndpointContext;
-import org.eclipse.californium.elements.util.ClockUtil;
+import org.eclipse.californium.elements.config.Configuration;
 import org.ubipri.prisec.coap.exchange.ProtectionException;
 import org.ubipri.prisec.coap.exchange.Reason;
 import org.ubipri.prisec.coap.internal.session.EchoGuard.Freshness;
@@ -36,15 +36,21 @@ final class ServingLayer extends AbstractLayer {
   private final MessageCodec codec;
   private final Reporter reporter;
   private final RandomGenerator random;
-  private final Observers observers = new Observers();
+  private final Observers observers;
   private final HeldResponses held;
 
-  ServingLayer(Side side, MessageCodec codec, Reporter reporter, RandomGenerator random) {
+  ServingLayer(
+      Side side,
+      MessageCodec codec,
+      Reporter reporter,
+      RandomGenerator random,
+      Configuration config) {
     this.side = side;
     this.codec = codec;
     this.reporter = reporter;
     this.random = random;
-    this.held = new HeldResponses(random);
+    this.observers = new Observers(config, HeapShare.OBSERVATIONS.at(side));
+    this.held = new HeldResponses(random, HeapShare.HELD_RESPONSES.at(side));
   }
 
   @Override
@@ -104,6 +110,9 @@ final class ServingLayer extends AbstractLayer {
     try {
       session.context().prepareToRespond();
       Request request = codec.request(outer, plaintext);
+      if (Requests.hasTooManyOptions(request, plaintext.length)) {
+        throw new MessageFormatException("It has over " + Requests.MAX_OPTIONS + " options.");
+      }
       request.setSourceContext(arrival);
       exchange.setRequest(request);
       exchange.setCurrentRequest(request);
@@ -162,7 +171,7 @@ final class ServingLayer extends AbstractLayer {
     }
     Verdict verdict = side.judge(session, request);
     if (!(verdict instanceof Verdict.Serve)) {
-      send(exchange, Replies.refuse(arrival, verdict, hasRun, reporter));
+      send(exchange, arrival.address(Replies.refuse(arrival, verdict, hasRun, reporter)));
     } else if (wellKnown && WellKnown.isClaim(request)) {
       Response claimed = held.claim(arrival, request.getPayload());
       send(exchange, claimed == null ? Replies.lost() : claimed);
@@ -182,6 +191,10 @@ final class ServingLayer extends AbstractLayer {
   public void sendResponse(Exchange exchange, Response response) {
     Arrival arrival = Arrival.of(exchange);
     Verdict verdict = side.judge(arrival.session());
+    if (response instanceof Observers.End end && end.makesWay() && verdict.allowsData()) {
+      replace(exchange, response, new Response(ResponseCode.SERVICE_UNAVAILABLE, true));
+      return;
+    }
     // Nothing is held for a Blocked device, so its exit's response goes out now or not at all.
     if (verdict instanceof Verdict.Refuse) {
       Verdict atExit = side.judge(arrival.session(), exchange.getRequest());
@@ -199,7 +212,7 @@ final class ServingLayer extends AbstractLayer {
       return;
     }
     if (notifies && exchange.getRelation() != null) {
-      observers.add(exchange);
+      observers.add(exchange, response);
     }
     send(exchange, response);
   }
@@ -214,7 +227,7 @@ final class ServingLayer extends AbstractLayer {
                 && refusal.reason() == Reason.ACCESS_UNKNOWN);
 
     return unsafe && mayPass
-        ? Replies.held(held.hold(arrival, checked(arrival, response), ClockUtil.nanoRealtime()))
+        ? Replies.held(held.hold(arrival, checked(arrival, response)))
         : Replies.refuse(
             arrival, verdict, unsafe && response.getCode() != ResponseCode.CONTINUE, reporter);
   }
@@ -269,6 +282,6 @@ final class ServingLayer extends AbstractLayer {
 
   void tick() {
     observers.endOutdated(side);
-    held.expire(ClockUtil.nanoRealtime());
+    held.expire();
   }
 }

@@ -18,6 +18,14 @@ public interface Side {
   /** Called once, before the endpoint starts. */
   void attach(ProtectedEndpoint endpoint);
 
+  /** Called when the endpoint is destroyed. */
+  default void detach() {}
+
+  /** How many endpoints share the memory that is set aside for peers. */
+  default int endpoints() {
+    return 1;
+  }
+
   /** The sessions that a request with this option may be under. */
   List<Session> sessionsFor(OscoreOption option);
 

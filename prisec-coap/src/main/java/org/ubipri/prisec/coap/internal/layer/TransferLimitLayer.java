@@ -1,128 +1,157 @@
 package org.ubipri.prisec.coap.internal.layer;
 
-import java.util.Iterator;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Consumer;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
 import org.eclipse.californium.core.coap.BlockOption;
 import org.eclipse.californium.core.coap.CoAP.ResponseCode;
+import org.eclipse.californium.core.coap.OptionSet;
 import org.eclipse.californium.core.coap.Request;
 import org.eclipse.californium.core.coap.Response;
+import org.eclipse.californium.core.config.CoapConfig;
 import org.eclipse.californium.core.network.Exchange;
 import org.eclipse.californium.core.network.stack.AbstractLayer;
 import org.eclipse.californium.core.network.stack.KeyUri;
-import org.eclipse.californium.elements.util.ClockUtil;
+import org.eclipse.californium.elements.config.Configuration;
+import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.coap.exchange.Reason;
 import org.ubipri.prisec.coap.internal.session.Reporter;
 
 /**
- * Bounds each peer's unfinished block-wise transfers. Californium has one bound for all peers,
- * which a single device could use up. A further upload is refused; a further download displaces the
- * oldest.
+ * Bounds unfinished block-wise transfers, for each peer and in all. Californium only counts them,
+ * for all peers together, and when it is full it takes no more from anyone.
  */
 final class TransferLimitLayer extends AbstractLayer {
   private static final int MAX_PER_PEER = 64;
 
-  private record Transfer(Response latest, long activeAt) {
-    /** Without the message, which would print its plaintext. */
+  /** RFC 7959, section 2.2. */
+  private static final int BLOCK_NUMBERS = 1 << 20;
+
+  private record Upload(Exchange latest, long bytes) {
+    /** Without the exchange, which would print its plaintext. */
     @Override
     public String toString() {
-      return "Transfer[activeAt=" + activeAt + "]";
+      return "Upload[bytes=" + bytes + "]";
     }
   }
 
-  /** For each peer, the least recently active first. An inner map is used only inside compute. */
-  private final Map<Object, Map<KeyUri, Transfer>> uploads = new ConcurrentHashMap<>();
-
-  private final Map<Object, Map<KeyUri, Transfer>> downloads = new ConcurrentHashMap<>();
+  private final Shares<KeyUri, Upload> uploads;
+  private final Shares<KeyUri, Response> downloads;
   private final Reporter reporter;
-  private final long lifetimeNanos;
+  private final Duration lifetime;
+  private final int maxBodyBytes;
+  private final int blockBytes;
 
-  TransferLimitLayer(Reporter reporter, long lifetimeNanos) {
+  TransferLimitLayer(Side side, Reporter reporter, Configuration config) {
     this.reporter = reporter;
-    this.lifetimeNanos = lifetimeNanos;
+    this.lifetime =
+        Duration.ofNanos(config.get(CoapConfig.BLOCKWISE_STATUS_LIFETIME, TimeUnit.NANOSECONDS));
+    this.maxBodyBytes = config.get(CoapConfig.MAX_RESOURCE_BODY_SIZE);
+    this.blockBytes =
+        BlockOption.szx2Size(BlockOption.size2Szx(config.get(CoapConfig.PREFERRED_BLOCK_SIZE)));
+    this.uploads =
+        new Shares<>(
+            limits(config, HeapShare.UPLOADS.at(side)),
+            upload -> CachedBlocks.dropUploadOf(upload.latest(), super::receiveRequest));
+    this.downloads =
+        new Shares<>(limits(config, HeapShare.DOWNLOADS.at(side)), CachedBlocks::dropTransferOf);
+  }
+
+  /** Well below Californium's count, since it stores a download before another can make way. */
+  private static Shares.Limits limits(Configuration config, LongSupplier bytes) {
+    int capacity = config.get(CoapConfig.MAX_ACTIVE_PEERS);
+    return new Shares.Limits(MAX_PER_PEER, capacity - capacity / 4, bytes, Shares.GIVEN_UP);
   }
 
   @Override
   public void receiveRequest(Exchange exchange, Request request) {
-    BlockOption block = request.getOptions().getBlock1();
-    if (block == null || !block.isM() || hasRoomForUpload(exchange)) {
+    OptionSet options = request.getOptions();
+    if (maxBodyBytes == 0) {
       super.receiveRequest(exchange, request);
-      return;
+    } else if (isOutOfRange(options.getBlock1()) || isOutOfRange(options.getBlock2())) {
+      refuse(
+          exchange, Reason.MALFORMED, ResponseCode.BAD_OPTION, "A block's number is out of range.");
+    } else if (!options.hasBlock1() || admitBlock(exchange, options)) {
+      super.receiveRequest(exchange, request);
+    } else {
+      String detail = "The device has " + MAX_PER_PEER + " unfinished uploads.";
+      refuse(exchange, Reason.TOO_MANY_TRANSFERS, ResponseCode.TOO_MANY_REQUESTS, detail);
     }
-    String detail = "The device has " + MAX_PER_PEER + " unfinished uploads.";
-    Arrival.of(exchange).report(reporter, Reason.TOO_MANY_TRANSFERS, detail);
-    super.sendResponse(exchange, new Response(ResponseCode.TOO_MANY_REQUESTS, true));
+  }
+
+  private void refuse(Exchange exchange, Reason reason, ResponseCode code, String detail) {
+    Arrival.of(exchange).report(reporter, reason, detail);
+    super.sendResponse(exchange, new Response(code, true));
+  }
+
+  /** Californium answers in blocks of its own size, and throws if such a block has no number. */
+  private boolean isOutOfRange(@Nullable BlockOption block) {
+    return block != null && block.getOffset() / blockBytes >= BLOCK_NUMBERS;
+  }
+
+  private boolean admitBlock(Exchange exchange, OptionSet options) {
+    mendSize(options);
+    if (isTooLarge(options)) {
+      return true;
+    }
+    KeyUri key = KeyUri.getKey(exchange);
+    if (!options.getBlock1().isM()) {
+      uploads.remove(key);
+      return true;
+    }
+    Object peer = Arrival.of(exchange).session().owner();
+    Upload known = uploads.get(key);
+    if (known == null && uploads.countOf(peer) >= MAX_PER_PEER) {
+      return false;
+    }
+    // Californium takes the whole buffer at the first block.
+    long bytes = known == null ? 0 : known.bytes();
+    if (options.getBlock1().getNum() == 0) {
+      bytes = Math.max(bytes, options.hasSize1() ? options.getSize1() : maxBodyBytes);
+    }
+    uploads.put(peer, key, new Upload(exchange, bytes), bytes + 2 * HeapShare.EXCHANGE_BYTES);
+    return true;
+  }
+
+  /** Californium throws at a size of zero, and at one that has overflowed its integer. */
+  private static void mendSize(OptionSet options) {
+    if (options.hasSize1() && options.getSize1() == 0) {
+      options.removeSize1();
+    } else if (options.hasSize1() && options.getSize1() < 0) {
+      options.setSize1(Integer.MAX_VALUE);
+    }
+  }
+
+  /** Californium refuses such a block, and leaves any transfer as it is. */
+  private boolean isTooLarge(OptionSet options) {
+    return options.hasSize1() && options.getSize1() > maxBodyBytes;
   }
 
   @Override
   public void sendResponse(Exchange exchange, Response response) {
-    if (exchange.getCurrentRequest().getOptions().hasBlock1()) {
-      track(uploads, exchange, response, response.getCode() == ResponseCode.CONTINUE);
+    if (CachedBlocks.isDropping(exchange)) {
+      return;
+    }
+    OptionSet asked = exchange.getCurrentRequest().getOptions();
+    if (response.isError() && asked.hasBlock1() && asked.getBlock1().isM() && !isTooLarge(asked)) {
+      uploads.remove(KeyUri.getKey(exchange));
     }
     BlockOption block = response.getOptions().getBlock2();
-    if (block != null) {
-      track(downloads, exchange, response, block.isM());
+    if (block != null && CachedBlocks.hasTransfer(response)) {
+      KeyUri key = KeyUri.getKey(exchange);
+      if (block.isM()) {
+        long bytes = Body.bytesOf(exchange, response) + 2 * HeapShare.EXCHANGE_BYTES;
+        downloads.put(Arrival.of(exchange).session().owner(), key, response, bytes);
+      } else {
+        downloads.remove(key);
+      }
     }
     super.sendResponse(exchange, response);
   }
 
+  /** Californium's own expiry frees only 128 at a time. */
   void tick() {
-    long now = ClockUtil.nanoRealtime();
-    for (Map<Object, Map<KeyUri, Transfer>> byPeer : List.of(uploads, downloads)) {
-      for (Object peer : byPeer.keySet()) {
-        update(
-            byPeer,
-            peer,
-            open -> open.values().removeIf(it -> now - it.activeAt() > lifetimeNanos));
-      }
-    }
-  }
-
-  private boolean hasRoomForUpload(Exchange exchange) {
-    AtomicBoolean room = new AtomicBoolean();
-    update(
-        uploads,
-        Arrival.of(exchange).session().owner(),
-        open -> room.set(open.size() < MAX_PER_PEER || open.containsKey(KeyUri.getKey(exchange))));
-    return room.get();
-  }
-
-  private static void track(
-      Map<Object, Map<KeyUri, Transfer>> byPeer,
-      Exchange exchange,
-      Response response,
-      boolean goesOn) {
-    KeyUri key = KeyUri.getKey(exchange);
-    update(
-        byPeer,
-        Arrival.of(exchange).session().owner(),
-        open -> {
-          open.remove(key);
-          if (goesOn) {
-            open.put(key, new Transfer(response, ClockUtil.nanoRealtime()));
-          }
-          if (open.size() > MAX_PER_PEER) {
-            Iterator<Transfer> oldest = open.values().iterator();
-            CachedBlocks.dropTransferOf(oldest.next().latest());
-            oldest.remove();
-          }
-        });
-  }
-
-  private static void update(
-      Map<Object, Map<KeyUri, Transfer>> byPeer,
-      Object peer,
-      Consumer<Map<KeyUri, Transfer>> change) {
-    byPeer.compute(
-        peer,
-        (key, known) -> {
-          Map<KeyUri, Transfer> open = known == null ? new LinkedHashMap<>() : known;
-          change.accept(open);
-          return open.isEmpty() ? null : open;
-        });
+    uploads.expire(lifetime);
+    downloads.expire(lifetime);
   }
 }

@@ -5,6 +5,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.random.RandomGenerator;
@@ -37,6 +38,7 @@ public final class Authority {
   private final Map<String, DeviceState> devices = new ConcurrentHashMap<>();
   private final Map<Integer, ServerGrant> grants = new ConcurrentHashMap<>();
   private final Map<Offer, Offer> offers = new ConcurrentHashMap<>();
+  private final Set<Object> listeners = ConcurrentHashMap.newKeySet();
   private final ContextStore store;
   private final Rules rules;
   private final KeyCache keys;
@@ -57,6 +59,11 @@ public final class Authority {
     this.reporter = reporter;
     this.random = random;
     this.lastSweep = now;
+  }
+
+  /** Those that are not destroyed, which divide the memory for peers among them. */
+  public Set<Object> listeners() {
+    return listeners;
   }
 
   public synchronized void setPolicy(Policy policy) {

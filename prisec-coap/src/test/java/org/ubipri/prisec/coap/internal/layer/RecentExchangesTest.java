@@ -3,9 +3,7 @@ package org.ubipri.prisec.coap.internal.layer;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Duration;
-import org.eclipse.californium.core.coap.CoAP.ResponseCode;
 import org.eclipse.californium.core.coap.Request;
-import org.eclipse.californium.core.coap.Response;
 import org.eclipse.californium.core.config.CoapConfig;
 import org.eclipse.californium.core.network.Exchange;
 import org.eclipse.californium.core.network.KeyMID;
@@ -18,7 +16,8 @@ class RecentExchangesTest {
   private final VirtualTime time = new VirtualTime();
   private final RecentExchanges recent =
       new RecentExchanges(
-          Transport.defaultConfiguration().set(CoapConfig.PEERS_MARK_AND_SWEEP_MESSAGES, 4), 10);
+          Transport.defaultConfiguration().set(CoapConfig.PEERS_MARK_AND_SWEEP_MESSAGES, 4),
+          () -> 10 * HeapShare.EXCHANGE_BYTES);
 
   @AfterEach
   void restoreTheClock() {
@@ -35,28 +34,6 @@ class RecentExchangesTest {
     assertThat(recent.findPrevious(new KeyMID(1, "quiet"), exchange())).isSameAs(quiet);
     assertThat(recent.find(new KeyMID(95, "busy"))).isNull();
     assertThat(recent.find(new KeyMID(96, "busy"))).isNotNull();
-  }
-
-  @Test
-  void largeBodiesAreKeptOnlyWithinTheirTotalWhateverAddressesFetchedThem() {
-    recent.setExecutor(time);
-    recent.start();
-    Exchange small = add("small", 1);
-    byte[] body = new byte[RecentExchanges.MAX_LARGE_BODY_BYTES / 2];
-    for (int port = 0; port < 5; port++) {
-      Response response = new Response(ResponseCode.CONTENT);
-      response.setPayload(body);
-      Exchange exchange = add(port, 1);
-      exchange.execute(() -> exchange.setResponse(response));
-      time.advance(Duration.ofMillis(1));
-    }
-
-    time.advance(Duration.ofSeconds(11));
-
-    assertThat(recent.size()).isEqualTo(3);
-    assertThat(recent.find(new KeyMID(1, "small"))).isSameAs(small);
-    assertThat(recent.find(new KeyMID(1, 2))).isNull();
-    assertThat(recent.find(new KeyMID(1, 3))).isNotNull();
   }
 
   @Test

@@ -1,0 +1,28 @@
+package org.ubipri.prisec.coap.internal.layer;
+
+import java.util.function.LongSupplier;
+
+/** The parts of the heap that peers can make an endpoint use. Together they are under half. */
+enum HeapShare {
+  RECENT_EXCHANGES(8),
+  RECENT_BODIES(16),
+  UPLOADS(16),
+  DOWNLOADS(16),
+  OBSERVATIONS(8),
+  HELD_RESPONSES(64),
+  BACKLOG(32);
+
+  /** An exchange with a small request and response, and its entries in maps. */
+  static final int EXCHANGE_BYTES = 3072;
+
+  private final long bytes;
+
+  HeapShare(int divisor) {
+    this.bytes = Runtime.getRuntime().maxMemory() / divisor;
+  }
+
+  /** A server's listeners divide it among them, and one may be added later. */
+  LongSupplier at(Side side) {
+    return () -> bytes / side.endpoints();
+  }
+}
