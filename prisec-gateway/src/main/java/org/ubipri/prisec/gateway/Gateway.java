@@ -27,9 +27,10 @@ import org.ubipri.prisec.error.UnavailableException;
 import org.ubipri.prisec.gateway.admin.Tokens;
 import org.ubipri.prisec.gateway.config.ConfigFile;
 import org.ubipri.prisec.gateway.config.GatewayConfig;
+import org.ubipri.prisec.gateway.live.Addresses;
 import org.ubipri.prisec.gateway.live.LiveConfig;
 import org.ubipri.prisec.gateway.live.Mirror;
-import org.ubipri.prisec.gateway.live.Recorder;
+import org.ubipri.prisec.gateway.live.SettingsFiles;
 import org.ubipri.prisec.gateway.route.Listeners;
 import org.ubipri.prisec.gateway.store.GatewayHome;
 import org.ubipri.prisec.gateway.store.Store;
@@ -74,12 +75,13 @@ public final class Gateway implements AutoCloseable {
       PrivateFiles.create(home.config(), ConfigFile.template().getBytes(UTF_8));
     }
     Path file = config != null ? config : home.config();
-    Store store = Store.openToServe(home, ConfigFile.read(file, any -> {}).startup().database());
+    SettingsFiles files = new SettingsFiles(file);
+    Store store = Store.openToServe(home, files.first().startup().database());
     parts.push(store);
     store.keys().require();
     store.counters().begin();
     store.sharedContexts().ifPresent(shared -> parts.push(shared.membership()::leave));
-    LiveConfig settings = new LiveConfig(file, store);
+    LiveConfig settings = new LiveConfig(files, store);
     GatewayConfig.Startup startup = settings.get().startup().withPorts(coapPort, httpPort);
     new Tokens(store).createFirst();
     Mirror mirror = new Mirror(store);
@@ -107,7 +109,7 @@ public final class Gateway implements AutoCloseable {
         Objects.requireNonNull(((WebServerApplicationContext) context).getWebServer()).getPort();
     adminAddress =
         (startup.admin().tls() == null ? "http://" : "https://")
-            + Recorder.textOf(new InetSocketAddress(startup.admin().address().getAddress(), port));
+            + Addresses.textOf(new InetSocketAddress(startup.admin().address().getAddress(), port));
     store.lastStart().started(file, coapAddresses);
   }
 

@@ -3,7 +3,7 @@ package org.ubipri.prisec.gateway;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
-import java.time.Instant;
+import java.time.InstantSource;
 import java.util.List;
 import org.eclipse.californium.core.CoapServer;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
@@ -13,6 +13,7 @@ import org.springframework.context.annotation.Import;
 import org.ubipri.prisec.coap.PrisecServer;
 import org.ubipri.prisec.gateway.api.AdminApi;
 import org.ubipri.prisec.gateway.config.GatewayConfig;
+import org.ubipri.prisec.gateway.live.AuditPruner;
 import org.ubipri.prisec.gateway.live.Chores;
 import org.ubipri.prisec.gateway.live.FleetAccess;
 import org.ubipri.prisec.gateway.live.LiveConfig;
@@ -99,8 +100,10 @@ class GatewayBeans {
     chores.every(Duration.ofSeconds(1), "Opening new secrets", mirror::openSecrets);
     chores.every(Duration.ofSeconds(1), "Ending observations", router::tick);
     chores.every(Duration.ofSeconds(2), "Writing the audit log", recorder::flush);
-    chores.run("Pruning the audit log", this::prune);
-    chores.every(Duration.ofMinutes(5), "Pruning the audit log", this::prune);
+    AuditPruner pruner = new AuditPruner(store.audit(), InstantSource.system());
+    Runnable prune = () -> pruner.prune(config.get().audit());
+    chores.run("Pruning the audit log", prune);
+    chores.every(Duration.ofMinutes(5), "Pruning the audit log", prune);
     store
         .sharedContexts()
         .ifPresent(it -> chores.every(Duration.ofHours(1), "Pruning old contexts", it::prune));
@@ -119,12 +122,5 @@ class GatewayBeans {
             () -> listeners.isRunning() ? listeners.addresses() : List.of());
     chores.every(Duration.ofSeconds(1), "Reporting to the fleet", roster::report);
     return roster;
-  }
-
-  private void prune() {
-    GatewayConfig.Retention keep = config.get().audit();
-    store
-        .database()
-        .record(() -> store.audit().prune(Instant.now().minus(keep.age()), keep.maxEvents()));
   }
 }

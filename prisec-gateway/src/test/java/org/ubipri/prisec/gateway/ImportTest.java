@@ -5,11 +5,18 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.util.Base64;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.ubipri.prisec.gateway.admin.BadRowsException;
+import org.ubipri.prisec.gateway.admin.ContextChange;
 import org.ubipri.prisec.gateway.admin.Contexts;
+import org.ubipri.prisec.gateway.admin.DeviceImport;
 import org.ubipri.prisec.gateway.admin.DeviceSheet;
+import org.ubipri.prisec.gateway.live.Member;
+import org.ubipri.prisec.gateway.live.Mirror;
 import org.ubipri.prisec.internal.table.Sheet;
 
 class ImportTest extends StoreCase {
@@ -117,6 +124,53 @@ class ImportTest extends StoreCase {
     assertThat(devices().importAll("test", sheet, true)).isOne();
     assertThat(DeviceSheet.ignoredColumns(sheet)).containsExactly("Room");
     assertThat(store.devices().count()).isZero();
+  }
+
+  @Test
+  void aBlockTakesEffectBeforeTheRestOfALargeImport() {
+    enrol("lamp");
+    try (Mirror mirror = start()) {
+      load(
+          IntStream.range(0, 1200)
+              .mapToObj(i -> "new " + i + ",basic,private\n")
+              .collect(Collectors.joining("", "id,level,environment\n", "")));
+      assertThat(mirror.step()).isFalse();
+      new Contexts(store)
+          .set("test", Contexts.Target.device("lamp"), new ContextChange("blocked", null, null));
+      devices().remove("test", "new 7");
+
+      assertThat(mirror.step()).isFalse();
+      assertThat(mirror.member("lamp").device().whereabouts().assigned().levelName())
+          .isEqualTo("blocked");
+      mirror.sync();
+      assertThat(mirror.members()).map(Member::id).hasSize(1200).doesNotContain("new 7");
+    }
+  }
+
+  @Test
+  void aDeviceThatIsAddedDuringAnImportIsNotReplacedByIt() {
+    DeviceImport pending = prepare("id,level,environment\ndoor,admin,public\nlamp,admin,public");
+    enrol("lamp");
+
+    assertThatThrownBy(() -> pending.commit("test"))
+        .isInstanceOfSatisfying(
+            BadRowsException.class,
+            e -> assertThat(e.problems()).singleElement().asString().contains("enrolled already"));
+    assertThat(store.devices().ids()).containsExactly("lamp");
+  }
+
+  @Test
+  void keysThatAreRotatedDuringAnImportSealItsSecrets() {
+    DeviceImport pending = prepare("id,level,environment\nlamp,admin,public");
+    String key = store.keys().rotate("test").key();
+    pending.commit("test");
+
+    byte[] sealed = Base64.getDecoder().decode(devices().get("lamp").secret().sealed());
+    assertThat(sealed).containsSequence(key.getBytes(UTF_8));
+  }
+
+  private DeviceImport prepare(String csv) {
+    return devices().prepareImport(DeviceSheet.parse(csv.getBytes(UTF_8)));
   }
 
   private void load(String csv) {

@@ -4,15 +4,24 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.ubipri.prisec.Prisec;
 import org.ubipri.prisec.coap.exchange.Reason;
 import org.ubipri.prisec.coap.exchange.Refusal;
 import org.ubipri.prisec.gateway.admin.Inspector;
 import org.ubipri.prisec.gateway.fleet.AuditEvent;
+import org.ubipri.prisec.gateway.live.AuditPruner;
 import org.ubipri.prisec.gateway.live.Recorder;
+import org.ubipri.prisec.policy.AccessContext;
+import org.ubipri.prisec.policy.AccessLevel;
+import org.ubipri.prisec.policy.Environment;
+import org.ubipri.prisec.selection.Decision;
 
 class RecorderTest extends StoreCase {
   private static final InetSocketAddress SOURCE =
@@ -52,8 +61,61 @@ class RecorderTest extends StoreCase {
     assertThat(details(null)).isEmpty();
   }
 
+  @Test
+  void aFloodOfGrantsIsCounted() {
+    Decision decision =
+        Prisec.builder().build().select(AccessContext.of(AccessLevel.BASIC, Environment.PRIVATE));
+    try (Recorder recorder = new Recorder(store)) {
+      IntStream.range(0, 1000).forEach(i -> recorder.granted("lamp", decision));
+      recorder.granted("door", decision);
+    }
+
+    assertThat(details(AuditEvent.Kind.DECISION))
+        .hasSize(7)
+        .first()
+        .asString()
+        .contains("995 more");
+  }
+
+  @Test
+  void neitherOneDevicesEventsNorAnyonesRefusalsPushOtherDecisionsOut() {
+    add(40, AuditEvent.Kind.DECISION, i -> "quiet " + i);
+    add(300, AuditEvent.Kind.DECISION, i -> "busy");
+    add(300, AuditEvent.Kind.REFUSAL, i -> "forged " + i);
+
+    store.audit().prune(Instant.EPOCH, 100);
+
+    assertThat(details(AuditEvent.Kind.DECISION)).hasSize(41).containsOnlyOnce("busy");
+    assertThat(details(AuditEvent.Kind.REFUSAL)).hasSize(59).startsWith("forged 299");
+    add(70, AuditEvent.Kind.DECISION, i -> "later " + i);
+    store.audit().prune(Instant.EPOCH, 100);
+    assertThat(details(null)).hasSize(100).noneMatch(it -> it.startsWith("quiet"));
+  }
+
+  @Test
+  void aClockThatLeapsAheadEmptiesTheLogOnlyAfterARestart() {
+    enrol("lamp");
+    AtomicReference<Instant> now = new AtomicReference<>(Instant.now());
+    AuditPruner pruner = new AuditPruner(store.audit(), now::get);
+    now.set(now.get().plus(Duration.ofDays(400)));
+
+    pruner.prune(config().audit());
+    assertThat(details(null)).hasSize(2);
+    new AuditPruner(store.audit(), now::get).prune(config().audit());
+    assertThat(details(null)).isEmpty();
+  }
+
+  private void add(int count, AuditEvent.Kind kind, IntFunction<String> device) {
+    List<AuditEvent> events =
+        IntStream.range(0, count)
+            .mapToObj(device)
+            .map(it -> new AuditEvent(0, Instant.now(), kind, AuditEvent.GATEWAY, it, it))
+            .toList();
+    store.database().record(() -> store.audit().add(events));
+  }
+
   private List<String> details(AuditEvent.Kind kind) {
-    return store.audit().page(null, kind, Long.MAX_VALUE, 100).stream()
+    return store.audit().page(null, kind, Long.MAX_VALUE, 1000).stream()
         .map(AuditEvent::detail)
         .toList();
   }

@@ -23,6 +23,7 @@ import org.ubipri.prisec.coap.context.Enrolment;
 import org.ubipri.prisec.error.UnavailableException;
 import org.ubipri.prisec.gateway.fleet.Replica;
 import org.ubipri.prisec.gateway.live.LiveConfig;
+import org.ubipri.prisec.gateway.live.SettingsFiles;
 import org.ubipri.prisec.gateway.store.Keys;
 import org.ubipri.prisec.gateway.store.Store;
 
@@ -162,14 +163,14 @@ class ReplicasTest extends FleetCase {
 
   @Test
   void anEditedPolicyReachesTheOthersButANewReplicasDefaultDoesNot() throws IOException {
-    LiveConfig first = new LiveConfig(a.home.config(), a.store);
-    LiveConfig second = new LiveConfig(b.home.config(), b.store);
+    LiveConfig first = new LiveConfig(new SettingsFiles(a.home.config()), a.store);
+    LiveConfig second = new LiveConfig(new SettingsFiles(b.home.config()), b.store);
     b.mirror.onPolicyChange(second::followPolicy);
 
     Files.writeString(a.home.config(), settings + "policy: standards-only");
     first.reload("test");
     Node late = node("late", a);
-    LiveConfig third = new LiveConfig(late.home.config(), late.store);
+    LiveConfig third = new LiveConfig(new SettingsFiles(late.home.config()), late.store);
     second.reload("test");
     b.mirror.sync();
 
@@ -187,6 +188,19 @@ class ReplicasTest extends FleetCase {
     sql("UPDATE replicas SET seen_at = seen_at - 60000");
 
     assertThat(statuses()).containsExactly(Replica.Status.STOPPED, Replica.Status.SILENT);
+  }
+
+  @Test
+  void aDeadReplicaIsListedUntilItStartsAgainWhoeverHasItsName() throws IOException {
+    Node namesake = node("elsewhere/a", a).start();
+    a.beat();
+    sql("UPDATE replicas SET seen_at = seen_at - 60000");
+    namesake.beat();
+    assertThat(statuses()).containsExactly(Replica.Status.SERVING, Replica.Status.SILENT);
+
+    a.start().beat();
+    namesake.beat();
+    assertThat(statuses()).containsExactly(Replica.Status.SERVING, Replica.Status.SERVING);
   }
 
   @Test

@@ -3,12 +3,16 @@ package org.ubipri.prisec.gateway;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.condition.DisabledIf;
 import org.ubipri.prisec.coap.context.Enrolment;
+import org.ubipri.prisec.error.UnavailableException;
 import org.ubipri.prisec.gateway.live.Mirror;
 
 class SpareNumbersTest extends StoreCase {
@@ -50,5 +54,26 @@ class SpareNumbersTest extends StoreCase {
       refill.join();
     }
     assertThat(start().reserve(lamp, 64)).isGreaterThanOrEqualTo(end);
+  }
+
+  @Test
+  void aMarkThatCannotBeWrittenGivesOutNoNumbersAndUsesUpNone() throws IOException {
+    Enrolment lamp = new Enrolment("lamp", enrol("lamp"));
+    Mirror mirror = start();
+    long first = mirror.reserve(lamp, 64);
+    Path aside = Files.move(home.marks(), folder.resolve("aside"));
+    Files.createFile(home.marks());
+
+    for (int i = 0; i < 20; i++) {
+      assertThatThrownBy(mirror::reserveAhead).isInstanceOf(UnavailableException.class);
+      assertThatThrownBy(() -> mirror.reserve(lamp, 128)).isInstanceOf(UnavailableException.class);
+    }
+    Files.delete(home.marks());
+    Files.move(aside, home.marks());
+    mirror.reserveAhead();
+
+    long next = mirror.reserve(lamp, 128);
+    assertThat(next).isEqualTo(first + 64 + 128);
+    assertThat(start().reserve(lamp, 64)).isGreaterThanOrEqualTo(next + 128);
   }
 }

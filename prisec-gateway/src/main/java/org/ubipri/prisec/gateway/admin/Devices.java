@@ -66,7 +66,9 @@ public final class Devices {
                 throw new ConflictException(
                     "The device " + Text.quote(checked.id()) + " is enrolled already.");
               }
-              Device device = enrol(List.of(checked), store.devices()::hasSenderId).get(0);
+              Device device =
+                  withSecrets(List.of(checked), store.vault(), store.devices()::hasSenderId).get(0);
+              store.devices().save(List.of(device));
               store.audit().admin(actor, device.id(), "Added as " + summaryOf(device));
               return device;
             });
@@ -79,24 +81,17 @@ public final class Devices {
    * @throws BadRowsException with each row that is wrong
    */
   public int importAll(String actor, Sheet sheet, boolean dryRun) {
-    if (dryRun) {
-      return DeviceSheet.check(sheet, rules, store.devices().ids()).size();
-    }
-    return store
-        .database()
-        .write(
-            () -> {
-              store.database().allowPauses();
-              List<DeviceRules.Checked> rows =
-                  DeviceSheet.check(sheet, rules, store.devices().ids());
-              enrol(rows, store.devices().senderIds()::contains);
-              store.audit().admin(actor, null, "Imported " + rows.size() + " devices");
-              return rows.size();
-            });
+    return dryRun
+        ? DeviceSheet.check(sheet, rules, store.devices().ids()).size()
+        : prepareImport(sheet).commit(actor);
   }
 
-  private List<Device> enrol(List<DeviceRules.Checked> rows, Predicate<String> isTaken) {
-    Vault vault = store.vault();
+  public DeviceImport prepareImport(Sheet sheet) {
+    return new DeviceImport(store, rules, sheet);
+  }
+
+  static List<Device> withSecrets(
+      List<DeviceRules.Checked> rows, Vault vault, Predicate<String> isTaken) {
     Instant now = Instant.now();
     Set<String> drawn = new HashSet<>();
     List<Device> devices = new ArrayList<>();
@@ -109,7 +104,6 @@ public final class Devices {
       } while (isTaken.test(secret.senderId()) || !drawn.add(secret.senderId()));
       devices.add(new Device(row.id(), row.description(), row.whereabouts(), secret));
     }
-    store.devices().save(devices);
     return devices;
   }
 

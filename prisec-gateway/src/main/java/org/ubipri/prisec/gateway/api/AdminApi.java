@@ -23,6 +23,7 @@ import org.ubipri.prisec.gateway.store.Store;
 @Import({
   TomcatSetup.class,
   ConsoleFiles.class,
+  Admission.class,
   TokenFilter.class,
   StrictQuery.class,
   Problems.class,

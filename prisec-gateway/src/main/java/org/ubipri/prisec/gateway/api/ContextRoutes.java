@@ -144,7 +144,7 @@ final class ContextRoutes {
       @PathVariable String owner,
       @PathVariable String environment) {
     services.contexts().removeRole(actor, owner, environment);
-    services.mirror().sync();
+    services.mirror().step();
   }
 
   private static String replyIn(HttpServletRequest request) throws IOException {

@@ -1,5 +1,6 @@
 package org.ubipri.prisec.gateway.api;
 
+import io.swagger.v3.oas.annotations.Hidden;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.media.Content;
 import io.swagger.v3.oas.annotations.media.Schema;
@@ -100,7 +101,7 @@ final class DeviceRoutes {
   @ResponseStatus(HttpStatus.NO_CONTENT)
   void removeDevice(@RequestAttribute String actor, @PathVariable String id) {
     services.devices().remove(actor, id);
-    services.mirror().sync();
+    services.mirror().step();
   }
 
   @Operation(
@@ -134,7 +135,8 @@ final class DeviceRoutes {
     return services.applied(new ExportedFiles(files));
   }
 
-  @Operation(summary = "The same as an export, with the files in a ZIP archive")
+  /** The console's own, since a browser saves one file at a time. */
+  @Hidden
   @PostMapping(path = "/devices/{id}/export.zip", produces = "application/zip")
   byte[] exportArchive(
       @RequestAttribute String actor, @PathVariable String id, @RequestBody Export export) {
@@ -160,11 +162,9 @@ final class DeviceRoutes {
       @RequestParam(defaultValue = "false") boolean dryRun)
       throws IOException {
     Sheet sheet = DeviceSheet.parse(Services.bodyOf(request, MAX_SHEET_BYTES));
-    return services.applied(
-        new Imported(
-            services.devices().importAll(actor, sheet, dryRun),
-            dryRun,
-            DeviceSheet.ignoredColumns(sheet)));
+    int devices = services.devices().importAll(actor, sheet, dryRun);
+    services.mirror().sync();
+    return new Imported(devices, dryRun, DeviceSheet.ignoredColumns(sheet));
   }
 
   private DeviceView shown(Device device) {

@@ -18,14 +18,11 @@ import org.ubipri.prisec.gateway.admin.Policies;
 import org.ubipri.prisec.gateway.config.DefinedPolicy;
 import org.ubipri.prisec.gateway.fleet.Replica;
 import org.ubipri.prisec.gateway.live.Roster;
-import org.ubipri.prisec.internal.io.TextFiles;
 
 @RestController
 @RequestMapping(AdminApi.BASE)
 @Tag(name = "Fleet")
 final class FleetRoutes {
-  private static final int MAX_POLICY_BYTES = 1 << 16;
-
   /** The last two are null while it is the policy of the settings file. */
   record PolicyView(
       String name, String definition, @Nullable String appliedBy, @Nullable Instant appliedAt) {}
@@ -67,9 +64,9 @@ final class FleetRoutes {
   @PutMapping("/policy")
   PolicyView applyPolicy(@RequestAttribute String actor, HttpServletRequest request)
       throws IOException {
-    String definition = TextFiles.decode(Services.bodyOf(request, MAX_POLICY_BYTES), "policy");
+    String definition = Services.policyIn(request);
     new Policies(services.store()).apply(actor, DefinedPolicy.parse(definition));
-    services.mirror().sync();
+    services.mirror().step();
     return showPolicy();
   }
 }

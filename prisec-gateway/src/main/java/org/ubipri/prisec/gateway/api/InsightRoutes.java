@@ -1,5 +1,6 @@
 package org.ubipri.prisec.gateway.api;
 
+import io.swagger.v3.oas.annotations.Hidden;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.media.Content;
 import io.swagger.v3.oas.annotations.media.Schema;
@@ -24,7 +25,6 @@ import org.ubipri.prisec.gateway.insight.PolicyPreview;
 import org.ubipri.prisec.gateway.insight.WhatIf;
 import org.ubipri.prisec.gateway.live.FleetAccess;
 import org.ubipri.prisec.gateway.live.Member;
-import org.ubipri.prisec.internal.io.TextFiles;
 import org.ubipri.prisec.internal.lazy.Lazy;
 import org.ubipri.prisec.internal.library.ProfileLibrary;
 import org.ubipri.prisec.policy.Policy;
@@ -37,8 +37,6 @@ import org.ubipri.prisec.profile.Profile;
 final class InsightRoutes {
   static final String WHAT_IF = "/what-if";
   static final String PREVIEW = "/policy/preview";
-
-  private static final int MAX_POLICY_BYTES = 1 << 16;
 
   record ProfileName(String id, String description) {}
 
@@ -62,9 +60,8 @@ final class InsightRoutes {
     services.config().follow(settings -> this.prisec = prisec.withPolicy(settings.policy()));
   }
 
-  @Operation(
-      summary =
-          "Search devices by words in their id, owner or groups, and by the context that holds now")
+  /** The console's own: by words in the id, owner or groups, and by the context that holds now. */
+  @Hidden
   @GetMapping("/device-search")
   DeviceSearch.Found<DeviceCiphers.Listed> searchDevices(
       @RequestParam(defaultValue = "") String text,
@@ -83,7 +80,8 @@ final class InsightRoutes {
     return ciphers().explain(id);
   }
 
-  @Operation(summary = "List the profiles, ciphers and built-in policies that can be named")
+  /** The console's own: the profiles, ciphers and built-in policies that can be named. */
+  @Hidden
   @GetMapping("/choices")
   Choices listChoices() {
     ProfileLibrary library = profiles.get();
@@ -111,8 +109,7 @@ final class InsightRoutes {
               content = @Content(mediaType = "text/plain", schema = @Schema(type = "string"))))
   @PostMapping(PREVIEW)
   PolicyPreview.Preview previewPolicy(HttpServletRequest request) throws IOException {
-    Policy proposed =
-        Policies.parse(TextFiles.decode(Services.bodyOf(request, MAX_POLICY_BYTES), "policy"));
+    Policy proposed = Policies.parse(Services.policyIn(request));
     return PolicyPreview.of(services.store(), fleet, prisec, proposed);
   }
 

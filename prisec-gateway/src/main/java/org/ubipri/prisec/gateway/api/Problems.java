@@ -1,5 +1,9 @@
 package org.ubipri.prisec.gateway.api;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -40,6 +44,17 @@ final class Problems extends ResponseEntityExceptionHandler {
     return JsonMapper.shared()
         .writeValueAsString(
             Map.of("title", status.getReasonPhrase(), "status", status.value(), "detail", detail));
+  }
+
+  /** For a refusal by a filter. */
+  static void send(HttpServletResponse response, HttpStatus status, String detail)
+      throws IOException {
+    if (status == HttpStatus.UNAUTHORIZED) {
+      response.setHeader("WWW-Authenticate", "Bearer");
+    }
+    response.setStatus(status.value());
+    response.setContentType(MEDIA_TYPE);
+    response.getOutputStream().write(json(status, detail).getBytes(UTF_8));
   }
 
   @ExceptionHandler

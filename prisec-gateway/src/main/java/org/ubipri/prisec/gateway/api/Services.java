@@ -11,9 +11,12 @@ import org.ubipri.prisec.gateway.config.GatewayConfig;
 import org.ubipri.prisec.gateway.live.LiveConfig;
 import org.ubipri.prisec.gateway.live.Mirror;
 import org.ubipri.prisec.gateway.store.Store;
+import org.ubipri.prisec.internal.io.TextFiles;
 
 /** What the routes work with. */
 record Services(Store store, Mirror mirror, LiveConfig config, GatewayConfig.Startup startup) {
+  private static final int MAX_POLICY_BYTES = 1 << 16;
+
   Devices devices() {
     return new Devices(store, startup);
   }
@@ -28,7 +31,7 @@ record Services(Store store, Mirror mirror, LiveConfig config, GatewayConfig.Sta
 
   /** Puts a committed change in force before it is acknowledged. */
   <T> T applied(T result) {
-    mirror.sync();
+    mirror.step();
     return result;
   }
 
@@ -43,5 +46,10 @@ record Services(Store store, Mirror mirror, LiveConfig config, GatewayConfig.Sta
           HttpStatus.CONTENT_TOO_LARGE, "The body is over " + limit + " bytes.");
     }
     return body;
+  }
+
+  /** A built-in policy's name, or the text of a policy file. */
+  static String policyIn(HttpServletRequest request) throws IOException {
+    return TextFiles.decode(bodyOf(request, MAX_POLICY_BYTES), "policy");
   }
 }

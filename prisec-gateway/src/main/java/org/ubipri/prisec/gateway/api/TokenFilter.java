@@ -1,7 +1,5 @@
 package org.ubipri.prisec.gateway.api;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpServletRequest;
@@ -19,6 +17,7 @@ import org.ubipri.prisec.error.UnavailableException;
 import org.ubipri.prisec.gateway.admin.Sessions;
 import org.ubipri.prisec.gateway.fleet.Session;
 import org.ubipri.prisec.gateway.fleet.Token;
+import org.ubipri.prisec.gateway.live.LogGate;
 import org.ubipri.prisec.gateway.live.Mirror;
 import org.ubipri.prisec.gateway.live.Recorder;
 import org.ubipri.prisec.internal.text.Text;
@@ -54,6 +53,7 @@ final class TokenFilter extends OncePerRequestFilter {
   private final Mirror mirror;
   private final Recorder recorder;
   private final Sessions sessions;
+  private final LogGate outages = new LogGate();
 
   TokenFilter(Mirror mirror, Recorder recorder, Sessions sessions) {
     this.mirror = mirror;
@@ -81,16 +81,18 @@ final class TokenFilter extends OncePerRequestFilter {
           "API_" + status.name(),
           new InetSocketAddress(request.getRemoteAddr(), request.getRemotePort()),
           detail);
-      answer(response, status, detail);
+      Problems.send(response, status, detail);
       return;
     } catch (UnavailableException e) {
       // The cause may name the database, and nobody is known to be signed in.
-      answer(
+      Problems.send(
           response,
           HttpStatus.SERVICE_UNAVAILABLE,
           "The gateway's database failed, so the token or session cannot be checked. "
               + Problems.SEE_LOG);
-      logger.warn(e.getMessage());
+      if (outages.admits()) {
+        logger.warn(e.getMessage());
+      }
       return;
     }
     chain.doFilter(request, response);
@@ -141,15 +143,5 @@ final class TokenFilter extends OncePerRequestFilter {
       sessions.touch(session);
     }
     return session;
-  }
-
-  private static void answer(HttpServletResponse response, HttpStatus status, String detail)
-      throws IOException {
-    if (status == HttpStatus.UNAUTHORIZED) {
-      response.setHeader("WWW-Authenticate", "Bearer");
-    }
-    response.setStatus(status.value());
-    response.setContentType(Problems.MEDIA_TYPE);
-    response.getOutputStream().write(Problems.json(status, detail).getBytes(UTF_8));
   }
 }

@@ -3,6 +3,7 @@ package org.ubipri.prisec.gateway.live;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
@@ -14,11 +15,16 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.ubipri.prisec.error.PrisecException;
 
-/** Runs the gateway's periodic work. A chore that fails is logged once, and tried again. */
+/**
+ * Runs the gateway's periodic work. A chore that fails is tried again, and logged once, or once a
+ * minute if it fails on and off.
+ */
 public final class Chores implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Chores.class);
 
   private final Map<String, String> failing = new ConcurrentHashMap<>();
+  private final Set<String> logged = ConcurrentHashMap.newKeySet();
+  private final Map<String, LogGate> gates = new ConcurrentHashMap<>();
   private final List<ScheduledExecutorService> threads = new CopyOnWriteArrayList<>();
 
   /** Each has its own thread, so that one which waits for the database delays no other. */
@@ -34,12 +40,15 @@ public final class Chores implements AutoCloseable {
   public void run(String name, Runnable chore) {
     try {
       chore.run();
-      if (failing.remove(name) != null) {
+      failing.remove(name);
+      if (logged.remove(name)) {
         LOG.info("{} works again.", name);
       }
     } catch (RuntimeException e) {
       String problem = name + " fails: " + (e instanceof PrisecException ? e.getMessage() : e);
-      if (failing.put(name, problem) == null) {
+      failing.put(name, problem);
+      if (!logged.contains(name) && gates.computeIfAbsent(name, it -> new LogGate()).admits()) {
+        logged.add(name);
         LOG.error("{}", problem, e instanceof PrisecException ? null : e);
       }
     }

@@ -1,23 +1,15 @@
 package org.ubipri.prisec.gateway.live;
 
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.nio.file.attribute.BasicFileAttributes;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.ubipri.prisec.error.InvalidInputException;
 import org.ubipri.prisec.error.UnavailableException;
 import org.ubipri.prisec.gateway.admin.Policies;
-import org.ubipri.prisec.gateway.config.ConfigFile;
 import org.ubipri.prisec.gateway.config.GatewayConfig;
 import org.ubipri.prisec.gateway.fleet.AuditEvent;
 import org.ubipri.prisec.gateway.store.Store;
@@ -26,22 +18,21 @@ import org.ubipri.prisec.gateway.store.Store;
 public final class LiveConfig {
   private static final Logger LOG = LoggerFactory.getLogger(LiveConfig.class);
 
-  private final Path file;
+  private final SettingsFiles files;
   private final Store store;
   private final Policies policies;
   private final GatewayConfig.Startup started;
   private final List<Consumer<GatewayConfig>> listeners = new CopyOnWriteArrayList<>();
-  private final Map<Path, String> tried = new HashMap<>();
+
   private GatewayConfig inFiles;
   private volatile GatewayConfig current;
   private volatile @Nullable String problem;
-  private Map<Path, String> seen = Map.of();
 
-  public LiveConfig(Path file, Store store) {
-    this.file = file;
+  public LiveConfig(SettingsFiles files, Store store) {
+    this.files = files;
     this.store = store;
     this.policies = new Policies(store);
-    this.inFiles = read();
+    this.inFiles = files.first();
     this.started = inFiles.startup();
     policies.followFile(AuditEvent.GATEWAY, inFiles.definedPolicy());
     this.current = policies.inForce(inFiles);
@@ -51,12 +42,6 @@ public final class LiveConfig {
           current.policy(),
           inFiles.policy());
     }
-  }
-
-  /** Notes each file's version first. One that is bad is watched too, so mending it is enough. */
-  private GatewayConfig read() {
-    tried.clear();
-    return ConfigFile.read(file, path -> tried.put(path, versionOf(path)));
   }
 
   public GatewayConfig get() {
@@ -74,11 +59,9 @@ public final class LiveConfig {
     listener.accept(current);
   }
 
-  /** Reloads once changed files have stayed the same for two calls, and so are saved in full. */
+  /** Reloads if the files have changed. */
   public synchronized void poll() {
-    Map<Path, String> before = seen;
-    seen = tried.keySet().stream().collect(Collectors.toMap(path -> path, LiveConfig::versionOf));
-    if (seen.equals(before) && !seen.equals(tried)) {
+    if (files.haveChanged()) {
       try {
         reload(AuditEvent.GATEWAY);
       } catch (InvalidInputException e) {
@@ -95,7 +78,7 @@ public final class LiveConfig {
   public synchronized void reload(String actor) {
     GatewayConfig next;
     try {
-      next = read();
+      next = files.read();
     } catch (InvalidInputException e) {
       problem = e.getMessage();
       audit(actor, "Kept the earlier settings: " + e.getMessage());
@@ -105,8 +88,7 @@ public final class LiveConfig {
       policies.followFile(actor, next.definedPolicy());
       use(next);
     } catch (UnavailableException e) {
-      // So that the next poll tries again.
-      tried.put(file, "");
+      files.forgetRead();
       throw e;
     }
     problem =
@@ -135,14 +117,5 @@ public final class LiveConfig {
 
   private void audit(String actor, String detail) {
     store.database().change(() -> store.audit().admin(actor, null, detail));
-  }
-
-  private static String versionOf(Path path) {
-    try {
-      BasicFileAttributes it = Files.readAttributes(path, BasicFileAttributes.class);
-      return it.lastModifiedTime() + " " + it.size() + " " + it.fileKey();
-    } catch (IOException e) {
-      return "unreadable";
-    }
   }
 }

@@ -6,12 +6,15 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.HexFormat;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -43,6 +46,9 @@ import org.ubipri.prisec.selection.Offer;
 public final class Mirror implements ContextStore, AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Mirror.class);
 
+  /** New devices are taken in so many at a time, since each one's secret must be opened. */
+  private static final int ARRIVALS_AT_ONCE = 500;
+
   private final Store store;
   private final SpareNumbers spares;
   private final @Nullable Claims claims;
@@ -55,6 +61,12 @@ public final class Mirror implements ContextStore, AutoCloseable {
 
   /** Devices whose new secrets came while the keys were missing. They are refused meanwhile. */
   private final Map<String, Device> unopened = new HashMap<>();
+
+  /** Devices that are in the database, and not yet here. */
+  private final Set<String> arrivals = new LinkedHashSet<>();
+
+  /** Fair, so that a change need not wait for all the steps of a large import. */
+  private final Lock turn = new ReentrantLock(true);
 
   private volatile Map<String, Token> tokens = Map.of();
   private volatile Consumer<String> inboxListener = device -> {};
@@ -78,20 +90,35 @@ public final class Mirror implements ContextStore, AutoCloseable {
   }
 
   /** Catches up with the database. If that fails, the next call starts from the same place. */
-  public synchronized void sync() {
-    Lease.Moment start = Lease.Moment.now();
+  public void sync() {
+    boolean done;
+    do {
+      done = step();
+    } while (!done);
+  }
+
+  /**
+   * Puts every change in force but for part of a large import, so that a block which follows one is
+   * not held up. Returns whether nothing is left.
+   */
+  public boolean step() {
+    turn.lock();
     try {
+      Lease.Moment start = Lease.Moment.now();
       catchUp();
+      lease.renew(start);
+      behind = false;
+      return arrivals.isEmpty();
     } catch (RuntimeException e) {
       behind = true;
       throw e;
+    } finally {
+      turn.unlock();
     }
-    lease.renew(start);
-    behind = false;
   }
 
   private void catchUp() {
-    if (store.changes().revision() != revision) {
+    if (!arrivals.isEmpty() || store.changes().revision() != revision) {
       List<Member> renewed = new ArrayList<>();
       Set<String> inboxes = new HashSet<>();
       revision = store.database().read(() -> load(renewed, inboxes));
@@ -99,29 +126,38 @@ public final class Mirror implements ContextStore, AutoCloseable {
       // A replica serves only its share of the fleet, and reserves for a device when it comes.
       if (!renewed.isEmpty() && claims == null) {
         renewed.forEach(spares::orderFirst);
-        spares.refill();
+        if (arrivals.isEmpty()) {
+          spares.refill();
+        }
       }
     }
   }
 
+  private void loadDevices(Set<String> changed, List<Member> renewed) {
+    List<String> due = new ArrayList<>();
+    boolean areFew = changed.size() <= ARRIVALS_AT_ONCE;
+    changed.forEach(id -> (areFew || members.containsKey(id) ? due : arrivals).add(id));
+    arrivals.stream().limit(ARRIVALS_AT_ONCE).forEach(due::add);
+    Set<String> gone = new HashSet<>(due);
+    // Only a new secret needs the keys, so a block takes effect even if they have gone.
+    Supplier<Optional<Vault>> vault = new Lazy<>(this::vaultIfAny);
+    store
+        .devices()
+        .forEachOf(
+            due,
+            device -> {
+              gone.remove(device.id());
+              put(device, vault, renewed);
+            });
+    gone.forEach(id -> unlist(members.remove(id)));
+    gone.forEach(unopened::remove);
+    due.forEach(arrivals::remove);
+    sharedTerms.clear();
+  }
+
   private long load(List<Member> renewed, Set<String> inboxes) {
     Changes changes = store.changes();
-    Set<String> gone = changes.since(revision, Changes.Kind.DEVICE);
-    if (!gone.isEmpty()) {
-      // Only a new secret needs the keys, so a block takes effect even if they have gone.
-      Supplier<Optional<Vault>> vault = new Lazy<>(this::vaultIfAny);
-      store
-          .devices()
-          .forEachChangedSince(
-              revision,
-              device -> {
-                gone.remove(device.id());
-                put(device, vault, renewed);
-              });
-      gone.forEach(id -> unlist(members.remove(id)));
-      gone.forEach(unopened::remove);
-      sharedTerms.clear();
-    }
+    loadDevices(changes.since(revision, Changes.Kind.DEVICE), renewed);
     for (String owner : changes.since(revision, Changes.Kind.ROLES)) {
       roles.put(owner, store.roles().of(owner));
     }
@@ -145,11 +181,16 @@ public final class Mirror implements ContextStore, AutoCloseable {
   }
 
   /** Opens the secrets that came while the keys were missing, and fails for as long as they are. */
-  public synchronized void openSecrets() {
-    if (!unopened.isEmpty()) {
-      Optional<Vault> vault = Optional.of(store.vault());
-      List.copyOf(unopened.values()).forEach(it -> put(it, () -> vault, new ArrayList<>()));
-      sharedTerms.clear();
+  public void openSecrets() {
+    turn.lock();
+    try {
+      if (!unopened.isEmpty()) {
+        Optional<Vault> vault = Optional.of(store.vault());
+        List.copyOf(unopened.values()).forEach(it -> put(it, () -> vault, new ArrayList<>()));
+        sharedTerms.clear();
+      }
+    } finally {
+      turn.unlock();
     }
   }
 

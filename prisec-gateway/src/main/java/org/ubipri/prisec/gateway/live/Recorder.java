@@ -37,6 +37,7 @@ import org.ubipri.prisec.selection.Offer;
 public final class Recorder implements ProtectionListener, AutoCloseable {
   private static final int MAX_PENDING_DECISIONS = 50_000;
   private static final int MAX_TOPICS = 1000;
+  private static final int GRANTS_LISTED_PER_PERIOD = 5;
   private static final int MAX_DETAIL_LENGTH = 400;
   private static final Duration REPEAT_PERIOD = Duration.ofMinutes(1);
 
@@ -49,6 +50,7 @@ public final class Recorder implements ProtectionListener, AutoCloseable {
   private final Store store;
   private final BlockingQueue<AuditEvent> events = new ArrayBlockingQueue<>(MAX_PENDING_DECISIONS);
   private final Map<Topic, LongAdder> repeats = new ConcurrentHashMap<>();
+  private final Map<String, Integer> grants = new ConcurrentHashMap<>();
   private final LongAdder unlisted = new LongAdder();
   private final Map<String, Sighting> sightings = new ConcurrentHashMap<>();
   private final Map<String, Problem> problems = new ConcurrentHashMap<>();
@@ -73,18 +75,26 @@ public final class Recorder implements ProtectionListener, AutoCloseable {
     if (known == null || known.cipher() != peer.cipher()) {
       sightings.put(
           peer.device(), new Sighting(System.currentTimeMillis(), address, peer.cipher()));
-      listeners.put(peer.device(), Optional.ofNullable(listener));
+      cameTo(peer.device(), listener);
     }
+  }
+
+  /** Notes the environment, if any, of the listener that a verified request came to. */
+  public void cameTo(String device, @Nullable Environment listener) {
+    listeners.put(device, Optional.ofNullable(listener));
   }
 
   @Override
   public void offered(String device, Offer offer, @Nullable Environment listener) {
     offers.put(device, new ApproachTable.Offered(offer, Instant.now()));
-    listeners.put(device, Optional.ofNullable(listener));
+    cameTo(device, listener);
   }
 
   @Override
   public void granted(String device, Decision decision) {
+    if (grants.merge(device, 1, Integer::sum) > GRANTS_LISTED_PER_PERIOD) {
+      return;
+    }
     add(
         AuditEvent.Kind.DECISION,
         device,
@@ -102,7 +112,8 @@ public final class Recorder implements ProtectionListener, AutoCloseable {
   public void failed(
       @Nullable String device, String problem, InetSocketAddress address, String detail) {
     traffic.refusal(problem);
-    Supplier<String> text = () -> cut(Text.printable(detail)) + " (from " + textOf(address) + ")";
+    Supplier<String> text =
+        () -> cut(Text.printable(detail)) + " (from " + Addresses.textOf(address) + ")";
     if (device != null) {
       problems.compute(
           device,
@@ -193,6 +204,16 @@ public final class Recorder implements ProtectionListener, AutoCloseable {
             topic.problem() + ": " + count + " more within a minute");
       }
     }
+    drain(grants)
+        .forEach(
+            (device, count) -> {
+              if (count > GRANTS_LISTED_PER_PERIOD) {
+                add(
+                    AuditEvent.Kind.DECISION,
+                    device,
+                    "Granted " + (count - GRANTS_LISTED_PER_PERIOD) + " more within a minute");
+              }
+            });
     long lost = unlisted.sumThenReset();
     if (lost > 0) {
       add(
@@ -207,7 +228,7 @@ public final class Recorder implements ProtectionListener, AutoCloseable {
     Problem problem = problems.remove(device);
     return new Activity(
         seen == null ? null : Instant.ofEpochMilli(seen.millis()),
-        seen == null ? null : textOf(seen.address()),
+        seen == null ? null : Addresses.textOf(seen.address()),
         seen == null ? null : seen.cipher().toString(),
         problem == null ? null : problem.time(),
         problem == null ? null : problem.problem(),
@@ -217,10 +238,5 @@ public final class Recorder implements ProtectionListener, AutoCloseable {
 
   private static String cut(String text) {
     return text.length() > MAX_DETAIL_LENGTH ? text.substring(0, MAX_DETAIL_LENGTH) + "..." : text;
-  }
-
-  public static String textOf(InetSocketAddress address) {
-    String host = address.getAddress().getHostAddress();
-    return (host.contains(":") ? "[" + host + "]" : host) + ":" + address.getPort();
   }
 }

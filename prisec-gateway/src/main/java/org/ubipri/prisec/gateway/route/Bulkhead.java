@@ -50,6 +50,12 @@ final class Bulkhead {
         throw new Failure(
             Failure.Kind.ROUTE_BUSY, "The route is full, as its upstream is too slow.");
       }
+      // Or a few devices could fill it between them.
+      if (perDevice.containsKey(device)
+          && 2 * waiting.size() >= concurrency * WAITING_PER_RUNNING) {
+        throw new Failure(
+            Failure.Kind.DEVICE_BUSY, "The route is half full, and it has a request under way.");
+      }
       perDevice.merge(device, 1, Integer::sum);
       startsNow = running < concurrency;
       if (startsNow) {

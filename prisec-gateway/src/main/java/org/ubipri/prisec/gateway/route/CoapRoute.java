@@ -58,10 +58,11 @@ final class CoapRoute implements Target {
     return relay;
   }
 
+  /** The second half is for devices that have none, so that a few cannot take all. */
   private boolean isFullFor(Call call) {
-    return relays.size() >= route.upstream().observers()
-        || relays.stream().filter(it -> it.device().equals(call.peer().device())).count()
-            >= Bulkhead.MAX_PER_DEVICE;
+    int limit = route.upstream().observers();
+    long own = relays.stream().filter(it -> it.device().equals(call.peer().device())).count();
+    return relays.size() >= (own == 0 ? limit : (limit + 1) / 2) || own >= Bulkhead.MAX_PER_DEVICE;
   }
 
   private CompletableFuture<Response> send(Call call, Tail tail) {

@@ -6,6 +6,7 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -20,12 +21,20 @@ import org.ubipri.prisec.gateway.store.InboxTable;
 /** {@code /inbox}: the value that a service has put for the device, to read or to observe. */
 final class Inbox implements Target {
   private static final int READERS = 2;
-  private static final int MAX_WAITING = 50_000;
+
+  /** At 3 KiB each, the readers' requests take under a tenth of the heap. */
+  private static final long MAX_WAITING = Math.min(50_000, Runtime.getRuntime().maxMemory() >> 16);
+
+  private static final int MAX_UNSENT_BYTES = 2 << 20;
 
   /** Only a reader's own thread touches the count. */
   private record Observer(Call call, AtomicInteger notifications) {}
 
   private final InboxTable table;
+
+  /** Readers would outrun a busy CoAP stack, and fill its queue with values. */
+  private final Semaphore unsentBytes = new Semaphore(MAX_UNSENT_BYTES);
+
   private final Map<String, List<Observer>> observers = new ConcurrentHashMap<>();
 
   /** A device always has the same reader, so that an older value cannot overtake a newer one. */
@@ -85,11 +94,19 @@ final class Inbox implements Target {
       value.ifPresent(
           it ->
               response.setPayload(it.content()).getOptions().setContentFormat(it.contentFormat()));
+      int bytes = Math.min(response.getPayloadSize(), MAX_UNSENT_BYTES);
+      try {
+        unsentBytes.acquire(bytes);
+      } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
+        return;
+      }
       if (observer.call().observes()) {
         observer.call().notifyWith(response, observer.notifications().incrementAndGet());
       } else {
         observer.call().answer(response);
       }
+      observer.call().exchange().execute(() -> unsentBytes.release(bytes));
     }
   }
 

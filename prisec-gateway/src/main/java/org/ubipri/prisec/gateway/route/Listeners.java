@@ -17,7 +17,7 @@ import org.ubipri.prisec.coap.PrisecServer;
 import org.ubipri.prisec.coap.Transport;
 import org.ubipri.prisec.error.UnavailableException;
 import org.ubipri.prisec.gateway.config.GatewayConfig;
-import org.ubipri.prisec.gateway.live.Recorder;
+import org.ubipri.prisec.gateway.live.Addresses;
 import org.ubipri.prisec.policy.Environment;
 
 /** The CoAP listeners. They start after all else, and stop first, once requests have finished. */
@@ -31,6 +31,8 @@ public final class Listeners implements SmartLifecycle {
   /** Room for a fleet that wakes at once. The kernel may allow less. */
   private static final int SOCKET_BUFFER_BYTES = 4 << 20;
 
+  private static final int MAX_UNSENT_DATAGRAMS = 8192;
+
   private final CoapServer server;
   private final Router router;
   private volatile boolean running;
@@ -40,17 +42,21 @@ public final class Listeners implements SmartLifecycle {
         Transport.defaultConfiguration()
             .set(CoapConfig.MAX_RESOURCE_BODY_SIZE, settings.maxBodyBytes())
             .set(UdpConfig.UDP_RECEIVE_BUFFER_SIZE, SOCKET_BUFFER_BYTES)
-            .set(CoapConfig.MAX_SERVER_OBSERVES, 50_000);
+            .set(UdpConfig.UDP_CONNECTOR_OUT_CAPACITY, MAX_UNSENT_DATAGRAMS)
+            // The protection bounds them by their memory, and fairly.
+            .set(CoapConfig.MAX_SERVER_OBSERVES, 0);
     this.router = router;
     this.server = new CoapServer(configuration);
     server.setMessageDeliverer(router.deliverer(configuration));
     for (GatewayConfig.Listener listener : settings.listeners()) {
       Transport transport = Transport.udp(listener.address()).withConfiguration(configuration);
       Environment network = listener.environment();
-      server.addEndpoint(
+      Endpoint endpoint =
           network == null
               ? protection.endpoint(transport)
-              : router.tied(protection.endpoint(transport, network), network));
+              : protection.endpoint(transport, network);
+      router.follow(endpoint, network);
+      server.addEndpoint(endpoint);
     }
   }
 
@@ -60,7 +66,7 @@ public final class Listeners implements SmartLifecycle {
 
   public List<String> addresses() {
     return server.getEndpoints().stream()
-        .map(it -> "coap://" + Recorder.textOf(it.getAddress()))
+        .map(it -> "coap://" + Addresses.textOf(it.getAddress()))
         .toList();
   }
 
@@ -79,7 +85,7 @@ public final class Listeners implements SmartLifecycle {
       } catch (IOException e) {
         throw new UnavailableException(
             "Cannot listen for CoAP on "
-                + Recorder.textOf(endpoint.getAddress())
+                + Addresses.textOf(endpoint.getAddress())
                 + ": "
                 + e.getMessage()
                 + ".",

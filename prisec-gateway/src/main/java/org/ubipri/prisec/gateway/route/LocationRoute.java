@@ -120,7 +120,7 @@ final class LocationRoute implements Target {
                 .orElseGet(
                     () ->
                         Report.afterMove(earlier, accepted && move.exiting(), settings.trusted())));
-    mirror.sync();
+    mirror.step();
   }
 
   private static Optional<AccessContext> contextIn(HttpResponse<byte[]> reply) {

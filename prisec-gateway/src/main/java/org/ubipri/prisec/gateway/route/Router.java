@@ -2,24 +2,22 @@ package org.ubipri.prisec.gateway.route;
 
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
+import java.security.Principal;
 import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
-import java.util.StringJoiner;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.eclipse.californium.core.CoapResource;
-import org.eclipse.californium.core.coap.CoAP.Code;
 import org.eclipse.californium.core.coap.CoAP.ResponseCode;
-import org.eclipse.californium.core.coap.MediaTypeRegistry;
 import org.eclipse.californium.core.coap.Response;
 import org.eclipse.californium.core.network.Endpoint;
 import org.eclipse.californium.core.network.Exchange;
+import org.eclipse.californium.core.network.interceptors.MessageInterceptorAdapter;
 import org.eclipse.californium.core.server.MessageDeliverer;
 import org.eclipse.californium.core.server.ServerMessageDeliverer;
 import org.eclipse.californium.core.server.resources.Resource;
@@ -126,9 +124,24 @@ public final class Router implements AutoCloseable {
   }
 
   /** Notes a listener's environment, which is recorded with the devices that use it. */
-  Endpoint tied(Endpoint listener, Environment network) {
-    ties.put(listener, network);
-    return listener;
+  void follow(Endpoint listener, @Nullable Environment network) {
+    if (network != null) {
+      ties.put(listener, network);
+    }
+    // A request below the floor never gets here, and the listener may be why.
+    listener.addInterceptor(
+        new MessageInterceptorAdapter() {
+          @Override
+          public void sendResponse(Response response) {
+            if (response.getCode() != ResponseCode.FORBIDDEN) {
+              return;
+            }
+            Principal device = response.getDestinationContext().getPeerIdentity();
+            if (device != null) {
+              recorder.cameTo(device.getName(), network);
+            }
+          }
+        });
   }
 
   /** Takes the place of a server's tree of resources. */
@@ -168,14 +181,14 @@ public final class Router implements AutoCloseable {
     if (draining) {
       throw new Failure(Failure.Kind.ROUTE_BUSY, "The gateway is stopping.");
     } else if (current.echo() && path.equals(OwnPaths.ECHO)) {
-      echo(call);
+      OwnResources.echo(call);
     } else if (path.equals(OwnPaths.INBOX)) {
       inbox.handle(call);
     } else if (path.equals(OwnPaths.LOCATION)
         && (current.location() != null || isBlockedByReport(call))) {
       locate(call, current.location());
     } else if (path.equals(OwnPaths.DISCOVERY)) {
-      discover(call, current);
+      OwnResources.discover(call, pathsFor(call, current));
     } else {
       forward(call, path, current);
     }
@@ -225,45 +238,15 @@ public final class Router implements AutoCloseable {
     return route.admits(call.peer().device(), call.member().device().description().groups());
   }
 
-  private static void echo(Call call) {
-    if (call.request().getCode() != Code.POST) {
-      throw new Failure(Failure.Kind.BAD_METHOD, "/echo takes only POST.");
-    }
-    Response response = new Response(ResponseCode.CHANGED);
-    if (call.options().hasContentFormat()) {
-      response.getOptions().setContentFormat(call.options().getContentFormat());
-    }
-    response.setPayload(call.request().getPayload());
-    call.answer(response);
-  }
-
-  /** Lists what this device may use (RFC 6690). */
-  private static void discover(Call call, Table current) {
-    if (call.request().getCode() != Code.GET) {
-      throw new Failure(Failure.Kind.BAD_METHOD, "/.well-known/core takes only GET.");
-    }
-    StringJoiner links = new StringJoiner(",").add("</inbox>;obs");
-    if (current.echo()) {
-      links.add("</echo>");
-    }
-    if (current.location() != null) {
-      links.add("</user/location>");
-    }
-    current.routes().stream()
-        .map(Entry::route)
-        .filter(route -> admits(route, call))
-        .forEach(
-            route ->
-                links.add(
-                    route.path().stream()
-                        .map(Tail::encode)
-                        .collect(Collectors.joining("/", "</", ">"))));
-    Response response = new Response(ResponseCode.CONTENT);
-    response
-        .setPayload(links.toString())
-        .getOptions()
-        .setContentFormat(MediaTypeRegistry.APPLICATION_LINK_FORMAT);
-    call.answer(response);
+  private static Stream<List<String>> pathsFor(Call call, Table current) {
+    return Stream.of(
+            Stream.ofNullable(current.echo() ? OwnPaths.ECHO : null),
+            Stream.ofNullable(current.location()).map(it -> OwnPaths.LOCATION),
+            current.routes().stream()
+                .map(Entry::route)
+                .filter(route -> admits(route, call))
+                .map(GatewayConfig.Route::path))
+        .flatMap(paths -> paths);
   }
 
   /** Frees what ended observations hold. Call it about once a second. */

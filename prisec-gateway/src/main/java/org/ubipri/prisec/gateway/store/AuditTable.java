@@ -5,11 +5,16 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.gateway.fleet.AuditEvent;
 
 /** The audit log. An admin change is written in the transaction that makes it. */
 public final class AuditTable {
+  private static final String NOT_ADMIN = "kind <> '" + AuditEvent.Kind.ADMIN + "'";
+  private static final String REFUSALS = "kind = '" + AuditEvent.Kind.REFUSAL + "'";
+  private static final int DEVICES_THAT_CAN_FILL_IT = 100;
+
   private final Database database;
 
   AuditTable(Database database) {
@@ -60,12 +65,59 @@ public final class AuditTable {
         values.toArray());
   }
 
-  /** Only age removes an admin change, so that a flood of refusals cannot push one out. */
+  /**
+   * Only age removes an admin change. Of other events, a device that has very many loses its own
+   * first, and then refusals go if they are over half, since anyone can cause those.
+   */
   public void prune(Instant olderThan, int maxEvents) {
-    database.update("DELETE FROM audit WHERE happened_at < ?", olderThan.toEpochMilli());
-    database.update(
-        "DELETE FROM audit WHERE kind <> ? AND id <= (SELECT max(id) FROM audit) - ?",
-        AuditEvent.Kind.ADMIN.toString(),
-        maxEvents);
+    database.record(
+        () -> database.update("DELETE FROM audit WHERE happened_at < ?", olderThan.toEpochMilli()));
+    if (database.number(
+            "SELECT coalesce((SELECT max(id) FROM audit) - (SELECT min(id) FROM audit), 0)")
+        < maxEvents) {
+      return;
+    }
+    long excess = count(NOT_ADMIN) - maxEvents;
+    if (excess <= 0) {
+      return;
+    }
+    int share = Math.max(1, maxEvents / DEVICES_THAT_CAN_FILL_IT);
+    for (Map.Entry<String, Long> busy : devicesWithMoreThan(share)) {
+      excess -=
+          deleteOldest(
+              Math.min(excess, busy.getValue() - share),
+              NOT_ADMIN + " AND device = ?",
+              busy.getKey());
+    }
+    excess -= deleteOldest(Math.min(excess, count(REFUSALS) - maxEvents / 2), REFUSALS);
+    deleteOldest(excess, NOT_ADMIN);
+  }
+
+  private List<Map.Entry<String, Long>> devicesWithMoreThan(int events) {
+    return database.list(
+        "SELECT device, count(*) FROM audit WHERE %s AND device IS NOT NULL GROUP BY device HAVING count(*) > ? ORDER BY 2 DESC"
+            .formatted(NOT_ADMIN),
+        (row, n) -> Map.entry(row.getString(1), row.getLong(2)),
+        events);
+  }
+
+  private long count(String condition) {
+    return database.number("SELECT count(*) FROM audit WHERE " + condition);
+  }
+
+  private long deleteOldest(long count, String condition, Object... values) {
+    if (count <= 0) {
+      return 0;
+    }
+    database.record(
+        () ->
+            database.update(
+                "DELETE FROM audit WHERE id IN (SELECT id FROM audit WHERE "
+                    + condition
+                    + " ORDER BY id LIMIT "
+                    + count
+                    + ")",
+                values));
+    return count;
   }
 }

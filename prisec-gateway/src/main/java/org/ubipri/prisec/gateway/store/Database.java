@@ -42,10 +42,11 @@ public final class Database implements AutoCloseable {
       new TransactionTemplate(new JdbcTransactionManager(pool));
 
   /** Writers hold a connection while they wait for the lock, and must leave some for devices. */
-  private final Semaphore writers = new Semaphore(Postgres.MAX_CONNECTIONS / 2, true);
+  private final Semaphore writers;
 
   private Database(Engine engine) {
     this.engine = engine;
+    this.writers = new Semaphore(engine.maxWriters(), true);
     pool.setMinimumIdle(1);
     engine.configure(pool, jdbc);
   }
@@ -103,7 +104,7 @@ public final class Database implements AutoCloseable {
 
   /** Makes changes, all or none, with no other writer in between. */
   public <T> T write(Supplier<T> changes) {
-    if (engine instanceof Sqlite || TransactionSynchronizationManager.hasResource(pool)) {
+    if (TransactionSynchronizationManager.hasResource(pool)) {
       return locked(changes);
     }
     awaitTurn();
@@ -141,10 +142,10 @@ public final class Database implements AutoCloseable {
 
   /** Writes what no gateway mirrors. Replicas do so side by side, without the write lock. */
   public void record(Runnable changes) {
-    if (engine instanceof Sqlite) {
-      change(changes);
-    } else {
+    if (engine.writesSideBySide()) {
       transaction(engine::beginWrite, done(changes));
+    } else {
+      change(changes);
     }
   }
 

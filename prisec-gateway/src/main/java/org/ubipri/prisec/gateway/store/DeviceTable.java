@@ -25,6 +25,7 @@ import org.ubipri.prisec.policy.Environment;
 
 /** The enrolled devices. Call the methods that change them inside {@link Database#write}. */
 public final class DeviceTable {
+  private static final int IDS_AT_ONCE = 500;
   private static final List<String> COLUMNS =
       List.of(
           "id",
@@ -86,13 +87,16 @@ public final class DeviceTable {
             limit);
   }
 
-  /** Reads one at a time, since there may be very many. */
-  public void forEachChangedSince(long revision, Consumer<Device> action) {
-    database.forEach(
-        "SELECT * FROM devices WHERE id IN (SELECT name FROM changes WHERE revision > ? AND kind || '' = ?)",
-        row -> action.accept(read(row, 0)),
-        revision,
-        Changes.Kind.DEVICE.name());
+  /** Reads a few at a time, since there may be very many. An unknown id is skipped. */
+  public void forEachOf(List<String> ids, Consumer<Device> action) {
+    for (int start = 0; start < ids.size(); start += IDS_AT_ONCE) {
+      List<String> part = ids.subList(start, Math.min(start + IDS_AT_ONCE, ids.size()));
+      database.forEach(
+          "SELECT * FROM devices WHERE id IN (%s)"
+              .formatted(String.join(", ", Collections.nCopies(part.size(), "?"))),
+          row -> action.accept(read(row, 0)),
+          part.toArray());
+    }
   }
 
   public long count() {

@@ -17,6 +17,12 @@ sealed interface Engine permits Sqlite, Postgres {
 
   void configure(HikariDataSource pool, JdbcTemplate jdbc);
 
+  /** How many writers may wait for the write lock, each on a connection that readers then lack. */
+  int maxWriters();
+
+  /** Whether what no gateway mirrors can be written without the write lock. */
+  boolean writesSideBySide();
+
   /** Whether the schema's history table exists. */
   boolean hasTables(JdbcTemplate jdbc);
 

@@ -34,6 +34,11 @@ record FleetState(
       FROM fleet
       """;
 
+  /** The fleet's id alone, which names a replica's mark and so leads to the replica's own id. */
+  static String idOf(Database database) {
+    return database.first("SELECT id FROM fleet", (row, n) -> row.getString(1)).orElseThrow();
+  }
+
   static FleetState read(Database database, String replica) {
     return database
         .first(

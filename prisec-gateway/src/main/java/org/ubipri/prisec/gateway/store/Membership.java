@@ -47,6 +47,7 @@ public final class Membership {
   private volatile String id = "";
   private volatile long raisedTo;
   private volatile long above;
+  private volatile boolean markFailed;
   private volatile @Nullable String expulsion;
   private volatile @Nullable FleetState last;
 
@@ -58,8 +59,7 @@ public final class Membership {
   }
 
   synchronized void join() {
-    Optional<FleetMark> mark =
-        FleetMark.read(FleetMark.fileOf(home, FleetState.read(database, "").id()));
+    Optional<FleetMark> mark = FleetMark.read(FleetMark.fileOf(home, FleetState.idOf(database)));
     FleetState state = FleetState.read(database, mark.map(FleetMark::replica).orElse(""));
     if (!state.durable()) {
       throw new UnavailableException(
@@ -77,6 +77,7 @@ public final class Membership {
     commits.set(0);
     last = state;
     replicas.add(id);
+    mark.map(FleetMark::replica).ifPresent(replicas::unlist);
     writeMark(Math.max(state.above(), mark.map(FleetMark::above).orElse(0L)));
   }
 
@@ -104,6 +105,13 @@ public final class Membership {
     }
     commits.accumulateAndGet(counts.get(0), Math::max);
     return results;
+  }
+
+  /** Fails while the mark cannot be written, so that no numbers are reserved in vain. */
+  void requireWritableMark() {
+    if (markFailed) {
+      writeMark(above);
+    }
   }
 
   /** Makes sure that the mark is above a reservation, before that is used. */
@@ -194,8 +202,14 @@ public final class Membership {
 
   private synchronized void writeMark(long atLeast) {
     long next = Math.max(above, atLeast);
-    new FleetMark(next, id, commits.get())
-        .write(FleetMark.fileOf(home, Objects.requireNonNull(last).id()));
+    try {
+      new FleetMark(next, id, commits.get())
+          .write(FleetMark.fileOf(home, Objects.requireNonNull(last).id()));
+    } catch (UnavailableException e) {
+      markFailed = true;
+      throw e;
+    }
+    markFailed = false;
     above = next;
   }
 }

@@ -18,7 +18,7 @@ record Postgres(PostgresAddress address, Duration maxPause) implements Engine {
   static final Duration REPLICAS_PAUSE = Duration.ofSeconds(5);
   static final Duration LONG_PAUSE = Duration.ofMinutes(2);
 
-  static final int MAX_CONNECTIONS = 16;
+  private static final int MAX_CONNECTIONS = 16;
   private static final int FETCHED_ROWS = 2000;
   private static final Duration CONNECT_PATIENCE = Duration.ofSeconds(3);
   private static final Duration ANSWER_PATIENCE = Duration.ofSeconds(10);
@@ -62,6 +62,16 @@ record Postgres(PostgresAddress address, Duration maxPause) implements Engine {
     jdbc.setFetchSize(FETCHED_ROWS);
     // A cancelled wait for a standby is reported as a success with a warning.
     jdbc.setIgnoreWarnings(false);
+  }
+
+  @Override
+  public int maxWriters() {
+    return MAX_CONNECTIONS / 2;
+  }
+
+  @Override
+  public boolean writesSideBySide() {
+    return true;
   }
 
   @Override

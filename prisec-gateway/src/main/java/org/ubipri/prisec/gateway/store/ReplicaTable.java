@@ -31,7 +31,7 @@ public final class ReplicaTable {
     this.database = database;
   }
 
-  /** In order of their names. An earlier start under the same name is left out once it is quiet. */
+  /** In order of their names. One that was stopped is left out if a later one has its name. */
   public List<Replica> list() {
     Set<String> names = new HashSet<>();
     return database
@@ -41,7 +41,7 @@ public final class ReplicaTable {
             ReplicaTable::read,
             LISTED_FOR.toMillis())
         .stream()
-        .filter(it -> names.add(it.name()) || it.status().isRunning())
+        .filter(it -> names.add(it.name()) || it.status() != Replica.Status.STOPPED)
         .sorted(Comparator.comparing(Replica::name))
         .toList();
   }
@@ -66,6 +66,11 @@ public final class ReplicaTable {
         "UPDATE replicas SET seen_at = " + NOW + ", report = ? WHERE id = ?",
         JsonMapper.shared().writeValueAsString(report),
         id);
+  }
+
+  /** For the earlier start of a replica that has started again. */
+  void unlist(String id) {
+    database.update("UPDATE replicas SET report = NULL WHERE id = ?", id);
   }
 
   void stopped(String id) {

@@ -81,6 +81,7 @@ public final class SharedContexts implements Counters {
   /** It does not take the write lock, and so needs no patience. */
   @Override
   public Map<String, Long> reserve(Collection<Device> wanted, int count, Duration patience) {
+    membership.requireWritableMark();
     Map<String, Long> ends = commit(RESERVE, List.copyOf(wanted), device -> count, count);
     ends.values().stream().max(Long::compare).ifPresent(membership::cover);
     ends.replaceAll((device, end) -> end - count);

@@ -14,6 +14,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.ubipri.prisec.error.UnavailableException;
@@ -41,6 +42,7 @@ final class SoleCounters implements Counters {
   private final Lock turn = new ReentrantLock();
   private Path file;
   private long above;
+  private @Nullable HighWaterMark unwritten;
 
   SoleCounters(Database database, DeviceTable devices, AuditTable audit, Path folder) {
     this.database = database;
@@ -60,6 +62,7 @@ final class SoleCounters implements Counters {
   }
 
   private Recovery compareWithMark() {
+    unwritten = null;
     Optional<String> id = markId();
     Optional<HighWaterMark> mark = id.map(this::fileOf).flatMap(HighWaterMark::read);
     if (mark.isEmpty()) {
@@ -125,6 +128,8 @@ final class SoleCounters implements Counters {
   }
 
   private Map<String, Long> advance(Collection<Device> wanted, int count, Duration patience) {
+    // On a full disk, every try would otherwise use up another block of numbers.
+    writeMark();
     String stamp = UUID.randomUUID().toString();
     Map<String, Long> firsts = new HashMap<>();
     changeWithin(
@@ -148,8 +153,16 @@ final class SoleCounters implements Counters {
     for (long first : firsts.values()) {
       above = Math.max(above, first + count);
     }
-    new HighWaterMark(above, stamp).write(file);
+    unwritten = new HighWaterMark(above, stamp);
+    writeMark();
     return firsts;
+  }
+
+  private void writeMark() {
+    if (unwritten != null) {
+      unwritten.write(file);
+      unwritten = null;
+    }
   }
 
   private void changeWithin(Duration patience, Runnable changes) {

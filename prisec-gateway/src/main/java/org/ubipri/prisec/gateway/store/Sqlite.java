@@ -10,7 +10,6 @@ import org.ubipri.prisec.internal.io.PrivateFiles;
 
 /** One gateway's file. Several processes may use it at once, and every commit is durable. */
 record Sqlite(Path file) implements Engine {
-  /** More than the threads that can wait to write, so that a reader always finds a connection. */
   private static final int MAX_CONNECTIONS = 64;
 
   /** As a URI, since the driver would take a question mark in a path for its options. */
@@ -42,6 +41,16 @@ record Sqlite(Path file) implements Engine {
     source.setUrl(url());
     pool.setDataSource(source);
     pool.setMaximumPoolSize(MAX_CONNECTIONS);
+  }
+
+  @Override
+  public int maxWriters() {
+    return MAX_CONNECTIONS / 2;
+  }
+
+  @Override
+  public boolean writesSideBySide() {
+    return false;
   }
 
   @Override

@@ -24,11 +24,13 @@ public final class Vault {
   private static final byte[] NONE = {};
 
   private final Path file;
+  private final String sealingKey;
   private final Prisec prisec;
   private final Sealer sealer;
 
   Vault(Path file, Keyring keys) {
     this.file = file;
+    this.sealingKey = keys.sealingKeyId();
     // Loading the native library would take longer than most commands do.
     this.prisec = Prisec.builder().keys(keys).nativeMode(NativeMode.OFF).build();
     this.sealer = prisec.sealerIgnoringPolicy(Cipher.AES_256_GCM);
@@ -40,6 +42,11 @@ public final class Vault {
         sealer.seal(credentials.masterSecret(), binding(device, credentials.cipher(), senderId));
     return new Secret(
         credentials.cipher(), senderId, Base64.getEncoder().encodeToString(sealed), state, since);
+  }
+
+  /** False if the keys were rotated between the two. */
+  public boolean sealsAs(Vault other) {
+    return sealingKey.equals(other.sealingKey);
   }
 
   public Credentials open(Device device) {

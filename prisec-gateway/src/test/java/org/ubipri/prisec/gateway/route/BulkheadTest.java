@@ -33,11 +33,20 @@ class BulkheadTest {
   }
 
   @Test
-  void oneDeviceCannotFillTheRoute() {
-    IntStream.range(0, Bulkhead.MAX_PER_DEVICE).forEach(i -> run("greedy", NEVER).isDone());
+  void oneDeviceHasOnlySoManyUnderWay() {
+    Bulkhead wide = new Bulkhead(32, Runnable::run);
+    Runnable ask = () -> wide.run("greedy", NEVER, CompletableFuture::new).isDone();
+    IntStream.range(0, Bulkhead.MAX_PER_DEVICE).forEach(i -> ask.run());
 
-    assertThatThrownBy(() -> run("greedy", NEVER)).isInstanceOf(Failure.class);
-    assertThat(run("other", NEVER)).isNotDone();
+    assertThatThrownBy(ask::run).hasMessageContaining("16 requests under way");
+  }
+
+  @Test
+  void aFewDevicesCannotFillTheRoute() {
+    IntStream.range(0, 10).forEach(i -> run("greedy " + i % 2, NEVER).isDone());
+
+    assertThatThrownBy(() -> run("greedy 0", NEVER)).hasMessageContaining("half full");
+    IntStream.range(0, 8).forEach(i -> assertThat(run("other " + i, NEVER)).isNotDone());
   }
 
   @Test

@@ -4,6 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import java.io.IOException;
+import java.net.Socket;
+import java.net.URI;
 import java.net.URLEncoder;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -17,6 +20,7 @@ import org.eclipse.californium.core.coap.CoAP.Code;
 import org.eclipse.californium.core.coap.MediaTypeRegistry;
 import org.eclipse.californium.core.coap.Request;
 import org.eclipse.californium.core.coap.Response;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -27,6 +31,7 @@ import org.ubipri.prisec.gateway.store.Store;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
+@Tag("store")
 class AdminApiTest extends SiteCase {
   @Test
   void everyDescribedRouteButLivenessNeedsATokenAndAReaderChangesNothing() {
@@ -62,6 +67,11 @@ class AdminApiTest extends SiteCase {
         List.of("/api/v1/openapi.json", "/health/live/../ready", "/health/live;/", "/nothing")) {
       site.call("GET", path, null, "text/plain", null).expect(401);
     }
+    // The console's own routes are not described.
+    site.call("GET", "/api/v1/choices", null, "text/plain", null).expect(401);
+    site.call("GET", "/api/v1/device-search", null, "text/plain", null).expect(401);
+    site.call("POST", "/api/v1/devices/x/export.zip", "{}", "application/json", null).expect(401);
+    site.call("POST", "/api/v1/devices/x/export.zip", "{}", "application/json", reader).expect(403);
     try (Store store = Store.open(site.home)) {
       new Tokens(store).revoke("test", "reader");
     }
@@ -96,6 +106,44 @@ class AdminApiTest extends SiteCase {
 
     assertThat(reply.type()).startsWith("application/problem+json");
     assertThat(reply.json().get("detail").asString()).contains(cause);
+  }
+
+  /** Only the length is announced, so an answer shows that the body was not waited for. */
+  @ParameterizedTest
+  @CsvSource({
+    "POST /devices.csv, 33554433",
+    "PUT /policy, 65537",
+    "POST /policy/preview, 65537",
+    "PUT /devices/a/location, 1048577",
+    "PUT /devices/a/inbox, 65537"
+  })
+  void aBodyPastItsLimitIsRefusedUnread(String route, int length) throws IOException {
+    URI admin = URI.create(site.gateway.adminAddress());
+    try (Socket socket = new Socket(admin.getHost(), admin.getPort())) {
+      String head =
+          "%s HTTP/1.1\r\nHost: gateway\r\nAuthorization: Bearer %s\r\nContent-Length: %d\r\n\r\n";
+      socket
+          .getOutputStream()
+          .write(
+              head.formatted(route.replace(" ", " /api/v1"), site.token, length).getBytes(UTF_8));
+
+      assertThat(socket.getInputStream().readNBytes(12)).asString(UTF_8).endsWith("413");
+    }
+  }
+
+  @Test
+  void jsonAndHeadersPastTheirLimitsAreRefused() {
+    assertThat(site.api("POST", "/devices", " ".repeat(1_100_000) + "{}").expect(400).text())
+        .contains("1000000");
+    site.api("POST", "/what-if", "{`ciphers`:" + "[".repeat(100_000)).expect(400);
+    site.api("GET", "/devices?owner=" + "x".repeat(8192), null).expect(400);
+    site.api("GET", "/devices?limit=1001", null).expect(400);
+    String groups = IntStream.range(0, 33).mapToObj(i -> "g" + i).collect(Collectors.joining(","));
+    String device = "{`id`:`%s`,`level`:2,`environment`:3,`groups`:[`%s`]}";
+    assertThat(site.api("POST", "/devices", device.formatted("a", groups)).text())
+        .contains("32 groups");
+    assertThat(site.api("POST", "/devices", device.formatted("a".repeat(65), "")).text())
+        .contains("64 characters");
   }
 
   @Test

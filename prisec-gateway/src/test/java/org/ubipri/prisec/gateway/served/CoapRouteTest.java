@@ -177,6 +177,16 @@ class CoapRouteTest extends SiteCase {
   }
 
   @Test
+  void theSecondHalfOfTheObservationsIsForDevicesThatHaveNone() throws Exception {
+    site.configure(route.formatted(", observers: 4"));
+    Sensor greedy = site.sensor("");
+    for (int i = 0; i < 3; i++) {
+      assertThat(greedy.observe("/plant/reading?" + i).next().isNotification()).isEqualTo(i < 2);
+    }
+    assertThat(site.sensor("").observe("/plant/reading").next().isNotification()).isTrue();
+  }
+
+  @Test
   void aSilentUpstreamTimesOut() throws Exception {
     try (DatagramSocket silent = new DatagramSocket(Site.ANY_PORT)) {
       site.configure(

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -25,6 +26,7 @@ import org.ubipri.prisec.gateway.store.Store;
 import tools.jackson.databind.json.JsonMapper;
 
 /** The console's files and its sign-in, as a browser meets them. */
+@Tag("store")
 class ConsoleTest extends SiteCase {
   private static final HttpClient HTTP = HttpClient.newHttpClient();
   private static final String SESSION = "/console/session";

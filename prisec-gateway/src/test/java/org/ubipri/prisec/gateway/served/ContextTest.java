@@ -13,6 +13,7 @@ import org.eclipse.californium.core.coap.CoAP.Code;
 import org.eclipse.californium.core.coap.CoAP.ResponseCode;
 import org.eclipse.californium.core.coap.Request;
 import org.eclipse.californium.core.coap.Response;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -21,6 +22,7 @@ import org.ubipri.prisec.cipher.Cipher;
 import org.ubipri.prisec.gateway.TestDatabase;
 import tools.jackson.databind.json.JsonMapper;
 
+@Tag("store")
 class ContextTest extends SiteCase {
   private static final String UBIPRI =
       "ubipri: {url: SERVICE/ubipri, token: shared, tokens: {ana: hers}, trusted: %s}\nroutes: [{path: /r, to: SERVICE}]";

@@ -130,7 +130,7 @@ class HttpRouteTest extends SiteCase {
     Sensor sensor = site.sensor("");
     sensor.echo();
     List<Request> stalled =
-        IntStream.range(0, 10)
+        IntStream.range(0, 6)
             .mapToObj(i -> sensor.start(sensor.request(Code.POST, "/slow/" + i, "")))
             .toList();
     await().until(() -> stalled.stream().anyMatch(it -> it.getResponse() != null));
@@ -145,8 +145,8 @@ class HttpRouteTest extends SiteCase {
       codes.add(Sensor.responseTo(request).getCode());
     }
     assertThat(codes)
-        .containsOnlyOnce(ResponseCode.SERVICE_UNAVAILABLE)
-        .containsOnly(ResponseCode.CHANGED, ResponseCode.SERVICE_UNAVAILABLE);
+        .containsOnlyOnce(ResponseCode.TOO_MANY_REQUESTS)
+        .containsOnly(ResponseCode.CHANGED, ResponseCode.TOO_MANY_REQUESTS);
   }
 
   @Test

@@ -15,6 +15,7 @@ import org.eclipse.californium.core.coap.CoAP.Code;
 import org.eclipse.californium.core.coap.CoAP.ResponseCode;
 import org.eclipse.californium.core.coap.Request;
 import org.eclipse.californium.core.coap.Response;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.ubipri.prisec.Prisec;
@@ -28,6 +29,7 @@ import org.ubipri.prisec.selection.Offer;
 import tools.jackson.databind.JsonNode;
 
 /** Holds what the console says of devices to what their real clients get. */
+@Tag("store")
 class InsightTest extends SiteCase {
   private static final String AES_ONLY =
       """
@@ -147,6 +149,17 @@ class InsightTest extends SiteCase {
 
     assertThat(ciphersOf(List.of(sensor))).containsValue(REFUSED);
     assertThat(explain(sensor).get("reason").asString()).contains("AES-128-GCM", "under 256 bits");
+  }
+
+  @Test
+  void aStockClientIsShownAsRefusedByTheListenerThatRefusedIt() throws Exception {
+    Sensor sensor = site.sensor(",`cipher`:`AES-128-GCM`", PrisecClient.Builder::withoutGrants);
+    Sensor atStricter = sensor.at(site.gateway.coapAddresses().get(1));
+
+    assertThat(ciphersOf(List.of(sensor))).containsValue("AES-128-GCM");
+    assertThat(atStricter.echo()).isEqualTo(ResponseCode.FORBIDDEN);
+    await().until(() -> cipherIn(explain(sensor).get("cipher")).equals(REFUSED));
+    assertThat(explain(sensor).get("reason").asString()).contains("under 192 bits", "public");
   }
 
   @Test

@@ -11,7 +11,10 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
@@ -19,14 +22,17 @@ import java.util.concurrent.TimeoutException;
 import org.eclipse.californium.core.coap.CoAP.Code;
 import org.eclipse.californium.core.coap.CoAP.ResponseCode;
 import org.eclipse.californium.core.coap.Request;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.ubipri.prisec.error.UnavailableException;
 import org.ubipri.prisec.gateway.Gateway;
+import org.ubipri.prisec.gateway.TestDatabase;
 import org.ubipri.prisec.gateway.fleet.AuditEvent;
 import org.ubipri.prisec.gateway.store.GatewayHome;
 import org.ubipri.prisec.gateway.store.Store;
 
+@Tag("store")
 class OperationTest extends SiteCase {
   @Test
   void savedSettingsTakeEffectAndBadOnesLeaveTheOldInForce() throws Exception {
@@ -65,6 +71,28 @@ class OperationTest extends SiteCase {
 
     assertThat(site.sensor("").echo()).isEqualTo(ResponseCode.CHANGED);
     await().until(() -> noisy.echo() == ResponseCode.CHANGED);
+  }
+
+  @Test
+  void probesAreAnsweredWhileChangesWaitAndTooManyOfThoseAreRefused() throws Exception {
+    List<Future<Site.Reply>> changes = new ArrayList<>();
+    try (Connection importer = TestDatabase.holdWriteLock(site.home)) {
+      for (int i = 0; i < 16 + 112 + 1; i++) {
+        changes.add(site.threads.submit(() -> site.api("DELETE", "/devices/nobody", null)));
+      }
+      await().until(() -> changes.stream().anyMatch(Future::isDone));
+
+      site.call("GET", "/health/live", null, "text/plain", null).expect(200);
+      site.call("GET", "/metrics", null, "text/plain", site.token).expect(200);
+      assertThat(changes).filteredOn(Future::isDone).hasSize(1);
+      importer.rollback();
+    }
+
+    List<Integer> statuses = new ArrayList<>();
+    for (Future<Site.Reply> change : changes) {
+      statuses.add(change.get().status());
+    }
+    assertThat(statuses).containsOnlyOnce(503).containsOnly(404, 503);
   }
 
   @Test

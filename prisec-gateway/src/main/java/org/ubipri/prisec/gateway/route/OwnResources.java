@@ -1,0 +1,43 @@
+package org.ubipri.prisec.gateway.route;
+
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.eclipse.californium.core.coap.CoAP.Code;
+import org.eclipse.californium.core.coap.CoAP.ResponseCode;
+import org.eclipse.californium.core.coap.MediaTypeRegistry;
+import org.eclipse.californium.core.coap.Response;
+
+/** The resources that the gateway answers at once, from nothing but the request and its routes. */
+final class OwnResources {
+  private OwnResources() {}
+
+  static void echo(Call call) {
+    if (call.request().getCode() != Code.POST) {
+      throw new Failure(Failure.Kind.BAD_METHOD, "/echo takes only POST.");
+    }
+    Response response = new Response(ResponseCode.CHANGED);
+    if (call.options().hasContentFormat()) {
+      response.getOptions().setContentFormat(call.options().getContentFormat());
+    }
+    response.setPayload(call.request().getPayload());
+    call.answer(response);
+  }
+
+  /** Lists the inbox, and the other paths that the device may use (RFC 6690). */
+  static void discover(Call call, Stream<List<String>> paths) {
+    if (call.request().getCode() != Code.GET) {
+      throw new Failure(Failure.Kind.BAD_METHOD, "/.well-known/core takes only GET.");
+    }
+    Response response = new Response(ResponseCode.CONTENT);
+    response.getOptions().setContentFormat(MediaTypeRegistry.APPLICATION_LINK_FORMAT);
+    response.setPayload(
+        Stream.concat(Stream.of("</inbox>;obs"), paths.map(OwnResources::linkTo))
+            .collect(Collectors.joining(",")));
+    call.answer(response);
+  }
+
+  private static String linkTo(List<String> path) {
+    return path.stream().map(Tail::encode).collect(Collectors.joining("/", "</", ">"));
+  }
+}
