@@ -90,7 +90,7 @@ final class TransferLimitLayer extends AbstractLayer {
   }
 
   private boolean admitBlock(Exchange exchange, OptionSet options) {
-    mendSize(options);
+    dropEmptySize(options);
     if (isTooLarge(options)) {
       return true;
     }
@@ -113,12 +113,10 @@ final class TransferLimitLayer extends AbstractLayer {
     return true;
   }
 
-  /** Californium throws at a size of zero, and at one that has overflowed its integer. */
-  private static void mendSize(OptionSet options) {
+  /** Californium throws at a size of zero. */
+  private static void dropEmptySize(OptionSet options) {
     if (options.hasSize1() && options.getSize1() == 0) {
       options.removeSize1();
-    } else if (options.hasSize1() && options.getSize1() < 0) {
-      options.setSize1(Integer.MAX_VALUE);
     }
   }
 
