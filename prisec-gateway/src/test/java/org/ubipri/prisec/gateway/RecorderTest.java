@@ -6,7 +6,12 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
@@ -90,6 +95,25 @@ class RecorderTest extends StoreCase {
     add(70, AuditEvent.Kind.DECISION, i -> "later " + i);
     store.audit().prune(Instant.EPOCH, 100);
     assertThat(details(null)).hasSize(100).noneMatch(it -> it.startsWith("quiet"));
+  }
+
+  @Test
+  void replicasThatPruneTogetherDeleteNoMoreThanOneWould() throws Exception {
+    ExecutorService replicas = Executors.newCachedThreadPool();
+    Callable<Object> prune = Executors.callable(() -> store.audit().prune(Instant.EPOCH, 500));
+    try {
+      for (int round = 0; round < 5; round++) {
+        add(5000, AuditEvent.Kind.DECISION, i -> "lamp " + i);
+
+        for (Future<Object> pruned : replicas.invokeAll(Collections.nCopies(4, prune))) {
+          pruned.get();
+        }
+
+        assertThat(details(AuditEvent.Kind.DECISION)).hasSize(500);
+      }
+    } finally {
+      replicas.shutdownNow();
+    }
   }
 
   @Test

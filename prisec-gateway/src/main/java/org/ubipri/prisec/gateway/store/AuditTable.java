@@ -5,7 +5,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.gateway.fleet.AuditEvent;
 
@@ -14,6 +13,8 @@ public final class AuditTable {
   private static final String NOT_ADMIN = "kind <> '" + AuditEvent.Kind.ADMIN + "'";
   private static final String REFUSALS = "kind = '" + AuditEvent.Kind.REFUSAL + "'";
   private static final int DEVICES_THAT_CAN_FILL_IT = 100;
+
+  private record Cut(long lastId, boolean isEnough) {}
 
   private final Database database;
 
@@ -77,47 +78,49 @@ public final class AuditTable {
         < maxEvents) {
       return;
     }
-    long excess = count(NOT_ADMIN) - maxEvents;
-    if (excess <= 0) {
+    if (count(NOT_ADMIN) <= maxEvents) {
       return;
     }
     int share = Math.max(1, maxEvents / DEVICES_THAT_CAN_FILL_IT);
-    for (Map.Entry<String, Long> busy : devicesWithMoreThan(share)) {
-      excess -=
-          deleteOldest(
-              Math.min(excess, busy.getValue() - share),
-              NOT_ADMIN + " AND device = ?",
-              busy.getKey());
+    for (String busy : devicesWithMoreThan(share)) {
+      if (trim(maxEvents, share, NOT_ADMIN + " AND device = ?", busy)) {
+        return;
+      }
     }
-    excess -= deleteOldest(Math.min(excess, count(REFUSALS) - maxEvents / 2), REFUSALS);
-    deleteOldest(excess, NOT_ADMIN);
+    if (!trim(maxEvents, maxEvents / 2, REFUSALS)) {
+      trim(maxEvents, maxEvents, NOT_ADMIN);
+    }
   }
 
-  private List<Map.Entry<String, Long>> devicesWithMoreThan(int events) {
+  private List<String> devicesWithMoreThan(int events) {
     return database.list(
-        "SELECT device, count(*) FROM audit WHERE %s AND device IS NOT NULL GROUP BY device HAVING count(*) > ? ORDER BY 2 DESC"
+        "SELECT device FROM audit WHERE %s AND device IS NOT NULL GROUP BY device HAVING count(*) > ? ORDER BY count(*) DESC"
             .formatted(NOT_ADMIN),
-        (row, n) -> Map.entry(row.getString(1), row.getLong(2)),
+        (row, n) -> row.getString(1),
         events);
   }
 
-  private long count(String condition) {
-    return database.number("SELECT count(*) FROM audit WHERE " + condition);
+  /**
+   * Deletes the oldest events that meet a condition, but for {@code kept}, and returns whether the
+   * log then fits. It goes by id, or replicas that prune together would each delete the excess.
+   */
+  private boolean trim(int maxEvents, int kept, String condition, Object... values) {
+    Cut cut = database.read(() -> cutOf(maxEvents, kept, condition, values));
+    if (cut.lastId() > 0) {
+      String statement = "DELETE FROM audit WHERE " + condition + " AND id <= " + cut.lastId();
+      database.record(() -> database.update(statement, values));
+    }
+    return cut.isEnough();
   }
 
-  private long deleteOldest(long count, String condition, Object... values) {
-    if (count <= 0) {
-      return 0;
-    }
-    database.record(
-        () ->
-            database.update(
-                "DELETE FROM audit WHERE id IN (SELECT id FROM audit WHERE "
-                    + condition
-                    + " ORDER BY id LIMIT "
-                    + count
-                    + ")",
-                values));
-    return count;
+  private Cut cutOf(int maxEvents, int kept, String condition, Object... values) {
+    long excess = count(NOT_ADMIN) - maxEvents;
+    long events = Math.min(excess, count(condition, values) - kept);
+    String last = "SELECT id FROM audit WHERE " + condition + " ORDER BY id LIMIT 1 OFFSET ";
+    return new Cut(events > 0 ? database.number(last + (events - 1), values) : 0, events == excess);
+  }
+
+  private long count(String condition, Object... values) {
+    return database.number("SELECT count(*) FROM audit WHERE " + condition, values);
   }
 }
