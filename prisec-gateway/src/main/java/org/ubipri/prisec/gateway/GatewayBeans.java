@@ -98,6 +98,7 @@ class GatewayBeans {
     chores.every(Duration.ofMillis(250), "Reserving sequence numbers", mirror::reserveAhead);
     chores.every(Duration.ofMillis(250), "Following the settings", config::poll);
     chores.every(Duration.ofSeconds(1), "Opening new secrets", mirror::openSecrets);
+    chores.every(Duration.ofSeconds(1), "Writing location reports", mirror.moves()::retry);
     chores.every(Duration.ofSeconds(1), "Ending observations", router::tick);
     chores.every(Duration.ofSeconds(2), "Writing the audit log", recorder::flush);
     AuditPruner pruner = new AuditPruner(store.audit(), InstantSource.system());

@@ -21,7 +21,7 @@ public record FleetAccess(Mirror mirror, LiveConfig config) implements AccessRes
   @Override
   public Offer termsFor(String device) {
     Member member = memberOf(device);
-    return member.device().whereabouts().learnt() == null
+    return mirror.moves().whereaboutsOf(member).learnt() == null
         ? member.terms()
         : standingOf(member).tighten(member.terms(), config.get().policy());
   }
@@ -33,7 +33,7 @@ public record FleetAccess(Mirror mirror, LiveConfig config) implements AccessRes
   }
 
   public Standing standingOf(Member member) {
-    Whereabouts said = member.device().whereabouts();
+    Whereabouts said = mirror.moves().whereaboutsOf(member);
     List<Role> roles = said.assigned().level() == null ? mirror.rolesOf(member.owner()) : List.of();
     return config.get().standingOf(said, roles, Instant.ofEpochMilli(System.currentTimeMillis()));
   }

@@ -26,6 +26,7 @@ import org.ubipri.prisec.coap.exchange.ProtectionException;
 import org.ubipri.prisec.coap.exchange.Reason;
 import org.ubipri.prisec.error.PrisecException;
 import org.ubipri.prisec.error.UnavailableException;
+import org.ubipri.prisec.gateway.admin.Contexts;
 import org.ubipri.prisec.gateway.fleet.Description;
 import org.ubipri.prisec.gateway.fleet.Device;
 import org.ubipri.prisec.gateway.fleet.Role;
@@ -53,6 +54,7 @@ public final class Mirror implements ContextStore, AutoCloseable {
   private final SpareNumbers spares;
   private final @Nullable Claims claims;
   private final @Nullable Membership membership;
+  private final Moves moves;
   private final Lease lease = new Lease();
   private final Map<String, Member> members = new ConcurrentHashMap<>();
   private final Map<Long, Member> bySenderId = new ConcurrentHashMap<>();
@@ -79,6 +81,7 @@ public final class Mirror implements ContextStore, AutoCloseable {
     this.spares = new SpareNumbers(store.counters());
     this.claims = store.sharedContexts().map(shared -> new Claims(shared, spares)).orElse(null);
     this.membership = store.sharedContexts().map(SharedContexts::membership).orElse(null);
+    this.moves = new Moves(new Contexts(store), this::step);
   }
 
   public void onPolicyChange(Runnable listener) {
@@ -326,6 +329,10 @@ public final class Mirror implements ContextStore, AutoCloseable {
 
   public int size() {
     return members.size();
+  }
+
+  public Moves moves() {
+    return moves;
   }
 
   public Lease lease() {

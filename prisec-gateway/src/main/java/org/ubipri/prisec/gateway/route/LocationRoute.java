@@ -17,11 +17,10 @@ import org.eclipse.californium.core.coap.Response;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.access.LocationReply;
 import org.ubipri.prisec.error.InvalidInputException;
-import org.ubipri.prisec.gateway.admin.Contexts;
 import org.ubipri.prisec.gateway.config.GatewayConfig;
 import org.ubipri.prisec.gateway.config.OwnPaths;
 import org.ubipri.prisec.gateway.fleet.Report;
-import org.ubipri.prisec.gateway.live.Mirror;
+import org.ubipri.prisec.gateway.live.Moves;
 import org.ubipri.prisec.policy.AccessContext;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.StreamReadFeature;
@@ -37,20 +36,17 @@ final class LocationRoute implements Target {
 
   private final GatewayConfig.Ubipri settings;
   private final Dispatch dispatch;
-  private final Contexts contexts;
-  private final Mirror mirror;
+  private final Moves moves;
   private final Bulkhead bulkhead;
   private final HttpService service;
 
   /** One report at a time for each device, so that they take effect in order. */
   private final Set<String> reporting = ConcurrentHashMap.newKeySet();
 
-  LocationRoute(
-      GatewayConfig.Ubipri settings, Dispatch dispatch, Contexts contexts, Mirror mirror) {
+  LocationRoute(GatewayConfig.Ubipri settings, Dispatch dispatch, Moves moves) {
     this.settings = settings;
     this.dispatch = dispatch;
-    this.contexts = contexts;
-    this.mirror = mirror;
+    this.moves = moves;
     this.bulkhead = new Bulkhead(settings.upstream().concurrency(), dispatch.workers());
     this.service =
         new HttpService(settings.upstream(), dispatch.maxBodyBytes(), dispatch.workers());
@@ -112,7 +108,7 @@ final class LocationRoute implements Target {
     boolean accepted = reply != null && reply.statusCode() / 100 == 2;
     Optional<AccessContext> context =
         reply != null && accepted && !move.exiting() ? contextIn(reply) : Optional.empty();
-    contexts.learn(
+    moves.learn(
         device,
         earlier ->
             context
@@ -120,7 +116,6 @@ final class LocationRoute implements Target {
                 .orElseGet(
                     () ->
                         Report.afterMove(earlier, accepted && move.exiting(), settings.trusted())));
-    mirror.step();
   }
 
   private static Optional<AccessContext> contextIn(HttpResponse<byte[]> reply) {

@@ -24,7 +24,6 @@ import org.eclipse.californium.core.server.resources.Resource;
 import org.eclipse.californium.elements.config.Configuration;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.coap.exchange.Peer;
-import org.ubipri.prisec.gateway.admin.Contexts;
 import org.ubipri.prisec.gateway.config.GatewayConfig;
 import org.ubipri.prisec.gateway.config.OwnPaths;
 import org.ubipri.prisec.gateway.fleet.Report;
@@ -56,7 +55,6 @@ public final class Router implements AutoCloseable {
   private final FleetAccess fleet;
   private final Mirror mirror;
   private final Recorder recorder;
-  private final Contexts contexts;
   private final Dispatch dispatch;
   private final Inbox inbox;
   private final UpstreamSockets sockets = new UpstreamSockets();
@@ -75,7 +73,6 @@ public final class Router implements AutoCloseable {
     this.fleet = fleet;
     this.mirror = fleet.mirror();
     this.recorder = recorder;
-    this.contexts = new Contexts(store);
     this.dispatch = new Dispatch(meters, maxBodyBytes);
     this.inbox = new Inbox(store.inbox());
     this.requests = meters.counter("prisec.gateway.requests");
@@ -107,7 +104,7 @@ public final class Router implements AutoCloseable {
             ? null
             : ubipri.equals(old.ubipri())
                 ? old.location()
-                : new LocationRoute(ubipri, dispatch, contexts, mirror);
+                : new LocationRoute(ubipri, dispatch, mirror.moves());
     table = new Table(config.echo(), ubipri, location, routes);
     List<Target> kept = table.targets().toList();
     List<Target> dropped = old.targets().filter(it -> !kept.contains(it)).toList();
@@ -195,8 +192,8 @@ public final class Router implements AutoCloseable {
   }
 
   /** Such a device gets this far for its exit alone, which must not fall through to a route. */
-  private static boolean isBlockedByReport(Call call) {
-    Report learnt = call.member().device().whereabouts().learnt();
+  private boolean isBlockedByReport(Call call) {
+    Report learnt = mirror.moves().whereaboutsOf(call.member()).learnt();
     return learnt != null && learnt.blocks();
   }
 

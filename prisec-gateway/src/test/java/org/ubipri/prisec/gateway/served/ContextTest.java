@@ -5,6 +5,8 @@ import static org.awaitility.Awaitility.await;
 
 import java.nio.file.Files;
 import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -200,6 +202,48 @@ class ContextTest extends SiteCase {
 
     for (Request report : reports) {
       assertThat(Sensor.responseTo(report).isSuccess()).isTrue();
+    }
+  }
+
+  @Test
+  void aReportThatCannotBeWrittenStillRaisesTheFloorOrBlocksAndIsWrittenLater() throws Exception {
+    site.configure(UBIPRI.formatted(true));
+    Sensor moved = site.sensor("");
+    Sensor blocked = site.sensor("");
+    assertThat(List.of(moved.cipher(), blocked.cipher())).containsOnly(Cipher.AES_128_GCM);
+
+    alterDatabase("ALTER TABLE audit RENAME TO aside");
+    try {
+      answerWith(200, reply("Basic", "Public"));
+      assertThat(locate(moved, ENTER).getCode()).isEqualTo(ResponseCode.SERVICE_UNAVAILABLE);
+      answerWith(200, reply("Blocked", "Restrict"));
+      locate(blocked, ENTER);
+      answerWith(200, reply("Basic", "Private"));
+      locate(blocked, ENTER);
+
+      assertThat(moved.cipher()).isEqualTo(Cipher.AES_192_GCM);
+      assertThat(blocked.echo()).isEqualTo(ResponseCode.FORBIDDEN);
+    } finally {
+      alterDatabase("ALTER TABLE aside RENAME TO audit");
+      await()
+          .until(
+              () ->
+                  site.call("GET", "/health/ready", null, "text/plain", site.token).status()
+                      == 200);
+    }
+
+    await().until(() -> show(moved).at("/device/environment").asString().equals("unknown"));
+    await().until(() -> show(blocked).at("/device/level").asString().equals("blocked"));
+    assertThat(blocked.echo()).isEqualTo(ResponseCode.FORBIDDEN);
+    locate(moved, ENTER);
+    assertThat(moved.cipher()).isEqualTo(Cipher.AES_128_GCM);
+  }
+
+  private void alterDatabase(String change) throws SQLException {
+    try (Connection writer = TestDatabase.holdWriteLock(site.home);
+        Statement statement = writer.createStatement()) {
+      statement.execute(change);
+      writer.commit();
     }
   }
 
