@@ -30,6 +30,11 @@ final class CborTarget implements Target {
           (in, out) -> out.bool(in.bool()));
 
   @Override
+  public Syntax syntax() {
+    return Syntax.CBOR;
+  }
+
+  @Override
   public List<byte[]> samples() {
     return Inputs.hex(
         "1b 7fffffffffffffff",

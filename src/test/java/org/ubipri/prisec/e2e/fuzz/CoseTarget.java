@@ -33,6 +33,11 @@ final class CoseTarget implements Target {
   }
 
   @Override
+  public Syntax syntax() {
+    return Syntax.CBOR;
+  }
+
+  @Override
   public List<byte[]> samples() throws IOException {
     return Inputs.in(SAMPLES.resolve("sealed"));
   }

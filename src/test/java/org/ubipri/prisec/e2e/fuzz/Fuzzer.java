@@ -34,7 +34,7 @@ public final class Fuzzer {
       this.target = Target.named(name);
       seeds.addAll(target.samples());
       seeds.addAll(Inputs.keptFor(name));
-      this.edits = new WordEdits(seeds);
+      this.edits = new WordEdits(target.syntax(), seeds);
     }
   }
 

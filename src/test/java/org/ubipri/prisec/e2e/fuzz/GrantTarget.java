@@ -35,6 +35,11 @@ final class GrantTarget implements Target {
   GrantTarget() throws IOException {}
 
   @Override
+  public Syntax syntax() {
+    return Syntax.CBOR;
+  }
+
+  @Override
   public List<byte[]> samples() {
     Offer phone = Offer.any().withHardwareClass(Profile.named("redmi-note-3").hardwareClass());
     return List.of(

@@ -56,6 +56,10 @@ interface Target {
   /** Returns whether the input was accepted. Whatever this throws is a finding. */
   boolean test(byte[] input) throws Exception;
 
+  default Syntax syntax() {
+    return Syntax.TEXT;
+  }
+
   /** Valid inputs from elsewhere in the project. */
   default List<byte[]> samples() throws IOException {
     return List.of();

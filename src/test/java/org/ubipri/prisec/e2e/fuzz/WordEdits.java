@@ -1,36 +1,29 @@
 package org.ubipri.prisec.e2e.fuzz;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.MatchResult;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * Reads an input as changes to the words and lines of a seed. Changed bytes nearly always break a
- * text's syntax, and so never reach the code that looks at its meaning.
+ * Reads an input as changes to the words and lines of a seed. Changed bytes nearly always break its
+ * syntax, and so never reach the code that looks at its meaning.
  */
 final class WordEdits {
   private static final int MAX_EDITS = 8;
-  private static final Pattern WORD = Pattern.compile("[^\\s\"{}\\[\\]:,;=]+");
-  private static final Pattern LINE = Pattern.compile("[^\\n]*\\n");
-  private static final String EDGES =
-      "0 -1 -0.0 1 0.5 1.234 1,234 127 256 65536 2147483647 2147483648 9223372036854775808 1e15"
-          + " 1e-15 1e308 -1e308 1e-320 1e999 null true [] {} \"\" İ ı .. / \\u0000 \\ud800 \u202e *a &a";
 
+  private final Syntax syntax;
   private final List<String> seeds;
-  private final List<String> words = new ArrayList<>();
-  private final List<String> edges =
-      List.of(new String(EDGES.getBytes(UTF_8), ISO_8859_1).split(" "));
+  private final List<String> words;
 
-  WordEdits(List<byte[]> seeds) {
+  WordEdits(Syntax syntax, List<byte[]> seeds) {
+    this.syntax = syntax;
     this.seeds = seeds.stream().map(seed -> new String(seed, ISO_8859_1)).toList();
-    Stream<MatchResult> all = this.seeds.stream().flatMap(seed -> WORD.matcher(seed).results());
-    all.map(MatchResult::group).distinct().forEach(words::add);
+    Stream<MatchResult> all =
+        this.seeds.stream().flatMap(seed -> syntax.word().matcher(seed).results());
+    this.words = all.map(MatchResult::group).distinct().toList();
   }
 
   /** A byte for the seed, then four for each edit: its kind, its place (two) and its new word. */
@@ -39,7 +32,8 @@ final class WordEdits {
     String text = in.hasRemaining() ? pick(seeds, in.get()) : "";
     for (int edits = 0; edits < MAX_EDITS && in.remaining() >= 4; edits++) {
       int kind = Math.floorMod(in.get(), 8);
-      List<MatchResult> places = (kind < 6 ? WORD : LINE).matcher(text).results().toList();
+      List<MatchResult> places =
+          (kind < 6 ? syntax.word() : syntax.line()).matcher(text).results().toList();
       if (places.isEmpty()) {
         break;
       }
@@ -47,9 +41,9 @@ final class WordEdits {
       byte choice = in.get();
       String replacement =
           switch (kind) {
-            case 0, 1 -> pick(edges, choice);
+            case 0, 1 -> pick(syntax.edges(), choice);
             case 2, 3 -> pick(words, choice);
-            case 4 -> place.group() + pick(edges, choice);
+            case 4 -> place.group() + pick(syntax.edges(), choice);
             case 5 ->
                 place.group().repeat(place.group().length() < 100 ? Byte.toUnsignedInt(choice) : 1);
             case 6 -> place.group().repeat(2);
