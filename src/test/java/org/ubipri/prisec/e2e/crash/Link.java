@@ -16,20 +16,20 @@ import org.ubipri.prisec.e2e.interop.Packet;
 import org.ubipri.prisec.e2e.interop.Wiretap;
 
 /** One device's path to the server, as an eavesdropper sees it who can also replay. */
-final class Link implements AutoCloseable {
+public final class Link implements AutoCloseable {
   private static final int LATEST_REPLAYED = 20;
   private static final int OTHERS_REPLAYED = 20;
   private static final int MESSAGE_ID_OFFSET = 2;
 
-  final String device;
-  final Path credentialsFile;
-  final Wiretap wire;
-  final NonceLedger ledger;
+  public final String device;
+  public final Path credentialsFile;
+  public final Wiretap wire;
+  public final NonceLedger ledger;
 
   private final List<Packet> requests = new ArrayList<>();
   private int replays;
 
-  Link(Path folder, String device, Credentials credentials) throws IOException {
+  public Link(Path folder, String device, Credentials credentials) throws IOException {
     this(folder, device, credentials, new Wiretap());
   }
 
@@ -42,7 +42,7 @@ final class Link implements AutoCloseable {
   }
 
   /** Enters the traffic since the last call in the ledger, and returns it. */
-  List<Packet> read() throws Exception {
+  public List<Packet> read() throws Exception {
     List<Packet> packets = wire.drain();
     for (Packet packet : packets) {
       ledger.enter(packet);

@@ -26,16 +26,16 @@ import org.ubipri.prisec.e2e.interop.Packet;
  * Every key and nonce that one base context has put on the wire. A pair is entered only once it has
  * opened its datagram, and no PRISEC code takes part: cf-oscore derives, and the JDK decrypts.
  */
-final class NonceLedger {
-  static final Cipher CIPHER = Cipher.AES_256_GCM;
+public final class NonceLedger {
+  public static final Cipher CIPHER = Cipher.AES_256_GCM;
 
-  enum Sender {
+  public enum Sender {
     CLIENT,
     SERVER
   }
 
   /** Each sender has one key. */
-  record Use(Sender sender, String nonce) {}
+  public record Use(Sender sender, String nonce) {}
 
   private final OSCoreCtx context;
   private final Map<Token, List<Packet>> requests = new HashMap<>();
@@ -115,11 +115,11 @@ final class NonceLedger {
     return CBORObject.FromObject(List.of(items)).EncodeToBytes();
   }
 
-  long count(Sender sender) {
+  public long count(Sender sender) {
     return uses.keySet().stream().filter(use -> use.sender() == sender).count();
   }
 
-  List<Use> repeats() {
+  public List<Use> repeats() {
     return repeats;
   }
 }

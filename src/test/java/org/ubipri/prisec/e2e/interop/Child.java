@@ -92,6 +92,11 @@ public final class Child implements AutoCloseable {
     return taken;
   }
 
+  /** All that it has written to standard error. */
+  public String errors() {
+    return errors.toString();
+  }
+
   public long pid() {
     return process.pid();
   }
