@@ -5,6 +5,7 @@ import static org.ubipri.prisec.coap.rig.Puppet.request;
 
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.eclipse.californium.core.CoapServer;
@@ -13,6 +14,7 @@ import org.eclipse.californium.core.coap.CoAP.ResponseCode;
 import org.eclipse.californium.core.coap.Request;
 import org.eclipse.californium.core.coap.Response;
 import org.eclipse.californium.core.config.CoapConfig;
+import org.eclipse.californium.core.network.interceptors.MessageInterceptorAdapter;
 import org.eclipse.californium.elements.config.Configuration;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -98,6 +100,15 @@ class CrowdingTest extends RigTest {
     server.addEndpoint(
         rig.server()
             .endpoint(Transport.of(network.port(rig.serverAddress())).withConfiguration(small)));
+    List<Response> sent = new ArrayList<>();
+    MessageInterceptorAdapter tap =
+        new MessageInterceptorAdapter() {
+          @Override
+          public void sendResponse(Response response) {
+            sent.add(response);
+          }
+        };
+    server.getEndpoints().get(0).addInterceptor(tap);
     server.start();
     Device greedy = rig.device("greedy");
     List<Watch> many = IntStream.range(0, 20).mapToObj(i -> greedy.observe("sensor")).toList();
@@ -110,6 +121,10 @@ class CrowdingTest extends RigTest {
     assertThat(one.seen()).containsExactly("0", "1");
     assertThat(many.get(0).seen()).containsExactly("0", "5.03");
     assertThat(many).filteredOn(it -> it.last().equals("1")).hasSize(14);
+    assertThat(sent)
+        .filteredOn(it -> it.getCode() == ResponseCode.SERVICE_UNAVAILABLE)
+        .singleElement()
+        .matches(it -> !it.isConfirmable(), "is not kept for retransmission");
     server.destroy();
   }
 

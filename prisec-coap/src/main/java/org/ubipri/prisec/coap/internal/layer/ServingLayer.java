@@ -192,7 +192,7 @@ final class ServingLayer extends AbstractLayer {
     Arrival arrival = Arrival.of(exchange);
     Verdict verdict = side.judge(arrival.session());
     if (response instanceof Observers.End end && end.makesWay() && verdict.allowsData()) {
-      replace(exchange, response, new Response(ResponseCode.SERVICE_UNAVAILABLE, true));
+      makeWay(exchange);
       return;
     }
     // Nothing is held for a Blocked device, so its exit's response goes out now or not at all.
@@ -238,6 +238,17 @@ final class ServingLayer extends AbstractLayer {
     }
     arrival.report(reporter, Reason.IMITATED_SIGNAL, "A resource's reply looked like a signal.");
     return new Response(ResponseCode.INTERNAL_SERVER_ERROR, true);
+  }
+
+  /** Not confirmable: a peer that never acknowledges would keep the memory that is to be freed. */
+  private void makeWay(Exchange exchange) {
+    Response last = new Response(ResponseCode.SERVICE_UNAVAILABLE, true);
+    ObserveRelation relation = exchange.getRelation();
+    if (relation != null) {
+      relation.onSend(last);
+    }
+    last.setType(CoAP.Type.NON);
+    send(exchange, last);
   }
 
   /** Sends our reply in place of the application's, which also ends an observation. */
