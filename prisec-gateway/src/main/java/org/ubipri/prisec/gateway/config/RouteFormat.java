@@ -198,6 +198,10 @@ record RouteFormat(UnaryOperator<@Nullable String> environment, Consumer<Path> o
 
   /** No message repeats the text, whose query may hold a key. */
   private static URI uri(String text) {
+    // Java's parser lets these through, and they come with a URL that is copied from a page.
+    if (!Text.printable(text).equals(text)) {
+      throw new InvalidInputException("the URL has an invisible character. Type it again.");
+    }
     URI uri;
     try {
       int colon = Math.max(0, text.indexOf(':'));

@@ -79,6 +79,8 @@ class ConfigFileTest {
           routes: {path: a, to: 'http://h', groups: 'a, b'}         | needs brackets
           routes: {path: a, to: 'http://h', headers: {A: x, a: y}}  | set twice
           admin: {\u00a0port: 1}                                   | no-break space
+          routes: {path: a, to: 'http://h/b\u202e'}                | invisible character
+          ubipri: {url: 'http://h/\u200b', token: t}               | invisible character
           policy: strict                                            | Unknown policy 'strict'
           policy: missing.json                                      | missing.json
           {policy: default, Policy: default}                        | set twice
