@@ -24,7 +24,6 @@ public final class Arrival extends AddressEndpointContext {
   private final Object transferScope;
   private final List<Option> requestTags;
   private final AtomicInteger repeats;
-  private final int size;
   private byte @Nullable [] plaintext;
 
   Arrival(InetSocketAddress source, Session session, Binding binding, byte[] plaintext) {
@@ -34,7 +33,6 @@ public final class Arrival extends AddressEndpointContext {
     this.transferScope = session.transferScope();
     this.requestTags = List.of();
     this.repeats = new AtomicInteger();
-    this.size = plaintext.length;
     this.plaintext = plaintext;
   }
 
@@ -45,7 +43,6 @@ public final class Arrival extends AddressEndpointContext {
     this.transferScope = session.transferScope();
     this.requestTags = requestTags;
     this.repeats = verified.repeats;
-    this.size = verified.size;
   }
 
   /** The arrival of a remote exchange's latest request. */
@@ -72,11 +69,6 @@ public final class Arrival extends AddressEndpointContext {
       refusal.setDestinationContext(new AddressEndpointContext(getPeerAddress(), () -> device));
     }
     return refusal;
-  }
-
-  /** The bytes of its options and payload. */
-  int size() {
-    return size;
   }
 
   void report(Reporter reporter, Reason reason, String detail) {

@@ -35,7 +35,9 @@ final class Body extends MessageObserverAdapter {
 
   /** Each payload has a copy, as a datagram or in a transfer's buffer. */
   private static long sizeOf(Exchange exchange, Response response) {
-    long request = Math.max(exchange.getRequest().getPayloadSize(), Arrival.of(exchange).size());
+    long request =
+        Math.max(
+            exchange.getRequest().getPayloadSize(), exchange.getCurrentRequest().getMessageSize());
     return 2 * (request + response.getPayloadSize());
   }
 
