@@ -48,4 +48,25 @@ public interface ContextStore {
   default CompletionStage<Boolean> claim(Enrolment enrolment, long sequenceNumber) {
     return CompletableFuture.completedFuture(true);
   }
+
+  /**
+   * The form that the server calls. A store for one server overrides this in place of the other,
+   * and need record only requests that can have an effect: a client's retransmission would
+   * otherwise be challenged after a restart, and run again.
+   *
+   * @param hasEffect false for GET and FETCH, for grant requests, and for all of a transfer's
+   *     blocks but the one that makes it run
+   */
+  default CompletionStage<Boolean> claim(
+      Enrolment enrolment, long sequenceNumber, boolean hasEffect) {
+    return claim(enrolment, sequenceNumber);
+  }
+
+  /**
+   * Where servers record when they ran. Without it, the outcome of a device's first unsafe request
+   * after a restart is unknown.
+   */
+  default Optional<TenureStore> tenures() {
+    return Optional.empty();
+  }
 }
