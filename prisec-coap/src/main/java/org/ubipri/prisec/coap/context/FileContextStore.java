@@ -10,6 +10,8 @@ import java.util.HexFormat;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
@@ -25,7 +27,8 @@ import org.ubipri.prisec.internal.io.ProcessLock;
 import org.ubipri.prisec.internal.text.Text;
 
 /**
- * A server's base contexts in a folder, one file for each device, for one process at a time.
+ * A server's base contexts in a folder, one file for each device, for one process at a time. The
+ * subfolder {@code runs} holds its {@link RunRecords}.
  *
  * <p>Secrets are made here and cannot be brought in, so none can come back with its counter at
  * zero. For the same reason, never restore the folder from a backup without rotating every device.
@@ -33,6 +36,7 @@ import org.ubipri.prisec.internal.text.Text;
 public final class FileContextStore implements ContextStore, AutoCloseable {
   private final Path folder;
   private final ProcessLock processLock;
+  private final RunRecords runs;
   private final Map<String, Entry> byDevice = new ConcurrentHashMap<>();
   private final Map<ByteBuffer, Entry> bySenderId = new ConcurrentHashMap<>();
 
@@ -42,6 +46,8 @@ public final class FileContextStore implements ContextStore, AutoCloseable {
   private FileContextStore(Path folder, ProcessLock processLock) {
     this.folder = folder;
     this.processLock = processLock;
+    load();
+    this.runs = RunRecords.open(folder.resolve("runs"));
   }
 
   /**
@@ -52,13 +58,11 @@ public final class FileContextStore implements ContextStore, AutoCloseable {
    */
   public static FileContextStore open(Path folder) {
     PrivateFiles.createFolder(folder);
-    FileContextStore store =
-        new FileContextStore(folder, ProcessLock.take(folder.resolve("lock"), folder));
+    ProcessLock lock = ProcessLock.take(folder.resolve("lock"), folder);
     try {
-      store.load();
-      return store;
+      return new FileContextStore(folder, lock);
     } catch (RuntimeException e) {
-      store.close();
+      lock.close();
       throw e;
     }
   }
@@ -169,9 +173,24 @@ public final class FileContextStore implements ContextStore, AutoCloseable {
     }
   }
 
+  @Override
+  public CompletionStage<Boolean> claim(
+      Enrolment enrolment, long sequenceNumber, boolean hasEffect) {
+    return hasEffect
+        ? runs.claim(enrolment, sequenceNumber)
+        : CompletableFuture.completedFuture(true);
+  }
+
+  @Override
+  public Optional<TenureStore> tenures() {
+    return Optional.of(runs.tenures());
+  }
+
   /** Frees the folder for another process. A server that still uses this store finds no devices. */
   @Override
   public void close() {
+    // Outside the lock, which a dependent of one of its stages may need.
+    runs.close();
     writers.writeLock().lock();
     try {
       byDevice.clear();
