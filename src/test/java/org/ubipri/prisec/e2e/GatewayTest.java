@@ -46,7 +46,9 @@ import org.ubipri.prisec.coap.PrisecClient;
 import org.ubipri.prisec.coap.Transport;
 import org.ubipri.prisec.coap.context.CredentialsFile;
 import org.ubipri.prisec.e2e.interop.Child;
+import org.ubipri.prisec.e2e.interop.Packet;
 import org.ubipri.prisec.e2e.interop.Python;
+import org.ubipri.prisec.e2e.interop.Wiretap;
 import org.ubipri.prisec.selection.Offer;
 
 /**
@@ -129,28 +131,25 @@ class GatewayTest {
 
   @Test
   @Tag("slow")
-  void aiocoapsCommandLineReachesTheServiceWithOnlyExportedFiles() {
+  void aiocoapsCommandLineNeedsOnlyExportedFilesAndEncryptsToAnyAddress() throws IOException {
     Cli aiocoap = new Cli(folder.resolve("my prisec"), Python.program("aiocoap-client"));
     cli.run("device", "add", "stock", "--level", "admin", "--environment", "public").expect(0);
     cli.run("device", "export", "stock", "--format", "aiocoap", "--gateway", coap, "--out", "stock")
         .expect(0);
     awaitSync();
+    String credentials = "--credentials=" + folder + "/stock/credentials.json";
 
-    String reply =
-        aiocoap
-            .run(
-                "--credentials",
-                folder + "/stock/credentials.json",
-                "-m",
-                "POST",
-                "--payload",
-                "21.5",
-                coap + "/readings")
-            .expect(0)
-            .out();
-
-    assertThat(reply).contains("stored 21.5");
-    assertThat(received).contains("stock 21.5 ChaCha20-Poly1305");
+    try (Wiretap otherPort = new Wiretap()) {
+      otherPort.forwardTo(URI.create(coap).getPort());
+      String uri = otherPort.uri("readings");
+      for (String to :
+          List.of(coap + "/readings", uri, uri.replace("127.0.0.1", "[::ffff:127.0.0.1]"))) {
+        assertThat(aiocoap.run(credentials, "-mPOST", "--payload=21.5", to).expect(0).out())
+            .contains("stored 21.5");
+      }
+      assertThat(otherPort.drainRequests()).isNotEmpty().allMatch(Packet::isProtected);
+    }
+    assertThat(received).filteredOn("stock 21.5 ChaCha20-Poly1305"::equals).hasSize(3);
   }
 
   @Test

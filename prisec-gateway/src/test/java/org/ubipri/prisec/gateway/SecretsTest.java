@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
-import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -15,9 +14,6 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.springframework.util.PatternMatchUtils;
 import org.ubipri.prisec.KeyChange;
 import org.ubipri.prisec.Keyring;
 import org.ubipri.prisec.cipher.Cipher;
@@ -106,22 +102,15 @@ class SecretsTest extends StoreCase {
     assertThat(frozen.token(kept)).isPresent();
   }
 
-  /** aiocoap matches its own spelling of the address, and sends in the clear if nothing matches. */
-  @ParameterizedTest
-  @CsvSource({
-    "coap://[0:0:0:0:0:0:0:1]:5684, coap://[::1]:5684/echo",
-    "coap://[2001:DB8:0::1], coap://[2001:db8::1]/echo",
-    "coap://Host.Example, coap://host.example:5683/echo",
-    "coap://192.0.2.1:5683, coap://192.0.2.1/echo"
-  })
-  void aiocoapsCredentialsCoverEverySpellingOfTheGateway(URI gateway, String requested) {
+  /** aiocoap sends in the clear if nothing matches. */
+  @Test
+  void aiocoapsCredentialsCoverEveryUri() {
     String file =
         CredentialFormat.AIOCOAP
-            .files(Credentials.generate(Cipher.AES_256_GCM), gateway, ".")
+            .files(Credentials.generate(Cipher.AES_256_GCM), ".")
             .get("credentials.json");
 
-    assertThat(JsonMapper.shared().readTree(file).propertyNames())
-        .anyMatch(pattern -> PatternMatchUtils.simpleMatch(pattern, requested));
+    assertThat(JsonMapper.shared().readTree(file).propertyNames()).containsExactly("*");
   }
 
   @Test
@@ -198,14 +187,7 @@ class SecretsTest extends StoreCase {
     Files.writeString(out.resolve("credentials.json"), "in use");
 
     assertThatThrownBy(
-            () ->
-                ExportFolder.write(
-                    devices(),
-                    "test",
-                    "lamp",
-                    CredentialFormat.AIOCOAP,
-                    URI.create("coap://h"),
-                    out))
+            () -> ExportFolder.write(devices(), "test", "lamp", CredentialFormat.AIOCOAP, out))
         .hasMessageContaining("exists already");
 
     assertThat(out.resolve("context/secret.json")).doesNotExist();

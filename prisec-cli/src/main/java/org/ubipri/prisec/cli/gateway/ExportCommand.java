@@ -1,6 +1,5 @@
 package org.ubipri.prisec.cli.gateway;
 
-import java.net.URI;
 import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -25,7 +24,7 @@ import picocli.CommandLine.Parameters;
         "Make a new secret for a device, and write its credentials. The earlier secret stops working.",
     footer = {
       "  prisec device export lamp --format json --out lamp",
-      "  prisec device export --new --format aiocoap --gateway coap://127.0.0.1 --out sensors"
+      "  prisec device export --new --format aiocoap --out sensors"
     })
 final class ExportCommand extends StoreCommand {
   @Parameters(paramLabel = "ID", arity = "0..1", description = "The device's id.")
@@ -45,10 +44,8 @@ final class ExportCommand extends StoreCommand {
       completionCandidates = Choices.CredentialFormats.class)
   private String format = "";
 
-  @Option(
-      names = "--gateway",
-      paramLabel = "URI",
-      description = "Where the device reaches the gateway, such as coap://192.0.2.1:5683.")
+  @SuppressWarnings("unused") // Scripts may give it, but credentials hold for every address.
+  @Option(names = "--gateway", hidden = true)
   private @Nullable String gateway;
 
   @Option(
@@ -64,10 +61,9 @@ final class ExportCommand extends StoreCommand {
       throw new InvalidInputException("Give either a device's id or --new.");
     }
     CredentialFormat form = CredentialFormat.parse(format);
-    URI address = gateway == null ? null : CredentialFormat.parseGateway(gateway);
     Devices devices = workspace.devices();
     if (id != null) {
-      List<Path> files = ExportFolder.write(devices, Workspace.actor(), id, form, address, folder);
+      List<Path> files = ExportFolder.write(devices, Workspace.actor(), id, form, folder);
       report(
           new JsonObject().with("id", id).with("files", files),
           "Wrote the credentials of "
@@ -85,7 +81,7 @@ final class ExportCommand extends StoreCommand {
     for (int done = 0; done < ids.size(); done++) {
       String next = ids.get(done);
       try {
-        ExportFolder.write(devices, Workspace.actor(), next, form, address, folder.resolve(next));
+        ExportFolder.write(devices, Workspace.actor(), next, form, folder.resolve(next));
       } catch (PrisecException e) {
         output.remark(
             "prisec: Stopped at "

@@ -1,29 +1,23 @@
 package org.ubipri.prisec.gateway.admin;
 
-import java.net.URI;
-import java.util.Locale;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.cipher.Cipher;
 import org.ubipri.prisec.coap.context.Credentials;
 import org.ubipri.prisec.error.InvalidInputException;
 
 /** The credentials file of aiocoap, and the folder of the OSCORE context that it points to. */
 final class AiocoapFiles {
-  private static final int DEFAULT_PORT = 5683;
+  /** aiocoap sends in the clear to a URI that no pattern matches, so this one matches all. */
+  private static final String EVERY_URI = "*";
 
   private AiocoapFiles() {}
 
-  static Map<String, String> of(Credentials credentials, @Nullable URI gateway, String folder) {
-    if (gateway == null) {
-      throw new InvalidInputException(
-          "aiocoap chooses credentials by address, so the gateway's is needed.");
-    }
+  static Map<String, String> of(Credentials credentials, String folder) {
     Map<String, ?> entry =
         Map.of("oscore", Map.of("basedir", folder.replaceAll("/*$", "") + "/context/"));
     return Map.of(
         ExportText.MAIN_FILE,
-        ExportText.json(Map.of(patternOf(gateway), entry)),
+        ExportText.json(Map.of(EVERY_URI, entry)),
         "context/settings.json",
         ExportText.json(
             Map.of(
@@ -36,19 +30,6 @@ final class AiocoapFiles {
             Map.of(
                 "secret_hex", ExportText.hex(credentials.masterSecret()),
                 "salt_hex", ExportText.hex(credentials.masterSalt()))));
-  }
-
-  /**
-   * aiocoap sends in the clear where no pattern matches its own spelling of the URI. The default
-   * port has two spellings, and an IPv6 address has many.
-   */
-  private static String patternOf(URI gateway) {
-    String host = gateway.getHost().toLowerCase(Locale.ROOT);
-    int port = gateway.getPort();
-    return "coap://"
-        + (host.startsWith("[") ? "[*]" : host)
-        + (port < 0 || port == DEFAULT_PORT ? "*" : ":" + port)
-        + "/*";
   }
 
   private static String nameOf(Cipher cipher) {

@@ -2,13 +2,11 @@ package org.ubipri.prisec.gateway.admin;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.net.URI;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.TreeMap;
-import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.internal.io.PrivateFiles;
 
 /** Exports credentials into a folder, so that a failure leaves the device's old secret in force. */
@@ -17,12 +15,7 @@ public final class ExportFolder {
 
   /** Returns the files that were written. None is ever overwritten, as it may hold a counter. */
   public static List<Path> write(
-      Devices devices,
-      String actor,
-      String id,
-      CredentialFormat format,
-      @Nullable URI gateway,
-      Path folder) {
+      Devices devices, String actor, String id, CredentialFormat format, Path folder) {
     Path absolute = folder.toAbsolutePath().normalize();
     List<Path> written = new ArrayList<>();
     try {
@@ -30,7 +23,7 @@ public final class ExportFolder {
           actor,
           id,
           credentials ->
-              new TreeMap<>(format.files(credentials, gateway, absolute.toString()))
+              new TreeMap<>(format.files(credentials, absolute.toString()))
                   .forEach(
                       (name, content) -> {
                         Path file = folder.resolve(name);

@@ -7,7 +7,6 @@ import io.swagger.v3.oas.annotations.media.Schema;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
-import java.net.URI;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -46,7 +45,12 @@ final class DeviceRoutes {
 
   record Rotation(@Nullable String cipher) {}
 
-  /** {@code folder} is where the files will lie on the device; by default its working folder. */
+  /**
+   * A request for credentials.
+   *
+   * @param gateway ignored, since credentials hold for every address
+   * @param folder where the files will lie on the device; by default its working folder
+   */
   record Export(@Nullable String format, @Nullable String gateway, @Nullable String folder) {}
 
   record ExportedFiles(Map<String, String> files) {
@@ -125,13 +129,11 @@ final class DeviceRoutes {
       @RequestAttribute String actor, @PathVariable String id, @RequestBody Export export) {
     CredentialFormat format =
         CredentialFormat.parse(Objects.requireNonNullElse(export.format(), ""));
-    String address = export.gateway();
-    URI gateway = address == null ? null : CredentialFormat.parseGateway(address);
     String folder = Objects.requireNonNullElse(export.folder(), ".");
     Map<String, String> files = new TreeMap<>();
     services
         .devices()
-        .export(actor, id, credentials -> files.putAll(format.files(credentials, gateway, folder)));
+        .export(actor, id, credentials -> files.putAll(format.files(credentials, folder)));
     return services.applied(new ExportedFiles(files));
   }
 

@@ -176,19 +176,13 @@ export function downloadCredentials(device) {
     ["c", "PRISEC's C client"],
     ["aiocoap", "aiocoap"],
   ]);
-  const gateway = input(`coap://${location.hostname}`);
   const folder = input(".");
-  const forAiocoap = h(
-    "div",
-    { class: "pairs", hidden: true },
-    field("Gateway", gateway, "As the device will address it, with the port unless that is 5683"),
-    field("Folder", folder, "Where the files will lie on the device"),
-  );
+  const forAiocoap = h("div", { hidden: true }, field("Folder", folder, "Where the files will lie on the device"));
   format.addEventListener("change", () => (forAiocoap.hidden = format.value !== "aiocoap"));
   async function action() {
     const path = `${devicePath(device.id)}/export`;
     if (format.value === "aiocoap") {
-      const json = { format: format.value, gateway: gateway.value, folder: folder.value };
+      const json = { format: format.value, folder: folder.value };
       save(`${device.id}-credentials.zip`, await (await request("POST", `/api/v1${path}.zip`, { json })).blob());
     } else {
       /** @type {{files: Record<string, string>}} */

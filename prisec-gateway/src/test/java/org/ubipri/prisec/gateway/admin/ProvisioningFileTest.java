@@ -24,7 +24,7 @@ class ProvisioningFileTest {
             hex.parseHex("0102030405"),
             new byte[0]);
 
-    String line = CredentialFormat.parse("c").files(credentials, null, ".").get("provisioning.txt");
+    String line = CredentialFormat.parse("c").files(credentials, ".").get("provisioning.txt");
 
     Path page = Path.of(System.getProperty("prisec.root"), "docs", "protocol.md");
     assertThat(Files.readAllLines(page)).contains("| export | `" + line.strip() + "` |");
