@@ -6,12 +6,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -32,6 +34,7 @@ import org.ubipri.prisec.gateway.config.ConfigFile;
 import org.ubipri.prisec.gateway.config.GatewayConfig;
 import org.ubipri.prisec.gateway.live.Mirror;
 import org.ubipri.prisec.gateway.store.Backups;
+import org.ubipri.prisec.gateway.store.FleetRecovery;
 import org.ubipri.prisec.gateway.store.GatewayHome;
 import org.ubipri.prisec.gateway.store.Store;
 import org.ubipri.prisec.policy.AccessContext;
@@ -41,6 +44,7 @@ import org.ubipri.prisec.policy.Policy;
 import org.ubipri.prisec.profile.Profile;
 import org.ubipri.prisec.selection.Objective;
 import org.ubipri.prisec.selection.Offer;
+import org.ubipri.prisec.testkit.PostgresServer;
 
 /** Opens what each release wrote. The samples are never changed: a new release adds a folder. */
 class StoredFormatsTest {
@@ -132,26 +136,70 @@ class StoredFormatsTest {
   @MethodSource("releases")
   void aGatewaysBackupRestoresWithItsSecretsContextsAndCounters(Path release) throws IOException {
     Path sample = release.resolve("gateway");
-    GatewayHome home = new GatewayHome(scratch);
-    Files.createDirectories(home.marks());
-    Files.copy(sample.resolve("keys.json"), home.keys());
-    for (Path mark : filesIn(sample.resolve("marks"))) {
-      Files.copy(mark, home.marks().resolve(mark.getFileName()));
-    }
+    GatewayHome home = homeWith(sample, sample.resolve("marks"));
 
     assertThat(Backups.restore(home, sample.resolve("backup.db"), "test").secretsRefused())
         .isFalse();
 
+    assertIsWhole(home, sample, 64);
+  }
+
+  @ParameterizedTest
+  @MethodSource("releases")
+  void aGatewaysDatabaseOpensWhereItLies(Path release) throws IOException {
+    Path sample = release.resolve("gateway");
+    GatewayHome home = homeWith(sample, sample.resolve("marks"));
+    Files.copy(sample.resolve("backup.db"), home.database());
+
+    assertIsWhole(home, sample, 64);
+  }
+
+  @Tag("slow")
+  @ParameterizedTest
+  @MethodSource("releases")
+  void aFleetsDatabaseOpensWhereItLiesAndFromADump(Path release) throws IOException {
+    Path sample = release.resolve("gateway");
+    try (PostgresServer server = PostgresServer.started()) {
+      for (boolean isRestored : List.of(false, true)) {
+        GatewayHome home = homeWith(sample, release.resolve("fleet/marks"));
+        String database = server.newDatabase();
+        server.sql(database, Files.readString(release.resolve("fleet/dump.sql")));
+        Files.writeString(home.config(), PostgresServer.settings(server.address(), database) + "}");
+        if (isRestored) {
+          try (Store store = Store.open(home)) {
+            FleetRecovery.run(store, "test", false);
+          }
+        } else {
+          server.sql(database, "UPDATE fleet SET lineage = lineage()");
+        }
+
+        assertIsWhole(home, sample, 256);
+      }
+    }
+  }
+
+  private GatewayHome homeWith(Path sample, Path marks) throws IOException {
+    GatewayHome home = new GatewayHome(Files.createTempDirectory(scratch, "home"));
+    Files.createDirectories(home.marks());
+    Files.copy(sample.resolve("keys.json"), home.keys());
+    for (Path mark : filesIn(marks)) {
+      Files.copy(mark, home.marks().resolve(mark.getFileName()));
+    }
+    return home;
+  }
+
+  private static void assertIsWhole(GatewayHome home, Path sample, long reserved)
+      throws IOException {
     GatewayConfig config = ConfigFile.readWithoutSecrets(sample.resolve("gateway.yaml"));
-    Path copy = Files.copy(sample.resolve("credentials.json"), scratch.resolve("lamp.json"));
+    Path copy = Files.copy(sample.resolve("credentials.json"), home.root().resolve("lamp.json"));
     try (Store store = Store.open(home);
+        Mirror mirror = new Mirror(store);
         CredentialsFile lamp = CredentialsFile.open(copy)) {
       store.counters().begin();
-      Mirror mirror = new Mirror(store);
       mirror.sync();
       Enrolment enrolment = mirror.find("lamp").orElseThrow();
       assertThat(enrolment.credentials()).isEqualTo(lamp.credentials());
-      assertThat(mirror.reserve(enrolment, 1)).isGreaterThanOrEqualTo(64);
+      assertThat(mirror.reserve(enrolment, 1)).isGreaterThanOrEqualTo(reserved);
       assertThat(new Inspector(store, config).views(store.devices().page(null, "", 9)))
           .map(
               it ->
@@ -168,6 +216,10 @@ class StoredFormatsTest {
       assertThat(store.inbox().of("lamp").orElseThrow().content()).isEqualTo(READING);
       assertThat(mirror.token(Files.readString(sample.resolve("admin.token")).strip())).isPresent();
       assertThat(config.routes()).map(GatewayConfig.Route::name).containsExactly("/readings");
+      mirror
+          .tenures()
+          .ifPresent(
+              it -> assertThat(it.begin(1, Duration.ZERO)).succeedsWithin(Duration.ofMinutes(1)));
     }
   }
 

@@ -107,7 +107,11 @@ class GatewayBeans {
     chores.every(Duration.ofMinutes(5), "Pruning the audit log", prune);
     store
         .sharedContexts()
-        .ifPresent(it -> chores.every(Duration.ofHours(1), "Pruning old contexts", it::prune));
+        .ifPresent(
+            it -> {
+              chores.every(Duration.ofHours(1), "Pruning old contexts", it::prune);
+              chores.every(Duration.ofHours(1), "Pruning old tenures", it.tenures()::prune);
+            });
     return chores;
   }
 

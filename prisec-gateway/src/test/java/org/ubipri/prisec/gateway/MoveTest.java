@@ -59,6 +59,20 @@ class MoveTest extends FleetCase {
   }
 
   @Test
+  void tenuresFromBeforeTheMoveSayNothingOfTheGatewayThatMoved() throws IOException {
+    String name = TestDatabase.server().newDatabase();
+    database = TestDatabase.settings(name);
+    settings = database;
+    node("earlier", a);
+    TestDatabase.server()
+        .sql(name, "INSERT INTO tenures VALUES (1, '2020-01-01', '3 s', '2020-01-02')");
+
+    move();
+
+    assertThat(node("b", a).start().endOf(2)).isEmpty();
+  }
+
+  @Test
   void theFileThatIsLeftServesNoSecretAgain() throws IOException {
     Files.move(move().kept(), a.home.database());
     assertThatThrownBy(() -> Store.open(a.home)).hasMessageContaining("prisec gateway move");

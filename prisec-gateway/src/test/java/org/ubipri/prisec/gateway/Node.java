@@ -7,7 +7,9 @@ import java.nio.file.StandardCopyOption;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.ubipri.prisec.coap.context.Enrolment;
+import org.ubipri.prisec.coap.context.TenureStore;
 import org.ubipri.prisec.gateway.fleet.Replica;
 import org.ubipri.prisec.gateway.live.Mirror;
 import org.ubipri.prisec.gateway.store.GatewayHome;
@@ -49,6 +51,14 @@ final class Node implements AutoCloseable {
 
   boolean claims(Enrolment device, long number) {
     return mirror.claim(device, number).toCompletableFuture().join();
+  }
+
+  TenureStore tenures() {
+    return mirror.tenures().orElseThrow();
+  }
+
+  Optional<TenureStore.Ended> endOf(int tenure) {
+    return tenures().endOf(tenure).toCompletableFuture().join();
   }
 
   Membership membership() {

@@ -22,6 +22,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.ubipri.prisec.coap.context.ContextStore;
 import org.ubipri.prisec.coap.context.Enrolment;
+import org.ubipri.prisec.coap.context.TenureStore;
 import org.ubipri.prisec.coap.exchange.ProtectionException;
 import org.ubipri.prisec.coap.exchange.Reason;
 import org.ubipri.prisec.error.PrisecException;
@@ -53,6 +54,7 @@ public final class Mirror implements ContextStore, AutoCloseable {
   private final Store store;
   private final SpareNumbers spares;
   private final @Nullable Claims claims;
+  private final @Nullable SharedTenures tenures;
   private final @Nullable Membership membership;
   private final Moves moves;
   private final Lease lease = new Lease();
@@ -80,6 +82,8 @@ public final class Mirror implements ContextStore, AutoCloseable {
     this.store = store;
     this.spares = new SpareNumbers(store.counters());
     this.claims = store.sharedContexts().map(shared -> new Claims(shared, spares)).orElse(null);
+    this.tenures =
+        store.sharedContexts().map(SharedContexts::tenures).map(SharedTenures::new).orElse(null);
     this.membership = store.sharedContexts().map(SharedContexts::membership).orElse(null);
     this.moves = new Moves(new Contexts(store), this::step);
   }
@@ -264,6 +268,11 @@ public final class Mirror implements ContextStore, AutoCloseable {
         : claims.claim(memberWith(enrolment), sequenceNumber);
   }
 
+  @Override
+  public Optional<TenureStore> tenures() {
+    return Optional.ofNullable(tenures);
+  }
+
   private Member memberWith(Enrolment enrolment) {
     Member member = members.get(enrolment.device());
     if (member == null || !enrolment.equals(member.enrolment())) {
@@ -353,6 +362,9 @@ public final class Mirror implements ContextStore, AutoCloseable {
   public void close() {
     if (claims != null) {
       claims.close();
+    }
+    if (tenures != null) {
+      tenures.close();
     }
   }
 }

@@ -30,8 +30,6 @@ import org.ubipri.prisec.internal.text.Text;
 
 /** Statements and transactions, on either {@link Engine}. */
 public final class Database implements AutoCloseable {
-  static final int SCHEMA_VERSION = 3;
-
   private static final String MIGRATIONS = "classpath:org/ubipri/prisec/gateway/store/migration/";
   private static final int BATCH_ROWS = 1000;
 
@@ -56,7 +54,7 @@ public final class Database implements AutoCloseable {
     Database database = new Database(engine);
     try {
       // Flyway takes a second to find that it has nothing to do.
-      if (database.guarded(database::version) != SCHEMA_VERSION) {
+      if (database.guarded(database::version) != engine.schemaVersion()) {
         database.guarded(database::migrate);
       }
       return database;
@@ -73,10 +71,10 @@ public final class Database implements AutoCloseable {
     int version =
         (int)
             number("SELECT coalesce(max(CAST(version AS INTEGER)), 0) FROM flyway_schema_history");
-    if (version > SCHEMA_VERSION) {
+    if (version > engine.schemaVersion()) {
       throw new UnavailableException(
           "%s has format %d, from a later PRISEC; this one reads up to %d."
-              .formatted(name(), version, SCHEMA_VERSION));
+              .formatted(name(), version, engine.schemaVersion()));
     }
     return version;
   }

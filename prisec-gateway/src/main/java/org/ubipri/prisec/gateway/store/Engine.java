@@ -15,6 +15,9 @@ sealed interface Engine permits Sqlite, Postgres {
   /** The folder of its own migrations. */
   String dialect();
 
+  /** That of its last migration. */
+  int schemaVersion();
+
   void configure(HikariDataSource pool, JdbcTemplate jdbc);
 
   /** How many writers may wait for the write lock, each on a connection that readers then lack. */

@@ -40,6 +40,8 @@ public final class FleetRecovery {
           store.devices().raiseCounters(raisedTo);
           // Not 'above', which would add a margin for each replica that this is run on.
           database.update("UPDATE fleet SET lineage = lineage(), raised_to = ?", raisedTo);
+          // Its promises may have been renewed in the commits that were lost.
+          TenureTable.clear(database);
           String done =
               withoutMark
                   ? "Refused the secrets of " + store.devices().refuseEverySecret() + " devices"

@@ -1,6 +1,5 @@
 package org.ubipri.prisec.gateway.store;
 
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -8,9 +7,11 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.springframework.jdbc.core.RowMapper;
 import org.ubipri.prisec.error.UnavailableException;
 import org.ubipri.prisec.gateway.fleet.AuditEvent;
 import org.ubipri.prisec.gateway.fleet.Replica;
@@ -25,13 +26,14 @@ public final class Membership {
   private static final String RECOVER =
       " Run 'prisec gateway recover' on each replica that was running, and then start them again.";
 
+  private static final String IS_MEMBER =
+      "id = ? AND commits >= ? AND (SELECT lineage = lineage() AND raised_to = ? FROM fleet)";
+
   /** The statement changes nothing unless {@code member} has a row. */
   private static final String FENCED =
       """
       WITH member AS (
-        UPDATE replicas SET commits = commits + 1
-        WHERE id = ? AND commits >= ? AND (SELECT lineage = lineage() AND raised_to = ? FROM fleet)
-        RETURNING id, commits),
+        UPDATE replicas SET commits = commits + 1 WHERE %s RETURNING id, commits),
       done (name, value) AS (%s)
       SELECT commits, name, value FROM member LEFT JOIN done ON TRUE
       """;
@@ -87,24 +89,36 @@ public final class Membership {
    */
   Map<String, Long> commit(String statement, List<Object> values) {
     requireMember();
-    List<Object> all = new ArrayList<>(List.of(id, commits.get(), raisedTo));
-    all.addAll(values);
     Map<String, Long> results = new HashMap<>();
     List<Long> counts =
         database.list(
-            FENCED.formatted(statement),
+            FENCED.formatted(IS_MEMBER, statement),
             (row, n) -> {
               if (row.getString("name") != null) {
                 results.put(row.getString("name"), row.getLong("value"));
               }
               return row.getLong("commits");
             },
-            all.toArray());
+            afterOwn(values));
     if (counts.isEmpty()) {
       throw new UnavailableException("The database is not the one that this replica joined.");
     }
     commits.accumulateAndGet(counts.get(0), Math::max);
     return results;
+  }
+
+  /** Runs a query in which {@code member} has a row only if {@link #commit} would succeed. */
+  <T> Optional<T> first(String query, RowMapper<T> mapper, Object... values) {
+    return isExpelled()
+        ? Optional.empty()
+        : database.first(
+            "WITH member AS (SELECT FROM replicas WHERE %s) %s".formatted(IS_MEMBER, query),
+            mapper,
+            afterOwn(List.of(values)));
+  }
+
+  private Object[] afterOwn(List<Object> values) {
+    return Stream.concat(Stream.of(id, commits.get(), raisedTo), values.stream()).toArray();
   }
 
   /** Fails while the mark cannot be written, so that no numbers are reserved in vain. */

@@ -86,6 +86,8 @@ public final class Move {
           "The database " + target.name() + " is in use already. Move to an empty one.");
     }
     TABLES.forEach(table -> copyTable(source, target, table));
+    // The devices' grants are from a gateway that may have run after those tenures began.
+    TenureTable.clear(target);
     source.forEach(
         "SELECT revision, mark_id, mark_stamp FROM state",
         row ->

@@ -35,6 +35,11 @@ record Postgres(PostgresAddress address, Duration maxPause) implements Engine {
   }
 
   @Override
+  public int schemaVersion() {
+    return 4;
+  }
+
+  @Override
   public void configure(HikariDataSource pool, JdbcTemplate jdbc) {
     Properties driver = address.driverProperties();
     driver.setProperty("ApplicationName", "prisec");

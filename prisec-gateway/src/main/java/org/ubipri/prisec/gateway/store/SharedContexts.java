@@ -69,6 +69,10 @@ public final class SharedContexts implements Counters {
     return membership;
   }
 
+  public TenureTable tenures() {
+    return new TenureTable(database, membership);
+  }
+
   @Override
   public void begin() {
     membership.join();

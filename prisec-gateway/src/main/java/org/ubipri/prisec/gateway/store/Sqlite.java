@@ -28,6 +28,11 @@ record Sqlite(Path file) implements Engine {
   }
 
   @Override
+  public int schemaVersion() {
+    return 3;
+  }
+
+  @Override
   public void configure(HikariDataSource pool, JdbcTemplate jdbc) {
     SQLiteConfig config = new SQLiteConfig();
     config.setBusyTimeout((int) LOCK_PATIENCE.toMillis());
