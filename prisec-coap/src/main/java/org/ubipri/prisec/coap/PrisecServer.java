@@ -3,7 +3,9 @@ package org.ubipri.prisec.coap;
 import java.security.Principal;
 import java.security.SecureRandom;
 import java.util.Optional;
+import org.eclipse.californium.core.coap.Request;
 import org.eclipse.californium.core.network.Endpoint;
+import org.eclipse.californium.core.network.Exchange;
 import org.eclipse.californium.elements.AddressEndpointContext;
 import org.eclipse.californium.elements.EndpointContext;
 import org.eclipse.californium.elements.util.ClockUtil;
@@ -14,6 +16,8 @@ import org.ubipri.prisec.coap.exchange.AccessResolver;
 import org.ubipri.prisec.coap.exchange.Peer;
 import org.ubipri.prisec.coap.exchange.ProtectionListener;
 import org.ubipri.prisec.coap.exchange.Throttle;
+import org.ubipri.prisec.coap.internal.layer.Admission;
+import org.ubipri.prisec.coap.internal.layer.Listeners;
 import org.ubipri.prisec.coap.internal.layer.ServerSide;
 import org.ubipri.prisec.coap.internal.session.Authority;
 import org.ubipri.prisec.coap.internal.session.Reporter;
@@ -42,6 +46,7 @@ public final class PrisecServer {
   private final SecureRandom random = new SecureRandom();
   private final Reporter reporter;
   private final Authority authority;
+  private final Listeners listeners;
   private final Throttle throttle;
 
   private PrisecServer(Builder builder) {
@@ -50,6 +55,7 @@ public final class PrisecServer {
     this.reporter = new Reporter(builder.listener, now);
     this.authority =
         new Authority(builder.prisec, builder.store, builder.access, reporter, random, now);
+    this.listeners = new Listeners(authority);
   }
 
   /**
@@ -90,8 +96,40 @@ public final class PrisecServer {
         .map(address -> new AddressEndpointContext(address, new DeviceName(device)));
   }
 
+  /**
+   * Begins a clean stop: tells observers, records which requests ran, and leaves new requests
+   * unanswered, so that their retransmissions reach the next server. Those under way are still
+   * answered. Stopping the endpoints does this too, and waits five seconds for unsafe requests;
+   * call it first if you want to wait longer. An endpoint that is stopped and started admits again.
+   */
+  public void stopAdmitting() {
+    listeners.stopAdmitting();
+  }
+
+  /**
+   * A UUID that is the same for every copy of an unsafe request, and differs from that of any
+   * other. Only a request that its device marked repeatable can have copies. Empty for GET and
+   * FETCH.
+   *
+   * @throws IllegalArgumentException if it did not arrive at a PRISEC server's endpoint
+   */
+  public static Optional<String> idempotencyKeyOf(Request request) {
+    return Admission.of(request).idempotencyKeyOf(request);
+  }
+
+  /**
+   * Applies the current level, environment and policy to a request that has waited in a queue of
+   * yours. If it is empty, the device has been answered, and the request <b>must not</b> run.
+   *
+   * @return the device as it stands now
+   * @throws IllegalArgumentException if it did not arrive at a PRISEC server's endpoint
+   */
+  public static Optional<Peer> readmit(Exchange exchange) {
+    return Admission.of(exchange.getRequest()).repeatFor(exchange);
+  }
+
   private Endpoint build(Transport transport, @Nullable Environment environment) {
-    ServerSide side = new ServerSide(authority, reporter, throttle, environment);
+    ServerSide side = new ServerSide(listeners, reporter, throttle, environment);
     return transport.protect(side, reporter, random).coap();
   }
 

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import org.ubipri.prisec.Prisec;
 import org.ubipri.prisec.cipher.Cipher;
 import org.ubipri.prisec.cipher.NativeMode;
@@ -45,7 +46,7 @@ final class GrantTarget implements Target {
     return List.of(
         Offers.encode(NONCE, phone.withMinKeyBits(192).withObjective(Objective.ENERGY)),
         Offers.encode(NONCE, Offer.any().withProfileId("esp8266").withCiphersNamed("Ascon")),
-        Answer.of(new byte[16], Cipher.AES_128_GCM, Duration.ofHours(1), new byte[4]).encoded(),
+        Answer.of(new byte[16], Cipher.AES_128_GCM, Duration.ofHours(1), new byte[4], 7L).encoded(),
         Signal.renew(),
         Signal.held(new byte[Signal.TICKET_BYTES]),
         Signal.lost(),
@@ -61,14 +62,15 @@ final class GrantTarget implements Target {
   private boolean testOffer(byte[] input) throws CborException {
     Offer offer;
     try {
-      offer = Offers.decode(input);
+      offer = Offers.decode(input).offer();
     } catch (CborException refusal) {
       requireFitMessage(refusal.getMessage());
       return false;
     }
     // The encoder always states the objective.
     Offer stated = offer.withObjective(offer.objective().orElse(Objective.SPEED));
-    require(Offers.decode(Offers.encode(NONCE, offer)).equals(stated), "an offer has changed");
+    require(
+        Offers.decode(Offers.encode(NONCE, offer)).offer().equals(stated), "an offer has changed");
     try {
       Decision decision = server.selectFor(PLACE, offer);
       require(Offers.includes(offer, decision.cipher()), "the cipher was not offered");
@@ -91,11 +93,17 @@ final class GrantTarget implements Target {
     require(answer.lifetime().toSeconds() > 0, "a grant has no lifetime");
     Answer again =
         Answer.decode(
-            Answer.of(new byte[16], answer.cipher(), answer.lifetime(), answer.senderId())
+            Answer.of(
+                    new byte[16],
+                    answer.cipher(),
+                    answer.lifetime(),
+                    answer.senderId(),
+                    answer.name())
                 .encoded());
     require(
         again.cipher() == answer.cipher()
             && again.lifetime().equals(answer.lifetime())
+            && Objects.equals(again.name(), answer.name())
             && Arrays.equals(again.senderId(), answer.senderId()),
         "an answer has changed");
     return true;

@@ -118,7 +118,8 @@ class ToStringTest {
   /** No live object keeps a grant's secret, only the keys from it. */
   @Test
   void aGrantsMasterKeyPrintsNoSecret() {
-    Answer answer = Answer.of(new byte[16], Cipher.AES_128_GCM, Duration.ofHours(1), new byte[4]);
+    Answer answer =
+        Answer.of(new byte[16], Cipher.AES_128_GCM, Duration.ofHours(1), new byte[4], null);
     ObjectGraph graph = new ObjectGraph(answer.masterKey(new byte[32], new byte[1]));
 
     assertThat(graph.addKeysTo(search)).containsExactly("MasterKey.secret");

@@ -14,6 +14,7 @@ import org.ubipri.prisec.coap.context.ContextStore;
 import org.ubipri.prisec.coap.context.Credentials;
 import org.ubipri.prisec.coap.context.DeviceContext;
 import org.ubipri.prisec.coap.context.Enrolment;
+import org.ubipri.prisec.coap.context.TenureStore;
 
 /** Both ends' stable storage: it outlives the servers and clients that a test kills. */
 public final class MemoryStore implements ContextStore {
@@ -22,6 +23,7 @@ public final class MemoryStore implements ContextStore {
   private final Map<Credentials, AtomicLong> serverCounters = new ConcurrentHashMap<>();
   private final Map<Credentials, AtomicLong> deviceCounters = new ConcurrentHashMap<>();
   private final AtomicLong writes = new AtomicLong();
+  private final MemoryTenures tenures = new MemoryTenures();
   private volatile RuntimeException failure;
   private volatile CompletionStage<Boolean> claims = CompletableFuture.completedFuture(true);
 
@@ -56,6 +58,15 @@ public final class MemoryStore implements ContextStore {
   @Override
   public CompletionStage<Boolean> claim(Enrolment enrolment, long sequenceNumber) {
     return claims;
+  }
+
+  @Override
+  public Optional<TenureStore> tenures() {
+    return Optional.of(tenures);
+  }
+
+  public MemoryTenures tenureTable() {
+    return tenures;
   }
 
   /** How many reservations both ends have made. */

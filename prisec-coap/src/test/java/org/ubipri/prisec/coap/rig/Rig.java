@@ -60,6 +60,7 @@ public final class Rig implements AutoCloseable, ProtectionListener {
   private final List<Cipher> grants = new ArrayList<>();
   private final List<String> rotationsDue = new ArrayList<>();
   private final List<Runnable> cleanUp = new ArrayList<>();
+  private final List<Network.Port> serverPorts = new ArrayList<>();
   private final Prisec prisec;
   private PrisecServer server;
   private CoapServer coapServer;
@@ -92,21 +93,35 @@ public final class Rig implements AutoCloseable, ProtectionListener {
 
   public void restartServer(ContextStore contexts, AccessResolver access, Throttle throttle) {
     killServer();
+    store.tenureTable().endAll();
     server =
         PrisecServer.builder(prisec, contexts, access).listener(this).throttle(throttle).build();
-    coapServer = start(server.endpoint(transportOn(network.port(serverAddress))), resources);
+    coapServer = start(server.endpoint(listenAt(serverAddress)), resources);
   }
 
   public void killServer() {
     if (coapServer != null) {
-      coapServer.destroy();
+      serverPorts.forEach(Network.Port::stop);
+      serverPorts.clear();
+      store.tenureTable().cutOffDuring(coapServer::destroy);
     }
+  }
+
+  /** Stops the server cleanly, without waiting for the requests under way. */
+  public void stopServer() {
+    coapServer.destroy();
+  }
+
+  private Transport listenAt(InetSocketAddress address) {
+    Network.Port port = network.port(address);
+    serverPorts.add(port);
+    return transportOn(port);
   }
 
   /** Adds a listener that is tied to an environment. */
   public InetSocketAddress listenIn(Environment environment) {
     InetSocketAddress address = network.newAddress();
-    Endpoint endpoint = server.endpoint(transportOn(network.port(address)), environment);
+    Endpoint endpoint = server.endpoint(listenAt(address), environment);
     coapServer.addEndpoint(endpoint);
     try {
       endpoint.start();

@@ -1,6 +1,8 @@
 package org.ubipri.prisec.coap.internal.grant;
 
+import java.nio.ByteBuffer;
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.cipher.Cipher;
 import org.ubipri.prisec.coap.internal.oscore.MasterKey;
 import org.ubipri.prisec.internal.cbor.CborException;
@@ -8,12 +10,13 @@ import org.ubipri.prisec.internal.cbor.CborReader;
 import org.ubipri.prisec.internal.cbor.CborWriter;
 import org.ubipri.prisec.internal.kdf.Hkdf;
 
-/** The server's answer to an offer: {@code [random, cipher, lifetime, sender id]}. */
+/** The server's answer to an offer: {@code [random, cipher, lifetime, sender id, ? extensions]}. */
 public final class Answer {
   public static final int RANDOM_BYTES = 16;
   public static final int SENDER_ID_BYTES = 4;
 
   private static final int ITEMS = 4;
+  private static final int NAME = 2;
   private static final int SECRET_BYTES = 32;
   private static final byte[] NO_SALT = {};
 
@@ -21,21 +24,28 @@ public final class Answer {
   private final Cipher cipher;
   private final Duration lifetime;
   private final byte[] senderId;
+  private final @Nullable Long name;
 
-  private Answer(byte[] encoded, Cipher cipher, Duration lifetime, byte[] senderId) {
+  private Answer(
+      byte[] encoded, Cipher cipher, Duration lifetime, byte[] senderId, @Nullable Long name) {
     this.encoded = encoded;
     this.cipher = cipher;
     this.lifetime = lifetime;
     this.senderId = senderId;
+    this.name = name;
   }
 
-  public static Answer of(byte[] random, Cipher cipher, Duration lifetime, byte[] senderId) {
-    CborWriter out = new CborWriter().array(ITEMS).bytes(random).integer(cipher.coseId());
-    out.integer(lifetime.toSeconds()).bytes(senderId);
-    return new Answer(out.toBytes(), cipher, lifetime, senderId);
+  public static Answer of(
+      byte[] random, Cipher cipher, Duration lifetime, byte[] senderId, @Nullable Long name) {
+    CborWriter out = new CborWriter().array(name == null ? ITEMS : ITEMS + 1).bytes(random);
+    out.integer(cipher.coseId()).integer(lifetime.toSeconds()).bytes(senderId);
+    if (name != null) {
+      out.map(1).integer(NAME).bytes(ByteBuffer.allocate(Long.BYTES).putLong(name).array());
+    }
+    return new Answer(out.toBytes(), cipher, lifetime, senderId, name);
   }
 
-  /** Ignores further items, which a later version may add. */
+  /** Ignores further items and extensions, which a later version may add. */
   public static Answer decode(byte[] encoded) throws CborException {
     CborReader in = new CborReader(encoded);
     int items = in.array();
@@ -48,11 +58,24 @@ public final class Answer {
         Cipher.byCoseId(id).orElseThrow(() -> new CborException("unknown cipher " + id));
     Duration lifetime = Duration.ofSeconds(in.integer(1, Integer.MAX_VALUE));
     byte[] senderId = in.bytes(SENDER_ID_BYTES, SENDER_ID_BYTES);
-    for (int i = ITEMS; i < items; i++) {
+    Long name = items > ITEMS ? nameIn(in) : null;
+    for (int i = ITEMS + 1; i < items; i++) {
       in.skip();
     }
     in.end();
-    return new Answer(encoded, cipher, lifetime, senderId);
+    return new Answer(encoded, cipher, lifetime, senderId, name);
+  }
+
+  private static @Nullable Long nameIn(CborReader extensions) throws CborException {
+    Long name = null;
+    for (int entries = extensions.map(); entries > 0; entries--) {
+      if (extensions.integer() == NAME) {
+        name = ByteBuffer.wrap(extensions.bytes(Long.BYTES, Long.BYTES)).getLong();
+      } else {
+        extensions.skip();
+      }
+    }
+    return name;
   }
 
   /** Derives the grant from both messages as they were sent, so the ends agree on all of them. */
@@ -80,5 +103,10 @@ public final class Answer {
   /** The device's id under the grant. The server's is empty. */
   public byte[] senderId() {
     return senderId;
+  }
+
+  /** The grant's name, if the server answers inquiries about its requests. */
+  public @Nullable Long name() {
+    return name;
   }
 }

@@ -31,12 +31,16 @@ public final class Offers {
   private static final int MESSAGE_BYTES = 5;
   private static final int ON_BATTERY = 6;
   private static final int MIN_KEY_BITS = 7;
+  private static final int ASKS_FOR_NAME = 9;
+
+  /** What a device offers, and whether it wants its grant named. */
+  public record Received(Offer offer, boolean asksForName) {}
 
   private Offers() {}
 
   public static byte[] encode(byte[] nonce, Offer offer) {
     boolean hasProfile = offer.profileId().isPresent();
-    CborWriter out = new CborWriter().map(hasProfile ? 7 : 6).integer(NONCE).bytes(nonce);
+    CborWriter out = new CborWriter().map(hasProfile ? 8 : 7).integer(NONCE).bytes(nonce);
     out.integer(CIPHERS).array(offer.ciphers().size());
     offer.ciphers().forEach(cipher -> out.integer(cipher.coseId()));
     offer.profileId().ifPresent(id -> out.integer(PROFILE).text(id));
@@ -49,15 +53,17 @@ public final class Offers {
         .text(hardware.simd().toString());
     out.integer(MESSAGE_BYTES).integer(offer.messageBytes());
     out.integer(ON_BATTERY).bool(offer.objective().orElse(Objective.SPEED) == Objective.ENERGY);
-    return out.integer(MIN_KEY_BITS).integer(offer.minKeyBits()).toBytes();
+    out.integer(MIN_KEY_BITS).integer(offer.minKeyBits());
+    return out.integer(ASKS_FOR_NAME).bool(true).toBytes();
   }
 
-  public static Offer decode(byte[] encoded) throws CborException {
+  public static Received decode(byte[] encoded) throws CborException {
     if (encoded.length > MAX_BYTES) {
       throw new CborException("expected at most " + MAX_BYTES + " bytes");
     }
     CborReader in = new CborReader(encoded);
     Offer offer = Offer.any();
+    boolean asksForName = false;
     Set<Integer> keys = new HashSet<>();
     for (int entries = in.map(); entries > 0; entries--) {
       int key = in.integer(Integer.MIN_VALUE, Integer.MAX_VALUE);
@@ -65,7 +71,11 @@ public final class Offers {
         throw new CborException("key " + key + " is there twice");
       }
       try {
-        offer = withEntry(offer, key, in);
+        if (key == ASKS_FOR_NAME) {
+          asksForName = in.bool();
+        } else {
+          offer = withEntry(offer, key, in);
+        }
       } catch (InvalidInputException e) {
         throw new CborException("key " + key + " has a value out of range");
       }
@@ -74,7 +84,7 @@ public final class Offers {
     if (!keys.contains(NONCE) || !keys.contains(CIPHERS)) {
       throw new CborException("expected a nonce and ciphers");
     }
-    return offer;
+    return new Received(offer, asksForName);
   }
 
   /** Whether a cipher is one that the device offered, at or above its own floor. */

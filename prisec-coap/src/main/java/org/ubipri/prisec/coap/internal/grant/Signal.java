@@ -19,11 +19,15 @@ public final class Signal {
     RENEW(1),
     /** The request ran. Get a new grant, then claim the response with the ticket. */
     HELD(2),
-    /** The claimed response is no longer held. */
+    /** The request ran, but its response is not held. */
     LOST(3),
     BLOCKED(4),
     /** The cipher is not allowed here. The signal names the floor. */
-    FLOOR(5);
+    FLOOR(5),
+    /** The request of an inquiry has not run, and never will. */
+    NOT_RUN(6),
+    /** The server cannot tell whether the request of an inquiry has run. */
+    UNKNOWN(7);
 
     private final int number;
 
@@ -61,6 +65,14 @@ public final class Signal {
 
   public static byte[] lost() {
     return start(null, Kind.LOST, 0).toBytes();
+  }
+
+  public static byte[] notRun() {
+    return start(null, Kind.NOT_RUN, 0).toBytes();
+  }
+
+  public static byte[] unknown() {
+    return start(null, Kind.UNKNOWN, 0).toBytes();
   }
 
   public static byte[] blocked(boolean hasRun) {

@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.coap.exchange.Peer;
 import org.ubipri.prisec.coap.exchange.Reason;
 import org.ubipri.prisec.coap.internal.oscore.Binding;
+import org.ubipri.prisec.coap.internal.session.Finding;
 import org.ubipri.prisec.coap.internal.session.Reporter;
 import org.ubipri.prisec.coap.internal.session.Session;
 
@@ -24,7 +25,9 @@ public final class Arrival extends AddressEndpointContext {
   private final Object transferScope;
   private final List<Option> requestTags;
   private final AtomicInteger repeats;
+  private final @Nullable Admission admission;
   private byte @Nullable [] plaintext;
+  private Outcomes.@Nullable Outcome outcome;
 
   Arrival(InetSocketAddress source, Session session, Binding binding, byte[] plaintext) {
     super(source);
@@ -33,16 +36,20 @@ public final class Arrival extends AddressEndpointContext {
     this.transferScope = session.transferScope();
     this.requestTags = List.of();
     this.repeats = new AtomicInteger();
+    this.admission = null;
     this.plaintext = plaintext;
   }
 
-  private Arrival(Arrival verified, @Nullable Peer peer, List<Option> requestTags) {
+  private Arrival(
+      Arrival verified, @Nullable Peer peer, List<Option> requestTags, Admission admission) {
     super(verified.getPeerAddress(), peer);
     this.session = verified.session;
     this.binding = verified.binding;
     this.transferScope = session.transferScope();
     this.requestTags = requestTags;
     this.repeats = verified.repeats;
+    this.outcome = verified.outcome;
+    this.admission = admission;
   }
 
   /** The arrival of a remote exchange's latest request. */
@@ -50,8 +57,25 @@ public final class Arrival extends AddressEndpointContext {
     return (Arrival) exchange.getCurrentRequest().getSourceContext();
   }
 
-  Arrival admittedAs(@Nullable Peer peer, List<Option> requestTags) {
-    return new Arrival(this, peer, requestTags);
+  Arrival admittedAs(@Nullable Peer peer, List<Option> requestTags, Admission given) {
+    return new Arrival(this, peer, requestTags, given);
+  }
+
+  @Nullable Admission admission() {
+    return admission;
+  }
+
+  void reportTo(Outcomes.Outcome opened) {
+    outcome = opened;
+  }
+
+  boolean isTracked() {
+    return outcome != null;
+  }
+
+  /** Records what became of the request. Returns whether an inquiry has taken the reply over. */
+  boolean settle(Finding finding) {
+    return outcome != null && outcome.settle(finding);
   }
 
   Session session() {

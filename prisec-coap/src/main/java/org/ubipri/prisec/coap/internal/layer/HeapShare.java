@@ -2,7 +2,7 @@ package org.ubipri.prisec.coap.internal.layer;
 
 import java.util.function.LongSupplier;
 
-/** The parts of the heap that peers can make an endpoint use. Together they are under half. */
+/** The parts of the heap that peers can make an endpoint use. Together they are half. */
 enum HeapShare {
   RECENT_EXCHANGES(8),
   RECENT_BODIES(16),
@@ -10,6 +10,7 @@ enum HeapShare {
   DOWNLOADS(16),
   OBSERVATIONS(8),
   HELD_RESPONSES(64),
+  OUTCOMES(64),
   BACKLOG(32);
 
   /** An exchange with a small request and response, and its entries in maps. */
@@ -19,6 +20,10 @@ enum HeapShare {
 
   HeapShare(int divisor) {
     this.bytes = Runtime.getRuntime().maxMemory() / divisor;
+  }
+
+  long bytes() {
+    return bytes;
   }
 
   /** A server's listeners divide it among them, and one may be added later. */

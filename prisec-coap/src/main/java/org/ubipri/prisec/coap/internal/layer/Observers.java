@@ -65,8 +65,12 @@ final class Observers {
     observations.put(owner, exchange, exchange, bytes);
   }
 
+  List<Exchange> live() {
+    return keepLive(observations.all());
+  }
+
   void endOutdated(Side side) {
-    for (Exchange exchange : keepLive(observations.all())) {
+    for (Exchange exchange : live()) {
       if (!(side.judge(Arrival.of(exchange).session()) instanceof Verdict.Serve)) {
         end(exchange, false);
       }

@@ -1,5 +1,6 @@
 package org.ubipri.prisec.coap.internal.layer;
 
+import java.io.IOException;
 import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.random.RandomGenerator;
@@ -44,6 +45,7 @@ public final class ProtectedEndpoint {
   private final RecentBodiesLayer bodies;
   private final ServingLayer serving;
   private final CallingLayer calling;
+  private final StopNotices stopNotices;
   private final CoapEndpoint coap;
 
   public ProtectedEndpoint(
@@ -73,18 +75,9 @@ public final class ProtectedEndpoint {
     this.serving = new ServingLayer(side, codec, reporter, random, config);
     this.bodies = new RecentBodiesLayer(recent, config, HeapShare.RECENT_BODIES.at(side));
     this.calling = new CallingLayer(side, observations, random);
-    this.coap =
-        new CoapEndpoint.Builder()
-            .setConfiguration(config)
-            .setConnector(
-                new Intake(connector, task -> coap().execute(task), HeapShare.BACKLOG.at(side)))
-            .setTokenGenerator(tokens)
-            .setMessageExchangeStore(exchanges)
-            .setObservationStore(observations)
-            .setEndpointContextMatcher(Matchers.forExchanges())
-            .setDataSerializerAndParser(new WireSerializer(), parser)
-            .setCoapStackFactory(new StackFactory())
-            .build();
+    this.stopNotices = new StopNotices(side, connector, exchanges);
+    Intake intake = new Intake(connector, task -> coap().execute(task), HeapShare.BACKLOG.at(side));
+    this.coap = new Coap(intake, config, tokens, exchanges, parser);
     int repeats = Math.max(STANDARD_RETRANSMISSIONS, config.get(CoapConfig.MAX_RETRANSMIT));
     side.attach(this);
     coap.addInterceptor(new Gate(side, reporter, connector, exchanges, observations, repeats));
@@ -100,6 +93,68 @@ public final class ProtectedEndpoint {
 
   void restoreObservations(boolean all) {
     calling.restoreObservations(all);
+  }
+
+  boolean isAdmitting() {
+    return serving.isAdmitting();
+  }
+
+  void stopAdmitting() {
+    serving.setAdmitting(false);
+    stopNotices.send(serving.observations());
+  }
+
+  /** Californium tells of a stop only once it has closed the socket. */
+  private final class Coap extends CoapEndpoint {
+    private boolean destroying;
+
+    Coap(
+        Connector connector,
+        Configuration config,
+        TokenGenerator tokens,
+        InMemoryMessageExchangeStore exchanges,
+        UdpDataParser parser) {
+      super(
+          connector,
+          config,
+          tokens,
+          observations,
+          exchanges,
+          Matchers.forExchanges(),
+          new WireSerializer(),
+          parser,
+          CoAP.COAP_URI_SCHEME,
+          new StackFactory(),
+          null);
+    }
+
+    @Override
+    public synchronized void start() throws IOException {
+      if (!isStarted()) {
+        serving.setAdmitting(true);
+      }
+      try {
+        super.start();
+      } catch (IOException e) {
+        serving.setAdmitting(false);
+        throw e;
+      }
+    }
+
+    @Override
+    public synchronized void stop() {
+      if (isStarted()) {
+        stopAdmitting();
+        side.stop(!destroying);
+      }
+      super.stop();
+    }
+
+    @Override
+    public synchronized void destroy() {
+      destroying = true;
+      super.destroy();
+    }
   }
 
   private final class Stack extends BaseCoapStack {

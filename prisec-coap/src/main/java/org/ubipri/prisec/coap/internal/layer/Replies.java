@@ -1,6 +1,7 @@
 package org.ubipri.prisec.coap.internal.layer;
 
 import java.time.Duration;
+import org.eclipse.californium.core.coap.BlockOption;
 import org.eclipse.californium.core.coap.CoAP.ResponseCode;
 import org.eclipse.californium.core.coap.Option;
 import org.eclipse.californium.core.coap.Response;
@@ -8,6 +9,7 @@ import org.eclipse.californium.core.coap.option.StandardOptionRegistry;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.coap.exchange.Reason;
 import org.ubipri.prisec.coap.internal.grant.Signal;
+import org.ubipri.prisec.coap.internal.session.Finding;
 import org.ubipri.prisec.coap.internal.session.Reporter;
 import org.ubipri.prisec.coap.internal.session.Verdict;
 
@@ -29,7 +31,12 @@ final class Replies {
     return response;
   }
 
-  private static Response renew() {
+  /** Ends an observation for now. A stock client sees 5.03, and ours the renew signal. */
+  static Response comeBackLater() {
+    return signal(ResponseCode.SERVICE_UNAVAILABLE, Signal.renew());
+  }
+
+  static Response renew() {
     return signal(ResponseCode.UNAUTHORIZED, Signal.renew());
   }
 
@@ -37,8 +44,14 @@ final class Replies {
     return signal(ResponseCode.UNAUTHORIZED, Signal.held(ticket));
   }
 
-  static Response lost() {
-    return signal(ResponseCode.UNAUTHORIZED, Signal.lost());
+  static Response of(Finding.Bare finding) {
+    byte[] details =
+        switch (finding) {
+          case NOT_RUN -> Signal.notRun();
+          case LOST -> Signal.lost();
+          case UNKNOWN -> Signal.unknown();
+        };
+    return signal(ResponseCode.UNAUTHORIZED, details);
   }
 
   /** Max-Age says when to try again (RFC 8516, section 3). */
@@ -112,14 +125,28 @@ final class Replies {
     return hasSignalForm(response) ? Signal.decode(response.getPayload()) : null;
   }
 
-  /** Whether a client could take a resource's reply for a signal, and repeat what has run. */
-  static boolean imitatesSignal(Response response) {
-    return hasSignalForm(response) && Signal.isResembledBy(response.getPayload());
+  /**
+   * Whether a client could take a resource's reply for a signal: for one that has it repeat what
+   * has run, or for a refusal by policy.
+   *
+   * @param whole the response that {@code block} is part of, since a signal could span two blocks
+   */
+  static boolean imitatesSignal(Response block, @Nullable Response whole) {
+    if (!hasSignalForm(block)) {
+      return false;
+    }
+    BlockOption part = block.getOptions().getBlock2();
+    if (part == null || part.getNum() > 0 || !part.isM()) {
+      return Signal.isResembledBy(block.getPayload());
+    }
+    // What follows a block that the resource has cut itself cannot be checked.
+    return whole == null
+        || whole.getPayloadSize() <= block.getPayloadSize()
+        || Signal.isResembledBy(whole.getPayload());
   }
 
   private static boolean hasSignalForm(Response response) {
-    return response.getCode() == ResponseCode.UNAUTHORIZED
-        && response.getOptions().isContentFormat(Signal.CONTENT_FORMAT);
+    return response.isError() && response.getOptions().isContentFormat(Signal.CONTENT_FORMAT);
   }
 
   private static Response signal(ResponseCode code, byte[] details) {

@@ -4,8 +4,11 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.eclipse.californium.core.coap.BlockOption;
 import org.eclipse.californium.core.coap.CoAP.Code;
+import org.eclipse.californium.core.coap.Option;
 import org.eclipse.californium.core.coap.OptionSet;
 import org.eclipse.californium.core.coap.Request;
+import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.coap.internal.grant.RequestId;
 
 /** What the layers need to know of a request, and Californium does not say. */
 final class Requests {
@@ -44,6 +47,24 @@ final class Requests {
   static boolean continuesResponse(Request request) {
     BlockOption block = request.getOptions().getBlock2();
     return block != null && block.getNum() > 0;
+  }
+
+  /** Whether it is a block of an upload, and not the last. */
+  static boolean precedesLastBlock(Request request) {
+    BlockOption block = request.getOptions().getBlock1();
+    return block != null && block.isM();
+  }
+
+  /** The first copy that a repeated request names. The option is ours, and so is taken off. */
+  static @Nullable RequestId takeFirstCopy(Request request) {
+    RequestId first = null;
+    for (Option option : List.copyOf(request.getOptions().getOthers())) {
+      if (option.getNumber() == RequestId.COPY_OF_OPTION) {
+        request.getOptions().clearOtherOption(option);
+        first = RequestId.decode(option.getValue());
+      }
+    }
+    return first;
   }
 
   /** A request can be sent only once, so each further try needs a copy. It has no observers. */

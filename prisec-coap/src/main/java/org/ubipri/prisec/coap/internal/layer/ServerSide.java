@@ -9,7 +9,6 @@ import org.eclipse.californium.core.coap.CoAP.ResponseCode;
 import org.eclipse.californium.core.coap.MediaTypeRegistry;
 import org.eclipse.californium.core.coap.Request;
 import org.eclipse.californium.core.coap.Response;
-import org.eclipse.californium.core.network.Endpoint;
 import org.eclipse.californium.elements.EndpointContext;
 import org.eclipse.californium.elements.util.ClockUtil;
 import org.jspecify.annotations.Nullable;
@@ -26,38 +25,53 @@ import org.ubipri.prisec.policy.Environment;
 
 /** One listener of a server. All its listeners share one {@link Authority}. */
 public final class ServerSide implements Side {
+  private final Listeners listeners;
   private final Authority authority;
   private final Reporter reporter;
   private final Throttle throttle;
   private final @Nullable Environment environment;
   private final RenewalRequests renewals = new RenewalRequests();
-  private volatile @Nullable Endpoint endpoint;
+  private volatile @Nullable ProtectedEndpoint endpoint;
 
   public ServerSide(
-      Authority authority,
+      Listeners listeners,
       Reporter reporter,
       Throttle throttle,
       @Nullable Environment environment) {
     this.throttle = throttle;
-    this.authority = authority;
+    this.listeners = listeners;
+    this.authority = listeners.authority();
     this.reporter = reporter;
     this.environment = environment;
   }
 
   @Override
   public int endpoints() {
-    return Math.max(1, authority.listeners().size());
+    return Math.max(1, listeners.endpoints().size());
   }
 
   @Override
   public void attach(ProtectedEndpoint attached) {
-    endpoint = attached.coap();
-    authority.listeners().add(this);
+    endpoint = attached;
+    listeners.endpoints().add(attached);
+  }
+
+  @Override
+  public void stop(boolean patient) {
+    if (patient) {
+      listeners.awaitRunning();
+    }
+    listeners.handOver();
+  }
+
+  @Override
+  public Outcomes outcomes() {
+    return listeners.outcomes();
   }
 
   @Override
   public void detach() {
-    authority.listeners().remove(this);
+    listeners.endpoints().remove(Objects.requireNonNull(endpoint));
   }
 
   @Override
@@ -92,7 +106,7 @@ public final class ServerSide implements Side {
 
   @Override
   public CompletableFuture<Response> answerGrantRequest(Request request, Arrival arrival) {
-    return CompletableFuture.completedFuture(grant(request, arrival));
+    return authority.succession().begin().thenApply(begun -> grant(request, arrival));
   }
 
   private Response grant(Request request, Arrival arrival) {
@@ -132,7 +146,7 @@ public final class ServerSide implements Side {
       }
       Session latest = authority.latestGrantOf(device).orElseThrow(ServerSide::noGrant);
       return renewals
-          .ask(Objects.requireNonNull(endpoint), destination, latest)
+          .ask(Objects.requireNonNull(endpoint).coap(), destination, latest)
           .thenApply(
               answered ->
                   Optional.ofNullable(usableToward(device, latest))
@@ -159,6 +173,7 @@ public final class ServerSide implements Side {
   @Override
   public void tick() {
     authority.tick(ClockUtil.nanoRealtime());
+    listeners.outcomes().expire(ClockUtil.nanoRealtime());
     renewals.expire(ClockUtil.nanoRealtime());
   }
 }

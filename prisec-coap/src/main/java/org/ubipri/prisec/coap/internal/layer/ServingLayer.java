@@ -6,30 +6,31 @@ import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.random.RandomGenerator;
-import org.eclipse.californium.core.coap.CoAP;
 import org.eclipse.californium.core.coap.CoAP.ResponseCode;
 import org.eclipse.californium.core.coap.MessageFormatException;
-import org.eclipse.californium.core.coap.MessageObserverAdapter;
 import org.eclipse.californium.core.coap.Option;
 import org.eclipse.californium.core.coap.OptionSet;
 import org.eclipse.californium.core.coap.Request;
 import org.eclipse.californium.core.coap.Response;
 import org.eclipse.californium.core.coap.option.StandardOptionRegistry;
+import org.eclipse.californium.core.config.CoapConfig;
 import org.eclipse.californium.core.network.Exchange;
 import org.eclipse.californium.core.network.stack.AbstractLayer;
-import org.eclipse.californium.core.observe.ObserveRelation;
-import org.eclipse.californium.elements.EndpointContext;
 import org.eclipse.californium.elements.config.Configuration;
+import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.coap.exchange.ProtectionException;
 import org.ubipri.prisec.coap.exchange.Reason;
 import org.ubipri.prisec.coap.internal.session.EchoGuard.Freshness;
+import org.ubipri.prisec.coap.internal.session.Finding;
 import org.ubipri.prisec.coap.internal.session.Reporter;
+import org.ubipri.prisec.coap.internal.session.ServerGrant;
 import org.ubipri.prisec.coap.internal.session.Session;
 import org.ubipri.prisec.coap.internal.session.Verdict;
 
 /**
- * Admits the requests that the {@link Gate} verified, and protects their responses. It lies below
- * block-wise transfer and Observe, so every block and notification meets the current policy.
+ * Admits the requests that the {@link Gate} verified. It lies below block-wise transfer and
+ * Observe, so every block meets the current policy, and so does each response, in the {@link
+ * Responder}.
  */
 final class ServingLayer extends AbstractLayer {
   private final Side side;
@@ -37,7 +38,9 @@ final class ServingLayer extends AbstractLayer {
   private final Reporter reporter;
   private final RandomGenerator random;
   private final Observers observers;
-  private final HeldResponses held;
+  private final Responder responder;
+  private final boolean stackHandlesBlocks;
+  private volatile boolean admitting;
 
   ServingLayer(
       Side side,
@@ -50,7 +53,20 @@ final class ServingLayer extends AbstractLayer {
     this.reporter = reporter;
     this.random = random;
     this.observers = new Observers(config, HeapShare.OBSERVATIONS.at(side));
-    this.held = new HeldResponses(random, HeapShare.HELD_RESPONSES.at(side));
+    this.responder = new Responder(side, reporter, observers, random, super::sendResponse);
+    this.stackHandlesBlocks = config.get(CoapConfig.MAX_RESOURCE_BODY_SIZE) > 0;
+  }
+
+  boolean isAdmitting() {
+    return admitting;
+  }
+
+  void setAdmitting(boolean value) {
+    admitting = value;
+  }
+
+  List<Exchange> observations() {
+    return observers.live();
   }
 
   @Override
@@ -62,23 +78,79 @@ final class ServingLayer extends AbstractLayer {
     }
     Arrival arrival = Arrival.of(exchange);
     Session session = arrival.session();
-    Freshness freshness = session.echo().accept(arrival.binding());
+    Request request = read(arrival, outer, plaintext);
+    boolean hasEffect = request != null && hasEffect(request);
+    // Unanswered and unrecorded, so that the next server can take its retransmission.
+    if (mustWait(request)) {
+      return;
+    }
+    Freshness freshness = accept(arrival, hasEffect);
     if (freshness == Freshness.REPLAY) {
       refuse(exchange, Reason.REPLAY, "Another copy of the request was accepted first.");
       return;
     }
-    // One that is to be challenged too, or it could run elsewhere after its repeat has run here.
-    CompletableFuture<Boolean> claim = session.claim(arrival.binding().sequenceNumber());
-    if (claim == null) {
-      open(exchange, outer, plaintext, freshness);
+    // Again, since a handover that was made in between says that this number has not run.
+    if (mustWait(request)) {
+      arrival.settle(Finding.Bare.NOT_RUN);
       return;
     }
-    Runnable settle =
-        () -> settle(exchange, claim, () -> open(exchange, outer, plaintext, freshness));
+    // One that is to be challenged too, or it could run elsewhere after its repeat has run here.
+    CompletableFuture<Boolean> claim = session.claim(arrival.binding().sequenceNumber(), hasEffect);
+    if (claim == null) {
+      // An Echo binds the client never to argue from time that this request did not run.
+      boolean needsEcho = hasEffect && session.isUnaccounted();
+      open(exchange, request, needsEcho ? Freshness.UNPROVEN : freshness);
+      return;
+    }
+    Runnable settle = () -> settle(exchange, claim, () -> open(exchange, request, freshness));
     if (claim.isDone()) {
       settle.run();
     } else {
       var unused = claim.whenComplete((isFirst, failure) -> exchange.execute(settle));
+    }
+  }
+
+  /** Returns null if the plaintext is no request that we understand. */
+  private @Nullable Request read(Arrival arrival, Request outer, byte[] plaintext) {
+    try {
+      Request request = codec.request(outer, plaintext);
+      if (Requests.hasTooManyOptions(request, plaintext.length)) {
+        throw new MessageFormatException("It has over " + Requests.MAX_OPTIONS + " options.");
+      }
+      return request;
+    } catch (MessageFormatException e) {
+      arrival.report(reporter, Reason.MALFORMED, "Inside the protection: " + e.getMessage());
+      return null;
+    }
+  }
+
+  /** Whether it makes a resource run an unsafe method. */
+  private boolean hasEffect(Request request) {
+    return !Requests.isSafe(request)
+        && !WellKnown.isOurs(request)
+        && !(stackHandlesBlocks
+            && (Requests.precedesLastBlock(request) || Requests.continuesResponse(request)));
+  }
+
+  /** An endpoint that is stopping only hands out the responses that it has. */
+  private boolean mustWait(@Nullable Request request) {
+    return !admitting
+        && (request == null
+            || hasEffect(request)
+            || !(WellKnown.isClaim(request) || Requests.continuesResponse(request)));
+  }
+
+  private Freshness accept(Arrival arrival, boolean hasEffect) {
+    Outcomes outcomes = hasEffect ? side.outcomes() : null;
+    if (outcomes == null || !(arrival.session() instanceof ServerGrant grant) || !grant.isNamed()) {
+      return arrival.session().echo().accept(arrival.binding());
+    }
+    synchronized (grant) {
+      Freshness freshness = grant.echo().accept(arrival.binding());
+      if (freshness != Freshness.REPLAY) {
+        arrival.reportTo(outcomes.open(grant, arrival.binding().sequenceNumber()));
+      }
+      return freshness;
     }
   }
 
@@ -100,31 +172,27 @@ final class ServingLayer extends AbstractLayer {
 
   private void refuse(Exchange exchange, Reason reason, String detail) {
     Arrival.of(exchange).report(reporter, reason, detail);
-    send(exchange, Replies.unprotected(reason));
+    responder.send(exchange, Replies.unprotected(reason));
   }
 
-  private void open(Exchange exchange, Request outer, byte[] plaintext, Freshness freshness) {
+  private void open(Exchange exchange, @Nullable Request request, Freshness freshness) {
     Arrival arrival = Arrival.of(exchange);
     Session session = arrival.session();
     session.countRequest();
     try {
       session.context().prepareToRespond();
-      Request request = codec.request(outer, plaintext);
-      if (Requests.hasTooManyOptions(request, plaintext.length)) {
-        throw new MessageFormatException("It has over " + Requests.MAX_OPTIONS + " options.");
-      }
-      request.setSourceContext(arrival);
-      exchange.setRequest(request);
-      exchange.setCurrentRequest(request);
     } catch (ProtectionException e) {
       refuse(exchange, e.reason(), String.valueOf(e.getMessage()));
       return;
-    } catch (MessageFormatException e) {
-      arrival.report(reporter, Reason.MALFORMED, "Inside the protection: " + e.getMessage());
-      send(exchange, new Response(ResponseCode.BAD_OPTION, true));
+    }
+    if (request == null) {
+      responder.send(exchange, new Response(ResponseCode.BAD_OPTION, true));
       return;
     }
-    admit(exchange, exchange.getRequest(), arrival, freshness);
+    request.setSourceContext(arrival);
+    exchange.setRequest(request);
+    exchange.setCurrentRequest(request);
+    admit(exchange, request, arrival, freshness);
   }
 
   private void admit(Exchange exchange, Request request, Arrival arrival, Freshness freshness) {
@@ -145,7 +213,7 @@ final class ServingLayer extends AbstractLayer {
                 random);
     if (challenge != null) {
       Verdict verdict = side.judge(session);
-      send(
+      responder.send(
           exchange,
           verdict instanceof Verdict.Unusable
               ? Replies.refuse(arrival, verdict, false, reporter)
@@ -155,144 +223,45 @@ final class ServingLayer extends AbstractLayer {
     session.confirm(arrival.getPeerAddress());
     Duration delay =
         side.throttle().delayFor(Objects.toString(session.device(), ""), arrival.getPeerAddress());
-    boolean wellKnown = WellKnown.covers(options);
     boolean hasRun = Requests.continuesResponse(request) && !Requests.isSafe(request);
     // 4.29 says that nothing ran, so it cannot answer the fetching of a response.
-    if (!delay.isZero() && !hasRun && !(wellKnown && WellKnown.isClaim(request))) {
+    if (!delay.isZero() && !hasRun && !WellKnown.isClaim(request)) {
       arrival.report(reporter, Reason.RATE_LIMITED, "The device or its address sends too much.");
-      send(exchange, Replies.tooManyRequests(delay));
+      responder.send(exchange, Replies.tooManyRequests(delay));
       return;
     }
-    if (wellKnown && WellKnown.asksForGrant(request)) {
+    if (WellKnown.asksForGrant(request)) {
       var unused =
           side.answerGrantRequest(request, arrival)
-              .thenAccept(answer -> exchange.execute(() -> send(exchange, answer)));
+              .thenAccept(answer -> exchange.execute(() -> responder.send(exchange, answer)));
+      return;
+    }
+    if (WellKnown.isClaim(request)) {
+      responder.answerClaim(exchange, request.getPayload());
       return;
     }
     Verdict verdict = side.judge(session, request);
     if (!(verdict instanceof Verdict.Serve)) {
-      send(exchange, arrival.address(Replies.refuse(arrival, verdict, hasRun, reporter)));
-    } else if (wellKnown && WellKnown.isClaim(request)) {
-      Response claimed = held.claim(arrival, request.getPayload());
-      send(exchange, claimed == null ? Replies.lost() : claimed);
+      responder.send(exchange, arrival.address(Replies.refuse(arrival, verdict, hasRun, reporter)));
     } else {
       if (observes && !observers.hasRoomFor(exchange)) {
         // RFC 7641, section 4.1: a server that cannot add an observer answers a plain GET.
         options.removeObserve();
       }
       List<Option> tags = options.getOthers(StandardOptionRegistry.REQUEST_TAG);
-      request.setSourceContext(arrival.admittedAs(verdict.peer(), tags));
+      Admission admission = new Admission(side, arrival, Requests.takeFirstCopy(request));
+      request.setSourceContext(arrival.admittedAs(verdict.peer(), tags, admission));
       super.receiveRequest(exchange, request);
     }
   }
 
-  /** The place or the policy may have changed since the request was admitted. */
   @Override
   public void sendResponse(Exchange exchange, Response response) {
-    Arrival arrival = Arrival.of(exchange);
-    Verdict verdict = side.judge(arrival.session());
-    if (response instanceof Observers.End end && end.makesWay() && verdict.allowsData()) {
-      makeWay(exchange);
-      return;
-    }
-    // Nothing is held for a Blocked device, so its exit's response goes out now or not at all.
-    if (verdict instanceof Verdict.Refuse) {
-      Verdict atExit = side.judge(arrival.session(), exchange.getRequest());
-      verdict = atExit.allowsData() ? atExit : verdict;
-    }
-    boolean notifies = response.isNotification();
-    if (response instanceof Observers.End
-        || (notifies ? !(verdict instanceof Verdict.Serve) : !verdict.allowsData())) {
-      replace(exchange, response, withhold(exchange, response, verdict));
-      return;
-    }
-    Response reply = checked(arrival, response);
-    if (!reply.equals(response)) {
-      replace(exchange, response, reply);
-      return;
-    }
-    if (notifies && exchange.getRelation() != null) {
-      observers.add(exchange, response);
-    }
-    send(exchange, response);
-  }
-
-  /** What goes out in place of a response that may not. It must not invite a second run. */
-  private Response withhold(Exchange exchange, Response response, Verdict verdict) {
-    Arrival arrival = Arrival.of(exchange);
-    boolean unsafe = !Requests.isSafe(exchange.getRequest());
-    boolean mayPass =
-        verdict instanceof Verdict.Renew
-            || (verdict instanceof Verdict.Refuse refusal
-                && refusal.reason() == Reason.ACCESS_UNKNOWN);
-
-    return unsafe && mayPass
-        ? Replies.held(held.hold(arrival, checked(arrival, response)))
-        : Replies.refuse(
-            arrival, verdict, unsafe && response.getCode() != ResponseCode.CONTINUE, reporter);
-  }
-
-  private Response checked(Arrival arrival, Response response) {
-    if (!Replies.imitatesSignal(response)) {
-      return response;
-    }
-    arrival.report(reporter, Reason.IMITATED_SIGNAL, "A resource's reply looked like a signal.");
-    return new Response(ResponseCode.INTERNAL_SERVER_ERROR, true);
-  }
-
-  /** Not confirmable: a peer that never acknowledges would keep the memory that is to be freed. */
-  private void makeWay(Exchange exchange) {
-    Response last = new Response(ResponseCode.SERVICE_UNAVAILABLE, true);
-    ObserveRelation relation = exchange.getRelation();
-    if (relation != null) {
-      relation.onSend(last);
-    }
-    last.setType(CoAP.Type.NON);
-    send(exchange, last);
-  }
-
-  /** Sends our reply in place of the application's, which also ends an observation. */
-  private void replace(Exchange exchange, Response original, Response reply) {
-    ObserveRelation relation = exchange.getRelation();
-    CoAP.Type type = original.getType();
-    if (relation != null) {
-      relation.onSend(reply);
-      // The last notification is confirmable, so that the observer is sure to learn of the end.
-      type = type == CoAP.Type.NON ? CoAP.Type.CON : type;
-    }
-    reply.setType(type);
-    reply.addMessageObserver(
-        new MessageObserverAdapter(true) {
-          @Override
-          protected void failed() {
-            exchange.executeComplete();
-          }
-        });
-    send(exchange, reply);
-  }
-
-  private void send(Exchange exchange, Response response) {
-    Arrival arrival = Arrival.of(exchange);
-    EndpointContext destination = response.getDestinationContext();
-    // Setting it takes a lock that all of Californium shares.
-    if (destination == null || !destination.getPeerAddress().equals(arrival.getPeerAddress())) {
-      response.setDestinationContext(arrival);
-    }
-    if (!(response instanceof Replies.Unprotected)) {
-      boolean observed = exchange.getRequest().getOptions().hasObserve();
-      try {
-        MessageCodec.seal(response, arrival.binding(), observed, arrival.session().context());
-      } catch (ProtectionException e) {
-        arrival.report(reporter, e.reason(), String.valueOf(e.getMessage()));
-        replace(exchange, response, Replies.unprotected(e.reason()));
-        return;
-      }
-    }
-    super.sendResponse(exchange, response);
+    responder.answer(exchange, response);
   }
 
   void tick() {
     observers.endOutdated(side);
-    held.expire();
+    responder.tick();
   }
 }

@@ -18,8 +18,20 @@ public interface Side {
   /** Called once, before the endpoint starts. */
   void attach(ProtectedEndpoint endpoint);
 
+  /**
+   * Called when the endpoint admits no more requests, and is about to close its socket.
+   *
+   * @param patient whether its threads still run, so that requests under way can be waited for
+   */
+  default void stop(boolean patient) {}
+
   /** Called when the endpoint is destroyed. */
   default void detach() {}
+
+  /** Null at a client, which names no grants and so is never asked about a request. */
+  default @Nullable Outcomes outcomes() {
+    return null;
+  }
 
   /** How many endpoints share the memory that is set aside for peers. */
   default int endpoints() {

@@ -3,7 +3,6 @@ package org.ubipri.prisec.coap.internal.layer;
 import java.util.List;
 import org.eclipse.californium.core.coap.CoAP.Code;
 import org.eclipse.californium.core.coap.MediaTypeRegistry;
-import org.eclipse.californium.core.coap.OptionSet;
 import org.eclipse.californium.core.coap.Request;
 
 /** The protocol's own requests. They never reach the application's resources. */
@@ -13,10 +12,8 @@ final class WellKnown {
 
   private WellKnown() {}
 
-  /** Whether a request may be one of the two. One look at its path settles it for most. */
-  static boolean covers(OptionSet options) {
-    List<String> path = options.getUriPath();
-    return !path.isEmpty() && path.get(0).equals(GRANT.get(0));
+  static boolean isOurs(Request request) {
+    return asksForGrant(request) || isClaim(request);
   }
 
   static Request grantRequest(byte[] offer) {

@@ -1,5 +1,6 @@
 package org.ubipri.prisec.coap.internal.oscore;
 
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -58,6 +59,11 @@ public final class ReplayWindow {
       highest = floor;
       seen = null;
     }
+  }
+
+  /** The numbers below the highest that would still be accepted. */
+  public synchronized long[] gaps() {
+    return LongStream.range(floor + 1, highest).filter(this::fillsGap).toArray();
   }
 
   /** The highest number seen, or -1. */

@@ -5,7 +5,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.random.RandomGenerator;
@@ -38,9 +37,9 @@ public final class Authority {
   private final Map<String, DeviceState> devices = new ConcurrentHashMap<>();
   private final Map<Integer, ServerGrant> grants = new ConcurrentHashMap<>();
   private final Map<Offer, Offer> offers = new ConcurrentHashMap<>();
-  private final Set<Object> listeners = ConcurrentHashMap.newKeySet();
   private final ContextStore store;
   private final Rules rules;
+  private final Succession succession;
   private final KeyCache keys;
   private final Reporter reporter;
   private final RandomGenerator random;
@@ -55,15 +54,22 @@ public final class Authority {
       long now) {
     this.store = store;
     this.rules = new Rules(prisec, store, access);
+    this.succession = new Succession(store.tenures().orElse(null), random);
     this.keys = new KeyCache(Wiring.backendsOf(prisec));
     this.reporter = reporter;
     this.random = random;
     this.lastSweep = now;
   }
 
-  /** Those that are not destroyed, which divide the memory for peers among them. */
-  public Set<Object> listeners() {
-    return listeners;
+  public Succession succession() {
+    return succession;
+  }
+
+  /** Which numbers have not arrived under each named grant. */
+  public Handover handover() {
+    Handover handover = new Handover();
+    grants.values().stream().filter(ServerGrant::isNamed).forEach(it -> it.addTo(handover));
+    return handover;
   }
 
   public synchronized void setPolicy(Policy policy) {
@@ -170,8 +176,11 @@ public final class Authority {
     Rules.Admitted admitted = (Rules.Admitted) standing;
     Offer offer;
     Decision decision;
+    Tenure tenure;
     try {
-      offer = shared(Offers.decode(encodedOffer));
+      Offers.Received received = Offers.decode(encodedOffer);
+      offer = shared(received.offer());
+      tenure = received.asksForName() ? succession.current() : null;
       reporter.offered(device.name(), offer, listener);
       decision = admitted.select(offer);
     } catch (CborException e) {
@@ -181,12 +190,15 @@ public final class Authority {
     }
     while (true) {
       byte[] id = unusedId();
+      Long name = tenure == null ? null : tenure.nextName();
       Answer answer =
-          Answer.of(randomBytes(Answer.RANDOM_BYTES), decision.cipher(), admitted.lifetime(), id);
+          Answer.of(
+              randomBytes(Answer.RANDOM_BYTES), decision.cipher(), admitted.lifetime(), id, name);
       byte[] secret = device.enrolment().credentials().masterSecret();
       SecurityContext context =
           SecurityContext.ephemeral(answer.masterKey(secret, encodedOffer), SERVER_ID, id, keys);
-      ServerGrant grant = new ServerGrant(device, context, answer, serial, offer, source, now);
+      ServerGrant grant =
+          new ServerGrant(device, context, answer, tenure, serial, offer, source, Moment.at(now));
       if (grants.putIfAbsent(grant.id(), grant) == null) {
         if (!device.add(grant)) {
           return Issue.badOffer("The offer is older than the device's other grants.");
@@ -197,8 +209,14 @@ public final class Authority {
     }
   }
 
-  /** Frees what removed devices and long-expired grants hold. Nothing depends on it for safety. */
+  /** Call it every second. */
   public void tick(long now) {
+    succession.tick(now);
+    sweep(now);
+  }
+
+  /** Frees what removed devices and long-expired grants hold. Nothing depends on it for safety. */
+  private void sweep(long now) {
     synchronized (this) {
       if (now - lastSweep < SWEEP_PERIOD) {
         return;
@@ -274,12 +292,12 @@ public final class Authority {
     }
   }
 
-  CompletableFuture<Boolean> claim(DeviceState device, long sequenceNumber) {
+  CompletableFuture<Boolean> claim(DeviceState device, long sequenceNumber, boolean hasEffect) {
     CompletableFuture<Boolean> answer = new CompletableFuture<>();
     try {
       var unused =
           store
-              .claim(device.enrolment(), sequenceNumber)
+              .claim(device.enrolment(), sequenceNumber, hasEffect)
               .whenComplete(
                   (isFirst, failure) -> {
                     if (failure == null) {
@@ -309,5 +327,9 @@ public final class Authority {
 
   Reporter reporter() {
     return reporter;
+  }
+
+  RandomGenerator random() {
+    return random;
   }
 }

@@ -1,10 +1,12 @@
 package org.ubipri.prisec.coap.internal.session;
 
 import java.net.InetSocketAddress;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.Predicate;
+import org.eclipse.californium.elements.util.ClockUtil;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.coap.context.Enrolment;
 
@@ -29,6 +31,10 @@ final class DeviceState {
   private final List<ServerGrant> grants = new ArrayList<>(1);
 
   private volatile long activeSerial = NONE;
+
+  /** An earlier state of this device may have had grants until this one was made. */
+  private volatile long forgotAGrantAt = ClockUtil.nanoRealtime();
+
   private volatile boolean revoked;
   private volatile boolean usesGrants;
   private volatile @Nullable InetSocketAddress address;
@@ -131,6 +137,15 @@ final class DeviceState {
         .toList();
   }
 
+  synchronized @Nullable ServerGrant grantNamed(long name) {
+    return grants.stream().filter(it -> it.isNamed() && it.name() == name).findAny().orElse(null);
+  }
+
+  /** A request that was first sent since cannot have run under a grant that is gone. */
+  Duration sinceItForgotAGrant() {
+    return Duration.ofNanos(ClockUtil.nanoRealtime() - forgotAGrantAt);
+  }
+
   synchronized void dropStaleGrants(long now) {
     drop(grant -> grant.isStale(now));
   }
@@ -138,6 +153,7 @@ final class DeviceState {
   synchronized void drop(ServerGrant grant) {
     if (grants.remove(grant)) {
       authority.forget(grant);
+      forgotAGrantAt = ClockUtil.nanoRealtime();
     }
   }
 

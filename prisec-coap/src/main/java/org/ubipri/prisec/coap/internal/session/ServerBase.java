@@ -30,8 +30,13 @@ final class ServerBase extends ServerSession {
   }
 
   @Override
-  public CompletableFuture<Boolean> claim(long sequenceNumber) {
-    return state().authority().claim(state(), sequenceNumber);
+  public CompletableFuture<Boolean> claim(long sequenceNumber, boolean hasEffect) {
+    return state().authority().claim(state(), sequenceNumber, hasEffect);
+  }
+
+  @Override
+  public long name() {
+    return 0;
   }
 
   @Override

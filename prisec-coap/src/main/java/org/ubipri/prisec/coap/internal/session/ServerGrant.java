@@ -2,17 +2,19 @@ package org.ubipri.prisec.coap.internal.session;
 
 import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.coap.exchange.Peer;
 import org.ubipri.prisec.coap.exchange.Reason;
 import org.ubipri.prisec.coap.internal.grant.Answer;
+import org.ubipri.prisec.coap.internal.grant.RequestId;
 import org.ubipri.prisec.coap.internal.oscore.SecurityContext;
 import org.ubipri.prisec.error.RefusedException;
 import org.ubipri.prisec.policy.Environment;
 import org.ubipri.prisec.selection.Offer;
 
 /** A grant at the server. */
-final class ServerGrant extends ServerSession {
+public final class ServerGrant extends ServerSession {
   /**
    * How long an expired grant is kept to send the renew signal under. A device that slept through
    * the expiry, with no clock, then learns for certain that its request did not run.
@@ -25,23 +27,30 @@ final class ServerGrant extends ServerSession {
   private final int id;
   private final long serial;
   private final Offer offer;
-  private final long issuedAt;
+  private final Moment issued;
   private final long grantedNanos;
+  private final long name;
+
+  /** Null unless the device was told the grant's name. */
+  private final @Nullable Tenure tenure;
 
   /** The answer went to {@code source}, so a device that has the grant can be reached there. */
   ServerGrant(
       DeviceState state,
       SecurityContext context,
       Answer answer,
+      @Nullable Tenure tenure,
       long serial,
       Offer offer,
       InetSocketAddress source,
-      long now) {
+      Moment now) {
     super(state, context, source);
     this.id = idOf(answer.senderId());
     this.serial = serial;
     this.offer = offer;
-    this.issuedAt = now;
+    this.issued = now;
+    this.tenure = tenure;
+    this.name = Objects.requireNonNullElseGet(answer.name(), state.authority().random()::nextLong);
     this.grantedNanos = answer.lifetime().toNanos();
   }
 
@@ -63,9 +72,47 @@ final class ServerGrant extends ServerSession {
 
   @Override
   boolean isSpent(long lifetimeNanos, long now) {
-    return now - issuedAt >= Math.min(grantedNanos, lifetimeNanos)
+    return now - issued.nanos() >= Math.min(grantedNanos, lifetimeNanos)
         || state().isRetired(this)
+        || (tenure != null && tenure.isOver())
         || nearsLimit();
+  }
+
+  @Override
+  public boolean isUnaccounted() {
+    return tenure != null && !tenure.holds();
+  }
+
+  @Override
+  public long name() {
+    return name;
+  }
+
+  /** Whether the device may ask about its requests under this grant. */
+  public boolean isNamed() {
+    return tenure != null;
+  }
+
+  /** The same device's named grant, if this server holds it. */
+  public @Nullable ServerGrant sibling(long otherName) {
+    return state().grantNamed(otherName);
+  }
+
+  /** Marks a number as seen, and returns whether it had not been. */
+  public boolean refuseForGood(long number) {
+    return context().accept(context().bind(number));
+  }
+
+  /** Under the monitor, in which a number is accepted and its outcome opened in one step. */
+  synchronized void addTo(Handover handover) {
+    handover.addGrant(name, device(), context().window().highest());
+    for (long gap : context().window().gaps()) {
+      handover.add(new RequestId(name, gap), Finding.Bare.NOT_RUN);
+    }
+  }
+
+  Moment issued() {
+    return issued;
   }
 
   @Override
@@ -82,7 +129,7 @@ final class ServerGrant extends ServerSession {
   }
 
   boolean isStale(long now) {
-    return now - issuedAt - grantedNanos >= AFTERLIFE;
+    return now - issued.nanos() - grantedNanos >= AFTERLIFE;
   }
 
   /** A grant's sender id as the key by which it is looked up. */

@@ -1,13 +1,18 @@
 package org.ubipri.prisec.coap.internal.session;
 
 import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.coap.exchange.Peer;
+import org.ubipri.prisec.coap.internal.grant.RequestId;
 import org.ubipri.prisec.coap.internal.oscore.SecurityContext;
+import org.ubipri.prisec.internal.cbor.CborWriter;
+import org.ubipri.prisec.internal.kdf.Hkdf;
 import org.ubipri.prisec.policy.Environment;
 
 /** The server's end of a session. It decides again only when the place or the policy changes. */
-abstract class ServerSession extends Session {
+public abstract class ServerSession extends Session {
   private record Ruling(Rules.Admitted grounds, Verdict verdict, long lifetimeNanos) {}
 
   private final DeviceState state;
@@ -18,6 +23,9 @@ abstract class ServerSession extends Session {
     super(context, verifiedAddress);
     this.state = state;
   }
+
+  /** With a sequence number, this names a request. */
+  public abstract long name();
 
   /** What a level, an environment and a policy mean for this session's cipher. */
   abstract Verdict decide(Rules.Admitted grounds, Peer peer);
@@ -50,6 +58,16 @@ abstract class ServerSession extends Session {
   @Override
   public void confirm(InetSocketAddress source) {
     state.seenAt(source);
+  }
+
+  /** Derived from the device's secret, so that no device can give a request another's key. */
+  public final UUID idempotencyKey(RequestId request) {
+    CborWriter info = new CborWriter().array(3).text("PRISEC-REQUEST-1");
+    info.integer(request.grant()).integer(request.number());
+    byte[] secret = state.enrolment().credentials().masterSecret();
+    ByteBuffer key = ByteBuffer.wrap(Hkdf.derive(secret, new byte[0], info.toBytes(), 16));
+    // Version 4 and variant 2 of RFC 9562, which services that check a key's form expect.
+    return new UUID((key.getLong() & ~0xF000L) | 0x4000L, (key.getLong() >>> 2) | Long.MIN_VALUE);
   }
 
   /** Frees what a session that falls idle can work out again. */

@@ -54,11 +54,18 @@ public abstract class Session {
   public abstract Verdict judge(@Nullable Environment listener, long now);
 
   /**
-   * Whether no other server has accepted a request, or null if no other has this session's keys. A
-   * failure is a {@code ProtectionException}.
+   * Whether no other server process has accepted a request, or null if no other has this session's
+   * keys. A failure is a {@code ProtectionException}.
    */
-  public @Nullable CompletableFuture<Boolean> claim(long sequenceNumber) {
+  public @Nullable CompletableFuture<Boolean> claim(long sequenceNumber, boolean hasEffect) {
     return null;
+  }
+
+  /**
+   * Whether an unsafe request that runs now could be taken by another server for one that did not.
+   */
+  public boolean isUnaccounted() {
+    return false;
   }
 
   /** A message under this session verified, and is known to be no replay. */

@@ -40,14 +40,15 @@ class GrantMessagesTest {
 
   @Test
   void anOfferArrivesWhole() throws CborException {
-    assertThat(Offers.decode(Offers.encode(new byte[] {1}, FULL))).isEqualTo(FULL);
+    assertThat(Offers.decode(Offers.encode(new byte[] {1}, FULL)).offer()).isEqualTo(FULL);
   }
 
   @Test
   void whatALaterVersionAddsToAnOfferIsPassedOver() throws CborException {
     // Cipher 999, architecture "new" with a fifth fact, and key 99.
     Offer offer =
-        Offers.decode(hex("a4 01 4101 02 82 1903e7 01 04 85 636e6577 60 60 60 00 1863 81 f6"));
+        Offers.decode(hex("a4 01 4101 02 82 1903e7 01 04 85 636e6577 60 60 60 00 1863 81 f6"))
+            .offer();
 
     assertThat(offer).isEqualTo(Offer.any().withCiphers(List.of(Cipher.AES_128_GCM)));
   }
@@ -77,19 +78,20 @@ class GrantMessagesTest {
     encoded[index % encoded.length] = value;
     Offer offer;
     try {
-      offer = Offers.decode(encoded);
+      offer = Offers.decode(encoded).offer();
     } catch (CborException rejected) {
       return;
     }
 
-    assertThat(Offers.decode(Offers.encode(new byte[8], offer)).ciphers())
+    assertThat(Offers.decode(Offers.encode(new byte[8], offer)).offer().ciphers())
         .isEqualTo(offer.ciphers());
   }
 
   @Test
   void everyByteOfBothMessagesEntersTheGrantsSecret() throws CborException {
     byte[] offer = Offers.encode(new byte[8], FULL);
-    Answer answer = Answer.of(new byte[16], Cipher.LEA_192_GCM, Duration.ofHours(1), new byte[4]);
+    Answer answer =
+        Answer.of(new byte[16], Cipher.LEA_192_GCM, Duration.ofHours(1), new byte[4], null);
     byte[] otherAnswer = answer.encoded().clone();
     otherAnswer[2] = 1;
     byte[] otherOffer = offer.clone();
@@ -105,7 +107,7 @@ class GrantMessagesTest {
   void anOfferHasUpTo512Bytes() throws CborException {
     String start = "a3 01 4101 02 8101 1863 59";
 
-    assertThat(Offers.decode(hex(start + "01f4" + "00".repeat(500))).ciphers()).hasSize(1);
+    assertThat(Offers.decode(hex(start + "01f4" + "00".repeat(500))).offer().ciphers()).hasSize(1);
     assertThatExceptionOfType(CborException.class)
         .isThrownBy(() -> Offers.decode(hex(start + "01f5" + "00".repeat(501))));
   }
@@ -114,12 +116,18 @@ class GrantMessagesTest {
   void anAnswerMayHaveFurtherItemsButNothingAfterThem() throws CborException {
     String items = "50" + "00".repeat(16) + "01 183c 4401020304";
 
-    Answer answer = Answer.decode(hex("86" + items + "00 8100"));
+    Answer answer = Answer.decode(hex("86" + items + "a2 01 8100 02 480000000100000007 8100"));
 
     assertThat(answer.lifetime()).hasMinutes(1);
+    assertThat(answer.name()).isEqualTo(0x1_0000_0007L);
+    assertThat(Answer.decode(hex("84" + items)).name()).isNull();
     assertThat(answer.senderId()).containsExactly(1, 2, 3, 4);
     for (String bad :
-        List.of("84" + items + "00", "83" + items, "84" + items.replace("01 ", "00"))) {
+        List.of(
+            "84" + items + "00",
+            "85" + items + "a1 02 4101",
+            "83" + items,
+            "84" + items.replace("01 ", "00"))) {
       assertThatExceptionOfType(CborException.class).isThrownBy(() -> Answer.decode(hex(bad)));
     }
   }
@@ -156,7 +164,9 @@ class GrantMessagesTest {
                 Signal.held(new byte[8]),
                 Signal.lost(),
                 Signal.blocked(true),
-                Signal.floor(192, true)))
+                Signal.floor(192, true),
+                Signal.notRun(),
+                Signal.unknown()))
         .allMatch(Signal::isResembledBy)
         .map(it -> Signal.decode(it).kind())
         .containsExactly(Signal.Kind.values());

@@ -51,7 +51,7 @@ class ProtocolPageTest {
 
   @Test
   void theGrantAndItsFirstExchangeGiveTheDocumentedBytes() throws IOException, CborException {
-    assertThat(Offers.decode(vector("offer")).ciphers())
+    assertThat(Offers.decode(vector("offer")).offer().ciphers())
         .containsOnly(Cipher.CHACHA20_POLY1305, Cipher.AES_128_GCM);
     Answer answer = Answer.decode(vector("answer"));
     assertThat(
@@ -59,7 +59,8 @@ class ProtocolPageTest {
                     Arrays.copyOfRange(answer.encoded(), 2, 18),
                     Cipher.CHACHA20_POLY1305,
                     Duration.ofHours(1),
-                    answer.senderId())
+                    answer.senderId(),
+                    null)
                 .encoded())
         .isEqualTo(vector("answer"));
     assertThat(answer.masterSecret(vector("base secret"), vector("offer")))

@@ -85,7 +85,8 @@ class GrantStateTest extends GrantCase {
   @EnumSource(names = {"LEA_256_GCM", "AES_128_GCM"})
   void aClientRejectsACipherThatItDidNotOfferOrIsUnderItsOwnFloor(Cipher cipher) {
     holder = holderWith(AES.withMinKeyBits(192));
-    byte[] answer = Answer.of(new byte[16], cipher, Duration.ofHours(1), new byte[4]).encoded();
+    byte[] answer =
+        Answer.of(new byte[16], cipher, Duration.ofHours(1), new byte[4], null).encoded();
 
     assertThatThrownBy(() -> holder.accept(holder.newOffer(), answer, START))
         .hasMessageContaining("not offered");

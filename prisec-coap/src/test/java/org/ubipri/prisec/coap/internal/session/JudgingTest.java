@@ -200,20 +200,20 @@ class JudgingTest extends GrantCase {
     down.set(true);
     assertUnusable(grant.judge(null, START), Reason.STORE_FAILED);
     assertFails(this::serverBase, Reason.STORE_FAILED);
-    assertThat(base.claim(1)).isCompletedExceptionally();
+    assertThat(base.claim(1, true)).isCompletedExceptionally();
     down.set(false);
     assertThat(grant.judge(null, START).allowsData()).isTrue();
   }
 
   @Test
   void onlyRequestsUnderTheBaseContextAreClaimedFromTheStore() {
-    assertThat(usedGrant().claim(1)).isNull();
-    assertThat(serverBase().claim(1)).isCompletedWithValue(true);
+    assertThat(usedGrant().claim(1, true)).isNull();
+    assertThat(serverBase().claim(1, true)).isCompletedWithValue(true);
     store.answerClaimsWith(CompletableFuture.completedFuture(false));
-    assertThat(serverBase().claim(1)).isCompletedWithValue(false);
+    assertThat(serverBase().claim(1, true)).isCompletedWithValue(false);
 
     ProtectionException lost = new ProtectionException(Reason.OWNERSHIP_LOST, "taken");
     store.answerClaimsWith(CompletableFuture.failedFuture(new CompletionException(lost)));
-    assertThatThrownBy(() -> serverBase().claim(1).getNow(true)).cause().isSameAs(lost);
+    assertThatThrownBy(() -> serverBase().claim(1, true).getNow(true)).cause().isSameAs(lost);
   }
 }

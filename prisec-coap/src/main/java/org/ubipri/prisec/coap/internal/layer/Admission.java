@@ -1,0 +1,68 @@
+package org.ubipri.prisec.coap.internal.layer;
+
+import java.util.Optional;
+import org.eclipse.californium.core.coap.CoAP.ResponseCode;
+import org.eclipse.californium.core.coap.Request;
+import org.eclipse.californium.core.coap.Response;
+import org.eclipse.californium.core.network.Exchange;
+import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.coap.exchange.Peer;
+import org.ubipri.prisec.coap.internal.grant.RequestId;
+import org.ubipri.prisec.coap.internal.session.ServerSession;
+import org.ubipri.prisec.coap.internal.session.Verdict;
+
+/** What a resource may ask of the protection about a request that it was given. */
+public final class Admission {
+  private final Side side;
+  private final Arrival verified;
+  private final @Nullable RequestId firstCopy;
+  private volatile @Nullable Verdict withdrawal;
+
+  Admission(Side side, Arrival verified, @Nullable RequestId firstCopy) {
+    this.side = side;
+    this.verified = verified;
+    this.firstCopy = firstCopy;
+  }
+
+  /** Throws {@link IllegalArgumentException} unless it arrived at a PRISEC server's endpoint. */
+  public static Admission of(Request request) {
+    Admission admission =
+        request.getSourceContext() instanceof Arrival arrival
+                && arrival.session() instanceof ServerSession
+            ? arrival.admission()
+            : null;
+    if (admission == null) {
+      throw new IllegalArgumentException(
+          "The request did not arrive at a PRISEC server's endpoint");
+    }
+    return admission;
+  }
+
+  public Optional<String> idempotencyKeyOf(Request request) {
+    if (Requests.isSafe(request)) {
+      return Optional.empty();
+    }
+    ServerSession session = (ServerSession) verified.session();
+    RequestId own = new RequestId(session.name(), verified.binding().sequenceNumber());
+    return Optional.of(session.idempotencyKey(firstCopy != null ? firstCopy : own).toString());
+  }
+
+  /**
+   * Applies the current rules, and if they forbid the request answers it as one that did not run.
+   */
+  public Optional<Peer> repeatFor(Exchange exchange) {
+    Verdict verdict = side.judge(verified.session(), exchange.getRequest());
+    if (verdict.allowsData()) {
+      return Optional.ofNullable(verdict.peer());
+    }
+    withdrawal = verdict;
+    // It takes the stack's usual way down, where the signal for the verdict replaces it.
+    exchange.sendResponse(new Response(ResponseCode.SERVICE_UNAVAILABLE, true));
+    return Optional.empty();
+  }
+
+  /** Why the request was not run after all, if it was not. */
+  @Nullable Verdict withdrawal() {
+    return withdrawal;
+  }
+}

@@ -1,0 +1,142 @@
+package org.ubipri.prisec.coap.internal.layer;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import org.eclipse.californium.elements.util.ClockUtil;
+import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.coap.internal.grant.Inquiry;
+import org.ubipri.prisec.coap.internal.grant.RequestId;
+import org.ubipri.prisec.coap.internal.oscore.ReplayWindow;
+import org.ubipri.prisec.coap.internal.session.Finding;
+import org.ubipri.prisec.coap.internal.session.Handover;
+import org.ubipri.prisec.coap.internal.session.ServerGrant;
+import org.ubipri.prisec.coap.internal.session.Succession;
+
+/**
+ * What became of recent unsafe requests under named grants, at all of a server's listeners.
+ * Forgetting one early is safe: its number is in the replay window, so it is then unknown.
+ */
+final class Outcomes {
+  private static final int MAX_IN_ALL = 32_768;
+
+  /** A response without a payload, and its entries in maps. */
+  private static final int ENTRY_BYTES = 512;
+
+  /** CoAP's EXCHANGE_LIFETIME, after which the caller has given up. */
+  private static final Duration LIFETIME = Duration.ofSeconds(247);
+
+  /** With the owner, so that no device can learn of another's requests. */
+  private record Key(Object owner, RequestId request) {}
+
+  private record Settled(RequestId request, Finding finding) {}
+
+  /** One request, from its acceptance to its reply. */
+  final class Outcome {
+    private final Key key;
+    private final long since = ClockUtil.nanoRealtime();
+    private @Nullable Finding finding;
+    private @Nullable CompletableFuture<Finding> inquiry;
+
+    private Outcome(Key key) {
+      this.key = key;
+    }
+
+    /** Only the first call counts. Returns whether an inquiry has taken the reply over. */
+    boolean settle(Finding result) {
+      CompletableFuture<Finding> waiting;
+      synchronized (this) {
+        if (finding != null) {
+          return false;
+        }
+        finding = result;
+        waiting = inquiry;
+      }
+      keep(key, result);
+      running.remove(key);
+      return waiting != null && waiting.complete(result);
+    }
+
+    /** An earlier inquiry goes unanswered, as the client listens only to its latest. */
+    private synchronized CompletableFuture<Finding> await() {
+      inquiry =
+          finding == null ? new CompletableFuture<>() : CompletableFuture.completedFuture(finding);
+      return inquiry;
+    }
+
+    boolean isRunning() {
+      return running.containsKey(key);
+    }
+  }
+
+  private final Succession succession;
+  private final Map<Key, Outcome> running = new ConcurrentHashMap<>();
+  private final Shares<Key, Settled> settled =
+      new Shares<>(
+          new Shares.Limits(
+              ReplayWindow.SIZE, MAX_IN_ALL, HeapShare.OUTCOMES::bytes, Shares.GIVEN_UP),
+          dropped -> {});
+
+  Outcomes(Succession succession) {
+    this.succession = succession;
+  }
+
+  /** Call it under the grant's monitor, in one step with the replay window's acceptance. */
+  Outcome open(ServerGrant grant, long number) {
+    Outcome outcome = new Outcome(new Key(grant.owner(), new RequestId(grant.name(), number)));
+    if (running.size() < MAX_IN_ALL) {
+      running.put(outcome.key, outcome);
+    }
+    return outcome;
+  }
+
+  /**
+   * Fails if the store does.
+   *
+   * @param whileRunning called if the answer must wait for the request to end
+   */
+  CompletableFuture<Finding> find(ServerGrant asker, Inquiry inquiry, Runnable whileRunning) {
+    Key key = new Key(asker.owner(), inquiry.request());
+    ServerGrant grant = asker.sibling(inquiry.request().grant());
+    if (grant != null) {
+      synchronized (grant) {
+        // Taking the number keeps a delayed datagram from running after the answer.
+        if (grant.refuseForGood(inquiry.request().number())) {
+          keep(key, Finding.Bare.NOT_RUN);
+          return CompletableFuture.completedFuture(Finding.Bare.NOT_RUN);
+        }
+      }
+    }
+    Outcome outcome = running.get(key);
+    if (outcome != null) {
+      whileRunning.run();
+      return outcome.await();
+    }
+    Settled known = settled.get(key);
+    if (known == null && grant == null) {
+      return succession.findElsewhere(asker, inquiry);
+    }
+    return CompletableFuture.completedFuture(
+        known == null ? Finding.Bare.UNKNOWN : known.finding());
+  }
+
+  private void keep(Key key, Finding finding) {
+    int payload = finding instanceof Finding.Replied it ? it.response().getPayloadSize() : 0;
+    settled.put(key.owner(), key, new Settled(key.request(), finding), ENTRY_BYTES + payload);
+  }
+
+  List<Outcome> running() {
+    return List.copyOf(running.values());
+  }
+
+  void addTo(Handover handover) {
+    settled.all().forEach(it -> handover.add(it.request(), it.finding()));
+  }
+
+  void expire(long now) {
+    settled.expire(LIFETIME);
+    running.values().removeIf(it -> now - it.since >= LIFETIME.toNanos());
+  }
+}

@@ -1,0 +1,220 @@
+package org.ubipri.prisec.coap.internal.layer;
+
+import java.util.function.BiConsumer;
+import java.util.random.RandomGenerator;
+import org.eclipse.californium.core.coap.CoAP;
+import org.eclipse.californium.core.coap.CoAP.ResponseCode;
+import org.eclipse.californium.core.coap.MessageObserverAdapter;
+import org.eclipse.californium.core.coap.Response;
+import org.eclipse.californium.core.network.Exchange;
+import org.eclipse.californium.core.observe.ObserveRelation;
+import org.eclipse.californium.elements.EndpointContext;
+import org.ubipri.prisec.coap.exchange.ProtectionException;
+import org.ubipri.prisec.coap.exchange.Reason;
+import org.ubipri.prisec.coap.internal.grant.Inquiry;
+import org.ubipri.prisec.coap.internal.session.Finding;
+import org.ubipri.prisec.coap.internal.session.Reporter;
+import org.ubipri.prisec.coap.internal.session.ServerGrant;
+import org.ubipri.prisec.coap.internal.session.Verdict;
+
+/** Protects responses, and decides what goes out in place of one that may not. */
+final class Responder {
+  private final Side side;
+  private final Reporter reporter;
+  private final Observers observers;
+  private final HeldResponses held;
+  private final BiConsumer<Exchange, Response> wire;
+
+  Responder(
+      Side side,
+      Reporter reporter,
+      Observers observers,
+      RandomGenerator random,
+      BiConsumer<Exchange, Response> wire) {
+    this.side = side;
+    this.reporter = reporter;
+    this.observers = observers;
+    this.held = new HeldResponses(random, HeapShare.HELD_RESPONSES.at(side));
+    this.wire = wire;
+  }
+
+  /** Sends a response that has come down the stack. */
+  void answer(Exchange exchange, Response response) {
+    Arrival arrival = Arrival.of(exchange);
+    Admission admission = arrival.admission();
+    Verdict withdrawal = admission == null ? null : admission.withdrawal();
+    if (withdrawal != null) {
+      Response refusal = Replies.refuse(arrival, withdrawal, false, reporter);
+      replace(exchange, response, arrival.address(refusal));
+      return;
+    }
+    Response reply = checked(exchange, response);
+    if (arrival.isTracked() && arrival.settle(new Finding.Replied(Replies.copyOf(reply)))) {
+      exchange.executeComplete();
+    } else {
+      release(exchange, response, reply);
+    }
+  }
+
+  /** Answers a claim of a held response, or an inquiry. */
+  void answerClaim(Exchange exchange, byte[] payload) {
+    Arrival arrival = Arrival.of(exchange);
+    Inquiry inquiry = Inquiry.decode(payload);
+    Outcomes outcomes = side.outcomes();
+    if (inquiry == null) {
+      Response claimed = held.claim(arrival, payload);
+      tell(exchange, claimed == null ? Finding.Bare.LOST : new Finding.Replied(claimed));
+    } else if (outcomes != null && arrival.session() instanceof ServerGrant asker) {
+      var unused =
+          outcomes
+              .find(asker, inquiry, exchange::sendAccept)
+              .whenComplete(
+                  (finding, failure) ->
+                      exchange.execute(
+                          () -> {
+                            if (failure == null) {
+                              tell(exchange, finding);
+                            } else {
+                              failInquiry(exchange, failure);
+                            }
+                          }));
+    } else {
+      tell(exchange, Finding.Bare.UNKNOWN);
+    }
+  }
+
+  private void tell(Exchange exchange, Finding finding) {
+    Arrival arrival = Arrival.of(exchange);
+    Verdict verdict = side.judge(arrival.session());
+    if (verdict instanceof Verdict.Unusable) {
+      send(exchange, Replies.refuse(arrival, verdict, false, reporter));
+    } else if (finding instanceof Finding.Replied replied) {
+      Response reply = Replies.copyOf(replied.response());
+      send(exchange, verdict.allowsData() ? reply : withhold(exchange, reply, verdict));
+    } else {
+      send(exchange, Replies.of((Finding.Bare) finding));
+    }
+  }
+
+  /** Not protected, since the client would take a protected 5.03 for its request's response. */
+  private void failInquiry(Exchange exchange, Throwable failure) {
+    String detail = "An inquiry cannot be answered: " + failure.getMessage();
+    Arrival.of(exchange).report(reporter, Reason.STORE_FAILED, detail);
+    send(exchange, Replies.unprotected(Reason.STORE_FAILED));
+  }
+
+  /** The place or the policy may have changed since the request was admitted. */
+  private void release(Exchange exchange, Response response, Response reply) {
+    Arrival arrival = Arrival.of(exchange);
+    Verdict verdict = side.judge(arrival.session());
+    if (response instanceof Observers.End end && end.makesWay() && verdict.allowsData()) {
+      makeWay(exchange);
+      return;
+    }
+    // Nothing is held for a Blocked device, so its exit's response goes out now or not at all.
+    if (verdict instanceof Verdict.Refuse) {
+      Verdict atExit = side.judge(arrival.session(), exchange.getRequest());
+      verdict = atExit.allowsData() ? atExit : verdict;
+    }
+    boolean notifies = response.isNotification();
+    if (response instanceof Observers.End
+        || (notifies ? !(verdict instanceof Verdict.Serve) : !verdict.allowsData())) {
+      replace(exchange, response, withhold(exchange, reply, verdict));
+      return;
+    }
+    if (!reply.equals(response)) {
+      replace(exchange, response, reply);
+      return;
+    }
+    if (notifies && exchange.getRelation() != null) {
+      observers.add(exchange, response);
+    }
+    send(exchange, response);
+  }
+
+  /** What goes out in place of a response that may not. It must not invite a second run. */
+  private Response withhold(Exchange exchange, Response response, Verdict verdict) {
+    Arrival arrival = Arrival.of(exchange);
+    boolean unsafe = !Requests.isSafe(exchange.getRequest());
+    boolean outage =
+        verdict instanceof Verdict.Refuse refusal && refusal.reason() == Reason.ACCESS_UNKNOWN;
+    if (unsafe && (outage || verdict instanceof Verdict.Renew)) {
+      return Replies.held(held.hold(arrival, response));
+    }
+    boolean hasRun = unsafe && response.getCode() != ResponseCode.CONTINUE;
+    Response refusal = Replies.refuse(arrival, verdict, hasRun, reporter);
+    return outage && exchange.getRelation() != null && exchange.getRelation().isEstablished()
+        ? Replies.comeBackLater()
+        : refusal;
+  }
+
+  private Response checked(Exchange exchange, Response response) {
+    if (!Replies.imitatesSignal(response, exchange.getResponse())) {
+      return response;
+    }
+    Arrival.of(exchange)
+        .report(reporter, Reason.IMITATED_SIGNAL, "A resource's reply looked like a signal.");
+    return new Response(ResponseCode.INTERNAL_SERVER_ERROR, true);
+  }
+
+  /** Not confirmable: a peer that never acknowledges would keep the memory that is to be freed. */
+  private void makeWay(Exchange exchange) {
+    Response last = new Response(ResponseCode.SERVICE_UNAVAILABLE, true);
+    ObserveRelation relation = exchange.getRelation();
+    if (relation != null) {
+      relation.onSend(last);
+    }
+    last.setType(CoAP.Type.NON);
+    send(exchange, last);
+  }
+
+  /** Sends our reply in place of the application's, which also ends an observation. */
+  private void replace(Exchange exchange, Response original, Response reply) {
+    ObserveRelation relation = exchange.getRelation();
+    CoAP.Type type = original.getType();
+    if (relation != null) {
+      relation.onSend(reply);
+      // The last notification is confirmable, so that the observer is sure to learn of the end.
+      type = type == CoAP.Type.NON ? CoAP.Type.CON : type;
+    }
+    reply.setType(type);
+    reply.addMessageObserver(
+        new MessageObserverAdapter(true) {
+          @Override
+          protected void failed() {
+            exchange.executeComplete();
+          }
+        });
+    send(exchange, reply);
+  }
+
+  /** Sends a reply as it is. */
+  void send(Exchange exchange, Response response) {
+    Arrival arrival = Arrival.of(exchange);
+    // A request that has run was settled by its response, on the way here.
+    if (arrival.settle(Finding.Bare.NOT_RUN)) {
+      exchange.executeComplete();
+      return;
+    }
+    EndpointContext destination = response.getDestinationContext();
+    // Setting it takes a lock that all of Californium shares.
+    if (destination == null || !destination.getPeerAddress().equals(arrival.getPeerAddress())) {
+      response.setDestinationContext(arrival);
+    }
+    if (!(response instanceof Replies.Unprotected)) {
+      boolean observed = exchange.getRequest().getOptions().hasObserve();
+      try {
+        MessageCodec.seal(response, arrival.binding(), observed, arrival.session().context());
+      } catch (ProtectionException e) {
+        arrival.report(reporter, e.reason(), String.valueOf(e.getMessage()));
+        replace(exchange, response, Replies.unprotected(e.reason()));
+        return;
+      }
+    }
+    wire.accept(exchange, response);
+  }
+
+  void tick() {
+    held.expire();
+  }
+}
