@@ -127,7 +127,7 @@ class BlockwiseTest extends RigTest {
   void anUnsafeRequestIsNeverRepeatedOnceItsResponseHasBegun() {
     Request post = start(PrisecClient.repeatable(lamp.request(Code.POST, "large", "")), 4);
     rig.restartServer();
-    assertThat(lamp.failureOf(post)).isEqualTo(Reason.OUTCOME_UNKNOWN);
+    assertThat(lamp.failureOf(post)).isEqualTo(Reason.TRANSFER_LOST);
 
     Device stock = rig.stockDevice("stock");
     stock.get("nothing");

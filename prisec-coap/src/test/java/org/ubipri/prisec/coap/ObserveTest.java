@@ -196,7 +196,8 @@ class ObserveTest extends RigTest {
     rig.time().advance(Duration.ofMinutes(3));
     publish("2");
 
-    assertThat(watch.seen()).containsExactly("0", "1", "2");
+    // A quiet observation is registered again after its Max-Age, about once a minute.
+    assertThat(watch.seen()).containsExactly("0", "1", "1", "1", "2");
   }
 
   @Test

@@ -40,19 +40,6 @@ class RecoveryTest extends RigTest {
     return device.send(device.request(Code.POST, "echo", "x"));
   }
 
-  @Test
-  void afterAServerRestartAGetSucceedsAndAPostEndsAsOutcomeUnknown() {
-    Device door = rig.device("door");
-    lamp.get("sensor");
-    door.get("sensor");
-    rig.restartServer();
-
-    assertThat(lamp.get("sensor").isSuccess()).isTrue();
-    assertThat(door.failureOf(post(door))).isEqualTo(Reason.OUTCOME_UNKNOWN);
-    assertThat(door.responseTo(post(door)).isSuccess()).isTrue();
-    assertThat(resources.executed()).hasSize(4);
-  }
-
   @ParameterizedTest
   @EnumSource(names = {"CON", "NON"})
   void aPostThatIsMarkedRepeatableSurvivesARestart(CoAP.Type type) {

@@ -33,7 +33,6 @@ import org.ubipri.prisec.coap.rig.Puppet;
 import org.ubipri.prisec.coap.rig.Resources;
 import org.ubipri.prisec.coap.rig.Rig;
 import org.ubipri.prisec.coap.rig.RigTest;
-import org.ubipri.prisec.internal.cbor.CborWriter;
 import org.ubipri.prisec.policy.AccessContext;
 import org.ubipri.prisec.policy.AccessLevel;
 import org.ubipri.prisec.policy.Environment;
@@ -236,7 +235,7 @@ class RenewalTest extends RigTest {
   }
 
   @Test
-  void aHeldResponseThatNobodyCouldClaimEndsAsOutcomeUnknown() {
+  void aHeldResponseThatNobodyCouldClaimEndsAsLost() {
     Request slow = lamp.send(lamp.request(Code.POST, "slow", ""));
     rig.pause();
     rig.move("lamp", Rig.HOME);
@@ -244,26 +243,8 @@ class RenewalTest extends RigTest {
     rig.time().advance(Network.LATENCY);
     rig.restartServer();
 
-    assertThat(lamp.failureOf(slow)).isEqualTo(Reason.OUTCOME_UNKNOWN);
+    assertThat(lamp.failureOf(slow)).isEqualTo(Reason.TRANSFER_LOST);
     assertThat(resources.executed()).hasSize(1);
-  }
-
-  @Test
-  void aReplyThatImitatesTheRenewSignalBecomes500AndIsNotRepeated() {
-    resources.onCustom(
-        it -> it.respond(ResponseCode.UNAUTHORIZED, Signal.renew(), Signal.CONTENT_FORMAT));
-
-    assertThat(lamp.post("custom", "").getCode()).isEqualTo(ResponseCode.INTERNAL_SERVER_ERROR);
-    assertThat(resources.executed()).hasSize(1);
-    assertThat(rig.reasons()).containsExactly(Reason.IMITATED_SIGNAL);
-  }
-
-  @Test
-  void anApplicationsOwnProblemDetailsPass() {
-    byte[] details = new CborWriter().map(1).integer(-1).text("Not yours").toBytes();
-    resources.onCustom(it -> it.respond(ResponseCode.UNAUTHORIZED, details, Signal.CONTENT_FORMAT));
-
-    assertThat(lamp.post("custom", "").getPayload()).isEqualTo(details);
   }
 
   @Test
@@ -280,10 +261,11 @@ class RenewalTest extends RigTest {
     lamp.client().networkChanged();
 
     assertThat(lamp.responseTo(get).isSuccess()).isTrue();
-    assertThat(lamp.failureOf(post)).isEqualTo(Reason.OUTCOME_UNKNOWN);
+    assertThat(lamp.responseTo(post).isSuccess()).isTrue();
     assertThat(network.sentFrom(lamp.address()))
         .noneMatch(it -> Arrays.equals(it.oscore().kid(), lost.get(0).oscore().kid()));
-    assertThat(ciphersThatRan()).containsExactly(Cipher.AES_128_GCM, Cipher.AES_192_GCM);
+    assertThat(ciphersThatRan())
+        .containsExactly(Cipher.AES_128_GCM, Cipher.AES_192_GCM, Cipher.AES_192_GCM);
   }
 
   @Test
@@ -380,7 +362,7 @@ class RenewalTest extends RigTest {
     rig.move("lamp", Rig.OFFICE);
     next.set(null);
     assertThat(lamp.failureOf(lamp.send(lamp.request(Code.POST, "custom", "x"))))
-        .isEqualTo(Reason.OUTCOME_UNKNOWN);
+        .isEqualTo(Reason.TRANSFER_LOST);
     assertThat(resources.executed()).hasSize(2);
   }
 

@@ -108,7 +108,7 @@ class ToStringTest {
               .contains("Credentials.masterSecret", "SessionKey.key");
           assertThat(search.in(graph.printed())).isEmpty();
         }
-        assertThat(graphs.get(0).printed()).contains("Plan: ", "ServerGrant: ");
+        assertThat(graphs.get(0).printed()).contains("Step: ", "ServerGrant: ");
       }
     } finally {
       server.destroy();
@@ -138,7 +138,7 @@ class ToStringTest {
             // The literature's keys are published test vectors.
             name -> !name.matches(".*\\.(e2e|testkit|literature)\\..*"));
 
-    assertThat(records).map(Class::getSimpleName).contains("RootKey", "PostgresAddress", "Plan");
+    assertThat(records).map(Class::getSimpleName).contains("RootKey", "PostgresAddress", "Held");
     assertThat(hasGeneratedToString(Control.class)).isTrue();
     assertThat(records).filteredOn(ToStringTest::hasGeneratedToString).isEmpty();
   }

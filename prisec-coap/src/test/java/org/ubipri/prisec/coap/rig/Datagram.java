@@ -52,6 +52,10 @@ public record Datagram(InetSocketAddress from, InetSocketAddress to, byte[] byte
     return new Datagram(other, to, bytes);
   }
 
+  public Datagram sentTo(InetSocketAddress other) {
+    return new Datagram(from, other, bytes);
+  }
+
   @Override
   public String toString() {
     return from.getPort() + " > " + to.getPort() + " " + message();

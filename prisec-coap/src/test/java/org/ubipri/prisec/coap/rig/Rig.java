@@ -94,6 +94,25 @@ public final class Rig implements AutoCloseable, ProtectionListener {
   public void restartServer(ContextStore contexts, AccessResolver access, Throttle throttle) {
     killServer();
     store.tenureTable().endAll();
+    startServer(contexts, access, throttle);
+  }
+
+  /** Kills the server, and has a replica take its address, which cannot know that it is dead. */
+  public void failOver() {
+    killServer();
+    startServer(store, places::get, new Throttle() {});
+  }
+
+  /** Has a replica take the server's address, and returns the one at which the server lives on. */
+  public InetSocketAddress moveToReplica() {
+    Network.Port port = serverPorts.get(0);
+    port.rebind();
+    serverPorts.clear();
+    startServer(store, places::get, new Throttle() {});
+    return port.getAddress();
+  }
+
+  private void startServer(ContextStore contexts, AccessResolver access, Throttle throttle) {
     server =
         PrisecServer.builder(prisec, contexts, access).listener(this).throttle(throttle).build();
     coapServer = start(server.endpoint(listenAt(serverAddress)), resources);

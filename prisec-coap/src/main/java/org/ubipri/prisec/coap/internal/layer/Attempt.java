@@ -5,6 +5,7 @@ import org.eclipse.californium.core.coap.MessageObserverAdapter;
 import org.eclipse.californium.core.coap.Request;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.coap.internal.oscore.Binding;
+import org.ubipri.prisec.coap.internal.recovery.Step;
 import org.ubipri.prisec.coap.internal.session.Session;
 
 /**
@@ -15,16 +16,18 @@ final class Attempt extends MessageObserverAdapter {
   /** Below any Partial IV, and below that of a first notification that has none. */
   private static final long NOTHING_RECEIVED = -2;
 
-  private final Plan plan;
+  private final Request message;
+  private final Step step;
   private final Request sent;
   private final Session session;
   private final Binding binding;
   private long newestResponse = NOTHING_RECEIVED;
   private boolean ended;
 
-  Attempt(Plan plan, Request sent, Session session, Binding binding) {
+  Attempt(Request message, Step step, Request sent, Session session, Binding binding) {
     super(true);
-    this.plan = plan;
+    this.message = message;
+    this.step = step;
     this.sent = sent;
     this.session = session;
     this.binding = binding;
@@ -40,8 +43,13 @@ final class Attempt extends MessageObserverAdapter {
     return null;
   }
 
-  Plan plan() {
-    return plan;
+  /** The request or block that the layers above handed down. */
+  Request message() {
+    return message;
+  }
+
+  Step step() {
+    return step;
   }
 
   Request sent() {

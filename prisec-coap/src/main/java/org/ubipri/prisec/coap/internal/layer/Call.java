@@ -1,35 +1,40 @@
 package org.ubipri.prisec.coap.internal.layer;
 
+import java.time.Duration;
 import java.util.random.RandomGenerator;
+import org.eclipse.californium.core.coap.CoAP.ResponseCode;
 import org.eclipse.californium.core.coap.MessageObserverAdapter;
 import org.eclipse.californium.core.coap.Request;
 import org.eclipse.californium.core.coap.Token;
 import org.eclipse.californium.core.network.Exchange;
 import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.coap.internal.recovery.Recovery;
+import org.ubipri.prisec.coap.internal.recovery.Step;
 import org.ubipri.prisec.coap.internal.session.Session;
 
 /**
- * One request of the application's, through all its blocks, tries and notifications. A <i>round</i>
- * is one start from the first block; a lost grant or a renewed observation begins another.
+ * One request of the application's, through all its blocks, tries and notifications. It ties
+ * Californium's messages and exchanges to the {@link Recovery} that decides what becomes of them.
  */
 public final class Call extends MessageObserverAdapter {
   /** Random and this long, a tag is never reused, under any grant (RFC 9175, section 3.5.1). */
   private static final int REQUEST_TAG_BYTES = 8;
 
   private final Request request;
-  private volatile boolean repeatable;
+  private final Recovery recovery;
   private volatile @Nullable Session fixedSession;
   private volatile @Nullable Exchange exchange;
   private volatile @Nullable Attempt registration;
   private volatile @Nullable Attempt notified;
   private byte @Nullable [] requestTag;
-  private @Nullable Session outdated;
-  private int round;
-  private int fruitlessRounds;
+  private volatile @Nullable ResponseCode lastUnprotected;
+  private volatile @Nullable Session outdated;
+  private volatile Duration patience = Recovery.USUAL_PATIENCE;
 
   private Call(Request request) {
     super(true);
     this.request = request;
+    this.recovery = new Recovery(Requests.isSafe(request));
   }
 
   /** The call that a request belongs to; a new one if it is the application's own. */
@@ -43,11 +48,38 @@ public final class Call extends MessageObserverAdapter {
   }
 
   public void markRepeatable() {
-    repeatable = true;
+    recovery.allowRepeats();
   }
 
-  boolean isRepeatable() {
-    return repeatable || Requests.isSafe(request);
+  Recovery recovery() {
+    return recovery;
+  }
+
+  /** A block that the application cut itself is a request of its own, which may have an effect. */
+  Step.Part partOf(Request message) {
+    if (Requests.continuesResponse(message)) {
+      return Step.Part.RESPONSE_BLOCK;
+    }
+    return Requests.precedesLastBlock(message) && !request.getOptions().hasBlock1()
+        ? Step.Part.EARLY_BLOCK
+        : Step.Part.DECISIVE;
+  }
+
+  /** Whether the application's request was cancelled or has failed. */
+  boolean hasEnded() {
+    return request.isCanceled()
+        || request.isTimedOut()
+        || request.isRejected()
+        || request.getSendError() != null
+        || request.getOnResponseError() != null;
+  }
+
+  void noteUnprotected(ResponseCode code) {
+    lastUnprotected = code;
+  }
+
+  @Nullable ResponseCode lastUnprotected() {
+    return lastUnprotected;
   }
 
   void fixSession(Session session) {
@@ -90,9 +122,8 @@ public final class Call extends MessageObserverAdapter {
     return observing != null && token.equals(observing.sent().getToken()) ? observing : null;
   }
 
-  synchronized void recordNotification(Attempt attempt) {
+  void recordNotification(Attempt attempt) {
     notified = attempt;
-    fruitlessRounds = 0;
   }
 
   /** The registration that last brought a notification, or null if none ever has. */
@@ -100,33 +131,27 @@ public final class Call extends MessageObserverAdapter {
     return notified;
   }
 
-  synchronized int round() {
-    return round;
-  }
-
-  /** How many rounds were begun since the last notification, or since the start. */
-  synchronized int fruitlessRounds() {
-    return fruitlessRounds;
-  }
-
-  /** Begins a round, unless another thread has already begun one after that attempt's. */
-  synchronized boolean beginRoundAfter(Attempt attempt, @Nullable Session turnedDown) {
-    if (attempt.plan().round() != round) {
-      return false;
-    }
-    round++;
-    fruitlessRounds++;
-    requestTag = null;
-    outdated = turnedDown;
+  /** Drops what still arrives for the last registration. */
+  void stopListening() {
     Attempt observing = registration;
     if (observing != null) {
       observing.end();
     }
-    return true;
   }
 
-  synchronized @Nullable Session outdated() {
+  synchronized void prepareRound(@Nullable Session turnedDown, Duration withGrantRequests) {
+    requestTag = null;
+    outdated = turnedDown;
+    patience = withGrantRequests;
+  }
+
+  /** The session that this round must not use. */
+  @Nullable Session outdated() {
     return outdated;
+  }
+
+  Duration patience() {
+    return patience;
   }
 
   /** The tag that ties an upload's blocks together, and the blocks of its response to it. */

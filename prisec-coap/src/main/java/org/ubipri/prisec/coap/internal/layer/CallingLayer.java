@@ -1,36 +1,42 @@
 package org.ubipri.prisec.coap.internal.layer;
 
-import java.util.Objects;
+import static org.eclipse.californium.elements.util.ClockUtil.nanoRealtime;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.random.RandomGenerator;
+import org.eclipse.californium.core.coap.CoAP;
+import org.eclipse.californium.core.coap.EmptyMessage;
 import org.eclipse.californium.core.coap.Option;
 import org.eclipse.californium.core.coap.Request;
 import org.eclipse.californium.core.coap.Response;
+import org.eclipse.californium.core.coap.option.StandardOptionRegistry;
 import org.eclipse.californium.core.network.Exchange;
 import org.eclipse.californium.core.network.stack.AbstractLayer;
 import org.eclipse.californium.elements.AddressEndpointContext;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.coap.exchange.ProtectionException;
 import org.ubipri.prisec.coap.exchange.Reason;
+import org.ubipri.prisec.coap.internal.grant.RequestId;
 import org.ubipri.prisec.coap.internal.grant.Signal;
 import org.ubipri.prisec.coap.internal.oscore.Binding;
+import org.ubipri.prisec.coap.internal.recovery.Action;
+import org.ubipri.prisec.coap.internal.recovery.Recovery;
+import org.ubipri.prisec.coap.internal.recovery.Step;
 import org.ubipri.prisec.coap.internal.session.GrantHolder;
+import org.ubipri.prisec.coap.internal.session.Moment;
 import org.ubipri.prisec.coap.internal.session.Session;
 import org.ubipri.prisec.coap.internal.session.Verdict;
 
 /**
- * Protects requests, and answers challenges and signals so that the caller sees none of them.
- *
- * <p>A <i>protected</i> refusal proves that a message did not run, so that one message is tried
- * again in place, whatever its method. An <i>unprotected</i> one proves nothing, so only a call
- * that is safe to repeat starts a new round, from its first block.
+ * Protects requests. It tells each one's {@link Recovery} what happens and does what that returns,
+ * so that the caller sees no challenge, signal or restart.
  */
 final class CallingLayer extends AbstractLayer {
-  private static final int MAX_TRIES = 8;
-  private static final int MAX_CHALLENGES = 2;
-  private static final int MAX_FRUITLESS_ROUNDS = 3;
   private static final int OBSERVE_MASK = 0xFFFFFF;
 
   private final Side side;
@@ -56,7 +62,7 @@ final class CallingLayer extends AbstractLayer {
     Call call = Call.of(exchange.getRequest());
     call.runsIn(exchange);
     if (call.request().isCanceled()) {
-      release(exchange);
+      Rounds.release(exchange);
     } else if (request.isMulticast()) {
       fail(exchange, Reason.MULTICAST, "OSCORE does not protect multicast. Ask each peer in turn.");
     } else if (request.getOptions().hasProxyUri() || request.getOptions().hasOscore()) {
@@ -65,18 +71,19 @@ final class CallingLayer extends AbstractLayer {
           Reason.UNSUPPORTED_OPTION,
           "A request may have no OSCORE option of its own, and no Proxy-Uri, which would show its"
               + " path. Use Proxy-Scheme with the Uri options.");
-    } else {
-      dispatch(exchange, new Plan(request, call.round()), call.outdated());
+    } else if (!observations.takeOver(call, request)) {
+      dispatch(exchange, request, call.recovery().begin(call.partOf(request)), call.outdated());
     }
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // Both outcomes are handled in the callback.
-  private void dispatch(Exchange exchange, Plan plan, @Nullable Session outdated) {
-    Session fixed = Call.of(exchange.getRequest()).fixedSession();
+  private void dispatch(Exchange exchange, Request message, Step step, @Nullable Session outdated) {
+    Call call = Call.of(exchange.getRequest());
+    Session fixed = call.fixedSession();
     CompletableFuture<Session> session =
         fixed != null
             ? CompletableFuture.completedFuture(fixed)
-            : side.sessionToward(plan.message().getDestinationContext(), outdated);
+            : side.sessionToward(message.getDestinationContext(), outdated, call.patience());
     session.whenComplete(
         (ready, failure) ->
             exchange.execute(
@@ -85,69 +92,108 @@ final class CallingLayer extends AbstractLayer {
                     return;
                   }
                   try {
-                    if (failure == null) {
-                      transmit(exchange, plan, ready);
+                    if (failure != null) {
+                      withoutSession(exchange, message, step, ClientSide.unwrapped(failure));
+                    } else if (GrantHolder.isAbandoned(ready)) {
+                      dispatch(exchange, message, step, ready);
                     } else {
-                      withoutSession(
-                          exchange,
-                          plan,
-                          failure instanceof CompletionException && failure.getCause() != null
-                              ? failure.getCause()
-                              : failure);
+                      withSession(exchange, message, step, ready);
                     }
                   } catch (RuntimeException e) {
-                    fail(exchange, e);
+                    withoutSession(exchange, message, step, e);
                   }
                 }));
   }
 
-  private void transmit(Exchange exchange, Plan plan, Session session) {
+  private void withSession(Exchange exchange, Request message, Step step, Session session) {
     Call call = Call.of(exchange.getRequest());
-    if (GrantHolder.isAbandoned(session)) {
-      dispatch(exchange, plan, session);
+    GrantHolder.Naming naming = GrantHolder.namingOf(session);
+    Action action =
+        call.recovery().granted(step, naming == null ? null : naming.arrived(), nanoRealtime());
+    List<Option> extras = new ArrayList<>(0);
+    Request content = message;
+    if (action instanceof Action.Ask ask) {
+      content = WellKnown.claim(ask.payload());
+    } else if (!(action instanceof Action.Send send)) {
+      perform(exchange, message, session, action);
       return;
+    } else if (send.firstCopy() != null) {
+      extras.add(Requests.naming(send.firstCopy()));
     }
-    if (plan.message().isObserve() && call.notified() != null && !observations.isWanted(call)) {
-      release(exchange);
-      return;
+    if (step.echo() != null) {
+      extras.add(StandardOptionRegistry.ECHO.create(step.echo()));
     }
-    Request request = plan.message();
-    if (plan.tries() > 0) {
-      request = Requests.copyOf(request);
-      request.addMessageObserver(call);
-      request.addMessageObserver(Relay.withinExchange(plan.message()));
-      exchange.resetEndpointContext();
-      exchange.setCurrentRequest(request);
-    } else if (request.isObserve() && request.getMessageObserver(Call.class) == null) {
-      // A first block was made before the call was, and is what the observation store keeps.
-      request.addMessageObserver(call);
+    byte[] tag = call.requestTagFor(message, random);
+    if (tag != null) {
+      extras.add(StandardOptionRegistry.REQUEST_TAG.create(tag));
     }
-    byte[] tag = call.requestTagFor(plan.message(), random);
-    Binding binding =
-        MessageCodec.seal(request, plan.content(), plan.extraOptions(tag), session.context());
-    call.record(new Attempt(plan, request, session, binding));
+    Request request = carrierFor(exchange, call, message, step);
+    Binding binding = MessageCodec.seal(request, content, extras, session.context());
+    Step taken = step;
+    if (action instanceof Action.Send && !Requests.isSafe(message)) {
+      RequestId id = naming == null ? null : new RequestId(naming.name(), binding.sequenceNumber());
+      boolean hasEcho = step.echo() != null || Requests.hasEcho(message);
+      taken = step.sentAs(new Step.Sent(id, Moment.now(), hasEcho));
+    }
+    call.record(new Attempt(message, taken, request, session, binding));
+    if (!message.getOptions().hasNoResponse()) {
+      GrantHolder.expectAnswer(session, nanoRealtime());
+    }
     super.sendRequest(exchange, request);
   }
 
-  private void withoutSession(Exchange exchange, Plan plan, Throwable failure) {
-    Call call = Call.of(exchange.getRequest());
-    if (hasRun(plan) || (call.round() > 0 && !Requests.isSafe(call.request()))) {
-      String outcome =
-          hasRun(plan)
-              ? "The request ran, but its response is lost. "
-              : "An earlier try may have run. ";
-      fail(
-          exchange,
-          new ProtectionException(Reason.OUTCOME_UNKNOWN, outcome + failure.getMessage(), failure));
-    } else if (failure instanceof Denial denial) {
-      Request request = end(exchange);
-      Response response = Replies.copyOf(denial.response());
-      response.setType(denial.response().getType()).setToken(request.getToken());
-      response.setSourceContext(denial.response().getSourceContext());
-      request.setResponse(response);
-    } else {
-      fail(exchange, failure);
+  /** A request can be sent only once, so each further step goes out as a copy of the message. */
+  private static Request carrierFor(Exchange exchange, Call call, Request message, Step step) {
+    if (step.isFirst()) {
+      if (message.isObserve() && message.getMessageObserver(Call.class) == null) {
+        // A first block was made before the call was, and is what the observation store keeps.
+        message.addMessageObserver(call);
+      }
+      return message;
     }
+    Request copy = Requests.copyOf(message);
+    copy.addMessageObserver(call);
+    copy.addMessageObserver(Relay.withinExchange(message));
+    exchange.resetEndpointContext();
+    exchange.setCurrentRequest(copy);
+    return copy;
+  }
+
+  private void withoutSession(Exchange exchange, Request message, Step step, Throwable failure) {
+    Denial denial = failure instanceof Denial it ? it : null;
+    Throwable cause = denial == null ? failure : denial.asException();
+    Action action =
+        Call.of(exchange.getRequest())
+            .recovery()
+            .noGrant(
+                step,
+                denial == null ? null : denial.retryAfter(),
+                String.valueOf(cause.getMessage()),
+                nanoRealtime());
+    Response refusal = denial == null ? null : denial.response();
+    if (action instanceof Action.Fail fail) {
+      end(exchange).setSendError(new ProtectionException(fail.reason(), fail.message(), cause));
+    } else if (action != Action.Simple.PASS_ON) {
+      perform(exchange, message, null, action);
+    } else if (refusal == null) {
+      end(exchange).setSendError(cause);
+    } else {
+      Request request = end(exchange);
+      Response response = Replies.copyOf(refusal);
+      response.setType(refusal.getType()).setToken(request.getToken());
+      response.setSourceContext(refusal.getSourceContext());
+      request.setResponse(response);
+    }
+  }
+
+  @Override
+  public void receiveEmptyMessage(Exchange exchange, EmptyMessage empty) {
+    Attempt attempt = exchange.isOfLocalOrigin() ? Attempt.on(exchange.getCurrentRequest()) : null;
+    if (attempt != null && empty.getType() == CoAP.Type.ACK && !exchange.isComplete()) {
+      Recovery recovery = Call.of(exchange.getRequest()).recovery();
+      perform(exchange, attempt, recovery.acknowledged(attempt.step(), nanoRealtime()));
+    }
+    super.receiveEmptyMessage(exchange, empty);
   }
 
   @Override
@@ -158,69 +204,62 @@ final class CallingLayer extends AbstractLayer {
       return;
     }
     if (response instanceof Replies.Unprotected) {
-      String message = "The peer answered " + response.getCode() + " without protection.";
-      if (Replies.claimsLostContext(response.getCode())) {
+      boolean sessionLost = Replies.claimsLostContext(response.getCode());
+      String cause = "The peer answered " + response.getCode() + " without protection.";
+      call.noteUnprotected(response.getCode());
+      if (sessionLost) {
         side.distrust(attempt.session());
-        giveUp(exchange, attempt, message + " It may have restarted, or not know this key.");
-      } else {
-        fail(exchange, call.isRepeatable() ? Reason.UNPROTECTED : Reason.OUTCOME_UNKNOWN, message);
+        cause += " It may have restarted, or not know this key.";
       }
+      interrupt(exchange, attempt, sessionLost, cause);
       return;
     }
     // A challenge too shows that the peer holds the grant, so its answer must go under the same.
     attempt.session().confirm(response.getSourceContext().getPeerAddress());
-    if (!response.isError() || !actOnRefusal(exchange, call, attempt, response)) {
+    Action action = response.isError() ? refused(call, attempt, response) : Action.Simple.PASS_ON;
+    if (action == Action.Simple.PASS_ON) {
       deliver(exchange, call, attempt, response);
+    } else {
+      perform(exchange, attempt, action);
     }
   }
 
-  /** Returns false for an error that is the caller's to see. */
-  private boolean actOnRefusal(Exchange exchange, Call call, Attempt attempt, Response response) {
-    Plan plan = attempt.plan();
-    boolean established = attempt.equals(call.notified());
-    Option challenge = Replies.challengeIn(response);
-    Signal signal = Replies.signalIn(response);
-    if (signal == null) {
-      if (plan.claim() == null && hasRun(plan) && Replies.asksForNewUpload(response)) {
-        // Block-wise transfer would answer it by sending the whole request again.
-        fail(exchange, Reason.TRANSFER_LOST, "The request ran, but the peer lost its response.");
-        return true;
-      }
-      if (challenge == null || established || plan.challenges() == MAX_CHALLENGES) {
-        return false;
-      }
-      if (hasRun(plan)) {
-        // The peer has restarted, and would take the request for a block as one to run.
-        fail(exchange, Reason.TRANSFER_LOST, "The request ran, but the peer lost its response.");
-      } else {
-        retry(exchange, plan.answering(challenge), null);
-      }
-      return true;
+  /** Gives up on an attempt that may or may not have run. */
+  void interrupt(Exchange exchange, Attempt attempt, boolean sessionLost, String cause) {
+    Recovery recovery = Call.of(exchange.getRequest()).recovery();
+    perform(
+        exchange,
+        attempt,
+        recovery.interrupted(attempt.step(), sessionLost, cause, nanoRealtime()));
+  }
+
+  private static Action refused(Call call, Attempt attempt, Response error) {
+    Recovery recovery = call.recovery();
+    Step step = attempt.step();
+    Signal signal = Replies.signalIn(error);
+    if (attempt.equals(call.notified())) {
+      return signal != null && signal.kind() == Signal.Kind.RENEW
+          ? recovery.toldToRegisterAgain(step, !error.isConfirmable(), nanoRealtime())
+          : Action.Simple.PASS_ON;
     }
-    switch (signal.kind()) {
-      case RENEW -> {
-        if (established) {
-          startOver(exchange, attempt, attempt.session());
-        } else {
-          retry(exchange, plan.again(), attempt.session());
-        }
-      }
-      case HELD ->
-          retry(
-              exchange, plan.claiming(Objects.requireNonNull(signal.ticket())), attempt.session());
-      case LOST ->
-          fail(exchange, Reason.OUTCOME_UNKNOWN, "The request ran, but its response is lost.");
-      case BLOCKED, FLOOR -> {
-        return false;
-      }
+    if (signal != null) {
+      return recovery.signalled(step, signal, nanoRealtime());
     }
-    return true;
+    Option challenge = Replies.challengeIn(error);
+    if (challenge != null) {
+      return recovery.challenged(step, challenge.getValue());
+    }
+    Duration retryAfter = Replies.retryAfter(error);
+    if (retryAfter != null && attempt.sent().isObserve()) {
+      return recovery.turnedAway(step, retryAfter, nanoRealtime());
+    }
+    return Replies.asksForNewUpload(error)
+        ? recovery.askedToUploadAgain(step)
+        : Action.Simple.PASS_ON;
   }
 
   private void deliver(Exchange exchange, Call call, Attempt attempt, Response response) {
-    Session session = attempt.session();
-
-    Verdict verdict = side.judge(session);
+    Verdict verdict = side.judge(attempt.session());
     if (verdict instanceof Verdict.Refuse refusal) {
       fail(exchange, refusal.reason(), refusal.detail());
       return;
@@ -229,12 +268,22 @@ final class CallingLayer extends AbstractLayer {
       fail(exchange, unusable.reason(), unusable.detail());
       return;
     }
-    if (response.isNotification()) {
-      call.recordNotification(attempt);
-      if (!verdict.allowsData()) {
-        startOver(exchange, attempt, session);
+    if (response.isNotification() && response.isSuccess()) {
+      Duration maxAge = Duration.ofSeconds(response.getOptions().getMaxAge());
+      if (!call.recovery().notified(attempt.step(), maxAge, random, nanoRealtime())) {
+        Rounds.release(exchange);
         return;
       }
+      call.recordNotification(attempt);
+      observations.keep(call);
+      if (!verdict.allowsData()) {
+        perform(exchange, attempt, call.recovery().outdated(nanoRealtime()));
+        return;
+      }
+    } else if (attempt.sent().isObserve()) {
+      observations.forget(call);
+    }
+    if (response.isNotification()) {
       response.getOptions().setObserve(notifications.incrementAndGet() & OBSERVE_MASK);
     }
     if (verdict.peer() != null) {
@@ -244,92 +293,67 @@ final class CallingLayer extends AbstractLayer {
     super.receiveResponse(exchange, response);
   }
 
-  private void retry(Exchange exchange, Plan plan, @Nullable Session outdated) {
-    if (plan.tries() < MAX_TRIES) {
-      dispatch(exchange, plan, outdated);
+  private void perform(Exchange exchange, Attempt attempt, Action action) {
+    if (action instanceof Action.AskLater later) {
+      after(
+          later.delay(),
+          exchange,
+          () -> {
+            if (attempt.end()) {
+              dispatch(exchange, attempt.message(), later.step(), null);
+            }
+          });
     } else {
-      String message = "The peer turned down " + MAX_TRIES + " tries in a row.";
-      withoutSession(exchange, plan, new ProtectionException(Reason.NO_GRANT, message));
+      perform(exchange, attempt.message(), attempt.session(), action);
     }
   }
 
-  /** Gives up on an attempt that may or may not have run. */
-  void giveUp(Exchange exchange, Attempt attempt, String cause) {
-    Call call = Call.of(exchange.getRequest());
-    if (!call.isRepeatable() || hasRun(attempt.plan())) {
-      fail(exchange, Reason.OUTCOME_UNKNOWN, "The request may or may not have run. " + cause);
-    } else if (call.fruitlessRounds() >= MAX_FRUITLESS_ROUNDS) {
-      fail(exchange, Reason.UNPROTECTED, cause);
-    } else {
-      startOver(exchange, attempt, null);
-    }
-  }
-
-  /** Registers again all observations, or those whose grant this side no longer uses. */
-  void restoreObservations(boolean all) {
-    for (Call call : observations.calls()) {
-      Attempt attempt = call.notified();
-      Exchange exchange = call.exchange();
-      if (attempt != null
-          && exchange != null
-          && (all || !(side.judge(attempt.session()) instanceof Verdict.Serve))) {
-        exchange.execute(() -> startOver(exchange, attempt, attempt.session()));
+  private void perform(
+      Exchange exchange, Request message, @Nullable Session session, Action action) {
+    if (action instanceof Action.Retry retry) {
+      Session outdated = retry.renew() ? session : null;
+      after(retry.delay(), exchange, () -> dispatch(exchange, message, retry.step(), outdated));
+    } else if (action instanceof Action.Fail fail) {
+      fail(exchange, fail.reason(), fail.message());
+    } else if (action != Action.Simple.WAIT) {
+      Call call = Call.of(exchange.getRequest());
+      Rounds.release(exchange);
+      if (action instanceof Action.StartOver over) {
+        Rounds.startOver(call, over.renew() ? session : null, over.patience());
+      } else if (action == Action.Simple.REST) {
+        Rounds.drop(call);
       }
     }
   }
 
-  private void startOver(Exchange exchange, Attempt attempt, @Nullable Session outdated) {
-    Call call = Call.of(exchange.getRequest());
-    Exchange previous = Objects.requireNonNull(call.exchange());
-    if (exchange.isNotification()) {
-      release(exchange);
-    }
-    if (!call.beginRoundAfter(attempt, outdated)) {
+  /**
+   * As the exchange's retransmission timer, which Californium cancels when the exchange moves on.
+   */
+  private void after(Duration delay, Exchange exchange, Runnable task) {
+    if (delay.isZero()) {
+      task.run();
       return;
     }
-    previous.execute(
+    Runnable unlessComplete =
         () -> {
-          release(previous);
-          Request next = Requests.copyOf(call.request());
-          if (!next.isObserve()) {
-            next.setToken((byte[]) null);
+          if (!exchange.isComplete()) {
+            task.run();
           }
-          next.addMessageObserver(call);
-          next.addMessageObserver(Relay.fromNewExchange(call.request()));
-          previous.getEndpoint().sendRequest(next);
-        });
-  }
-
-  /** Whether an unsafe request is known to have run, because its response has begun to arrive. */
-  private static boolean hasRun(Plan plan) {
-    return plan.claim() != null
-        || (Requests.continuesResponse(plan.message()) && !Requests.isSafe(plan.message()));
+        };
+    exchange.setRetransmissionHandle(
+        executor.schedule(
+            () -> exchange.execute(unlessComplete), delay.toNanos(), TimeUnit.NANOSECONDS));
   }
 
   private void fail(Exchange exchange, Reason reason, String message) {
-    fail(exchange, new ProtectionException(reason, message));
-  }
-
-  private void fail(Exchange exchange, Throwable failure) {
-    end(exchange).setSendError(failure);
+    end(exchange).setSendError(new ProtectionException(reason, message));
   }
 
   /** Ends a call from here, and returns the application's request, which is yet to be told. */
   private Request end(Exchange exchange) {
     Call call = Call.of(exchange.getRequest());
-    release(exchange);
+    Rounds.release(exchange);
     observations.forget(call);
     return call.request();
-  }
-
-  /**
-   * Completes an exchange without telling its request. Block-wise transfer must forget it too, or
-   * the next request for the resource would cancel this one's.
-   */
-  private static void release(Exchange exchange) {
-    Attempt attempt = Attempt.on(exchange.getCurrentRequest());
-    Request block = attempt == null ? exchange.getCurrentRequest() : attempt.plan().message();
-    CachedBlocks.dropTransferOf(block);
-    exchange.executeComplete();
   }
 }

@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.function.Supplier;
 import org.eclipse.californium.core.coap.CoAP.ResponseCode;
 import org.eclipse.californium.core.coap.MessageObserverAdapter;
@@ -15,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.coap.exchange.ProtectionException;
 import org.ubipri.prisec.coap.exchange.Reason;
 import org.ubipri.prisec.coap.internal.oscore.OscoreOption;
+import org.ubipri.prisec.coap.internal.recovery.Recovery;
 import org.ubipri.prisec.coap.internal.session.GrantHolder;
 import org.ubipri.prisec.coap.internal.session.Session;
 import org.ubipri.prisec.coap.internal.session.Verdict;
@@ -26,10 +28,14 @@ public final class ClientSide implements Side {
 
   private static final long RECONNECT_INTERVAL = Duration.ofSeconds(30).toNanos();
 
+  /** A caller that comes this late to a grant request gets too few of its retransmissions. */
+  private static final long LATE = Duration.ofSeconds(1).toNanos();
+
   private final GrantHolder grants;
   private @Nullable ProtectedEndpoint endpoint;
   private volatile @Nullable EndpointContext server;
   private @Nullable CompletableFuture<Session> awaited;
+  private long awaitedSince;
   private @Nullable GrantRequest underWay;
   private boolean keepsGrant;
   private long notBefore = ClockUtil.nanoRealtime();
@@ -50,11 +56,17 @@ public final class ClientSide implements Side {
     synchronized (this) {
       keepsGrant = true;
     }
-    return sessionToward(destination, null)
+    return sessionToward(destination, null, Recovery.USUAL_PATIENCE)
         .exceptionallyCompose(
             failure ->
                 CompletableFuture.failedFuture(
-                    failure instanceof Denial denial ? denial.asException() : failure));
+                    unwrapped(failure) instanceof Denial denial ? denial.asException() : failure));
+  }
+
+  static Throwable unwrapped(Throwable failure) {
+    return failure instanceof CompletionException && failure.getCause() != null
+        ? failure.getCause()
+        : failure;
   }
 
   public void networkChanged() {
@@ -98,7 +110,8 @@ public final class ClientSide implements Side {
 
   @Override
   public CompletableFuture<Response> answerGrantRequest(Request request, Arrival arrival) {
-    return sessionToward(Objects.requireNonNullElse(server, arrival), arrival.session())
+    return sessionToward(
+            Objects.requireNonNullElse(server, arrival), arrival.session(), Recovery.USUAL_PATIENCE)
         .handle(
             (session, failure) ->
                 new Response(
@@ -108,7 +121,7 @@ public final class ClientSide implements Side {
 
   @Override
   public CompletableFuture<Session> sessionToward(
-      EndpointContext destination, @Nullable Session outdated) {
+      EndpointContext destination, @Nullable Session outdated, Duration patience) {
     if (outdated != null) {
       grants.retire(outdated);
     }
@@ -117,7 +130,28 @@ public final class ClientSide implements Side {
       return CompletableFuture.completedFuture(usable);
     }
     server = destination;
-    return renew();
+    long now = ClockUtil.nanoRealtime();
+    GrantRequest unanswered;
+    boolean late;
+    synchronized (this) {
+      late = awaited != null && now - awaitedSince > LATE;
+      unanswered =
+          underWay != null && now - underWay.askedAt >= patience.toNanos() ? underWay : null;
+      if (unanswered != null) {
+        underWay = null;
+      }
+    }
+    if (unanswered != null) {
+      unanswered.request.cancel();
+    }
+    CompletableFuture<Session> granted = renew();
+    return late ? granted.exceptionallyCompose(this::renewAfterOutage) : granted;
+  }
+
+  private CompletableFuture<Session> renewAfterOutage(Throwable failure) {
+    return unwrapped(failure) instanceof Denial denial && denial.response() == null
+        ? renew()
+        : CompletableFuture.failedFuture(failure);
   }
 
   @Override
@@ -140,8 +174,7 @@ public final class ClientSide implements Side {
     GrantRequest stalled;
     boolean wanted;
     synchronized (this) {
-      stalled =
-          underWay != null && now - underWay.askedAt >= RenewalRequests.TIMEOUT ? underWay : null;
+      stalled = now - awaitedSince >= RenewalRequests.TIMEOUT ? underWay : null;
       boolean needsGrant = keepsGrant || endpoint().isObserving();
       wanted = awaited != null || (needsGrant && now - nextReconnect >= 0);
     }
@@ -170,6 +203,7 @@ public final class ClientSide implements Side {
       }
       if (awaited == null) {
         awaited = new CompletableFuture<>();
+        awaitedSince = now;
       }
       result = awaited;
       if (underWay == null && now - notBefore >= 0) {
@@ -251,7 +285,7 @@ public final class ClientSide implements Side {
     private Session grantIn(Response response) {
       return switch (response.getCode()) {
         case CREATED -> grants.accept(offer, response.getPayload(), askedAt);
-        case FORBIDDEN, TOO_MANY_REQUESTS, SERVICE_UNAVAILABLE -> throw new Denial(response);
+        case FORBIDDEN, TOO_MANY_REQUESTS, SERVICE_UNAVAILABLE -> throw Denial.by(response);
         default ->
             throw new ProtectionException(
                 Reason.NO_GRANT,
@@ -262,12 +296,18 @@ public final class ClientSide implements Side {
     }
 
     /** A fault of the client's own store keeps its reason. */
-    private ProtectionException failure(@Nullable Throwable error) {
+    private RuntimeException failure(@Nullable Throwable error) {
       if (error instanceof ProtectionException known && known.reason() != Reason.UNPROTECTED) {
         return known;
       }
       String cause = error == null ? "The server did not answer." : error.getMessage();
-      return new ProtectionException(Reason.NO_GRANT, "No grant could be had. " + cause, error);
+      var failure =
+          new ProtectionException(Reason.NO_GRANT, "No grant could be had. " + cause, error);
+      // Any other unprotected error says that the server does not know this device.
+      boolean outage =
+          !(error instanceof ProtectionException)
+              || Call.of(request).lastUnprotected() == ResponseCode.SERVICE_UNAVAILABLE;
+      return outage ? Denial.byOutage(failure) : failure;
     }
   }
 }

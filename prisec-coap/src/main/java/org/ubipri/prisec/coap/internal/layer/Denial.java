@@ -1,33 +1,52 @@
 package org.ubipri.prisec.coap.internal.layer;
 
+import java.time.Duration;
 import org.eclipse.californium.core.coap.Response;
+import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.coap.exchange.ProtectionException;
 import org.ubipri.prisec.coap.exchange.Reason;
 import org.ubipri.prisec.coap.internal.grant.Signal;
 
-/** The server refused a grant in a protected reply, which goes to every caller that waited. */
+/** The server refused a grant, or could not be reached. It goes to every caller that waited. */
 final class Denial extends RuntimeException {
   private static final long serialVersionUID = 1L;
 
-  private final transient Response response;
+  private final ProtectionException exception;
+  private final transient @Nullable Response response;
 
-  Denial(Response response) {
-    super("The server refused a grant with " + response.getCode(), null, false, false);
+  private Denial(ProtectionException exception, @Nullable Response response) {
+    super(exception.getMessage(), null, false, false);
+    this.exception = exception;
     this.response = response;
   }
 
-  /** For a caller that has no request to be given the response. */
-  ProtectionException asException() {
+  /** From a protected reply. */
+  static Denial by(Response response) {
     Signal signal = Signal.decode(response.getPayload());
     if (signal == null) {
-      return new ProtectionException(Reason.NO_GRANT, getMessage() + ".");
+      String message = "The server refused a grant with " + response.getCode() + ".";
+      return new Denial(new ProtectionException(Reason.NO_GRANT, message), response);
     }
-    boolean blocked = signal.kind() == Signal.Kind.BLOCKED;
-    return new ProtectionException(
-        blocked ? Reason.BLOCKED : Reason.NO_COMMON_CIPHER, signal.refusal());
+    Reason reason = signal.kind() == Signal.Kind.BLOCKED ? Reason.BLOCKED : Reason.NO_COMMON_CIPHER;
+    return new Denial(new ProtectionException(reason, signal.refusal()), response);
   }
 
-  Response response() {
+  static Denial byOutage(ProtectionException exception) {
+    return new Denial(exception, null);
+  }
+
+  /** For a caller that is not given the response. */
+  ProtectionException asException() {
+    return exception;
+  }
+
+  /** Null in an outage. */
+  @Nullable Response response() {
     return response;
+  }
+
+  /** Null if asking again is of no use. */
+  @Nullable Duration retryAfter() {
+    return response == null ? Replies.SHORTEST_WAIT : Replies.retryAfter(response);
   }
 }

@@ -1,15 +1,19 @@
 package org.ubipri.prisec.coap.internal.layer;
 
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.function.Predicate;
+import org.eclipse.californium.core.coap.Request;
 import org.eclipse.californium.core.coap.Token;
 import org.eclipse.californium.core.observe.Observation;
 import org.eclipse.californium.core.observe.ObservationStore;
 import org.eclipse.californium.core.observe.ObservationUtil;
 import org.eclipse.californium.elements.EndpointContext;
+import org.eclipse.californium.elements.util.ClockUtil;
 import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.coap.internal.recovery.Action;
+import org.ubipri.prisec.coap.internal.session.Session;
 
 /**
  * What this endpoint observes. Californium builds each notification's exchange from a bare copy of
@@ -20,26 +24,98 @@ final class Observations implements ObservationStore {
 
   private final Map<Token, Entry> entries = new ConcurrentHashMap<>();
 
+  /** Those that have had a notification. Californium drops an entry when a registration fails. */
+  private final Map<Token, Call> kept = new ConcurrentHashMap<>();
+
   boolean has(Token token) {
     return entries.containsKey(token);
   }
 
-  /** False once the application has cancelled the observation, or registered it again itself. */
-  boolean isWanted(Call call) {
-    Token token = call.request().getToken();
-    Entry entry = token == null ? null : entries.get(token);
-    return entry != null && entry.call().equals(call);
+  boolean isEmpty() {
+    return entries.isEmpty() && kept.isEmpty();
+  }
+
+  /** From now on the call is registered again whenever it needs to be. */
+  void keep(Call call) {
+    Attempt attempt = call.notified();
+    if (attempt != null && has(attempt.sent().getToken())) {
+      kept.putIfAbsent(attempt.sent().getToken(), call);
+    }
+  }
+
+  /**
+   * Lets a new request with a kept observation's token stand in for it. A refresh then goes out as
+   * a copy, like every later round, so that its timeout does not end the observation.
+   *
+   * @return whether the message is not to be sent
+   */
+  boolean takeOver(Call call, Request message) {
+    Token token = message.getOptions().hasObserve() ? message.getToken() : null;
+    Call earlier = token == null ? null : kept.get(token);
+    if (earlier == null || earlier.equals(call)) {
+      return false;
+    }
+    if (!message.isObserve()) {
+      cancel(token);
+      return false;
+    }
+    // The copy of a call that has been succeeded may have been on its way down the stack.
+    if (call.recovery().outlastsItsRounds() || !kept.replace(token, earlier, call)) {
+      return false;
+    }
+    Action action = call.recovery().succeeds(earlier.recovery(), ClockUtil.nanoRealtime());
+    Rounds.drop(earlier);
+    restart(call, action);
+    return true;
+  }
+
+  /** The application has cancelled the observation. */
+  void cancel(Token token) {
+    Call call = kept.remove(token);
+    if (call != null) {
+      call.recovery().abandon();
+      // Californium waits for a refresh to end before it sends the cancellation.
+      if (call.request().getResponse() == null) {
+        call.request().cancel();
+      }
+    }
   }
 
   void forget(Call call) {
+    call.recovery().abandon();
     Token token = call.request().getToken();
     if (token != null) {
+      kept.remove(token, call);
       entries.computeIfPresent(token, (key, entry) -> entry.call().equals(call) ? null : entry);
     }
   }
 
-  List<Call> calls() {
-    return entries.values().stream().map(Entry::call).toList();
+  /** Registers again those whose session is outdated, and those that wait to do so. */
+  void restore(Predicate<Session> isOutdated) {
+    for (Call call : kept.values()) {
+      Attempt attempt = call.notified();
+      if (attempt == null || isOutdated.test(attempt.session())) {
+        restart(call, call.recovery().outdated(ClockUtil.nanoRealtime()));
+      }
+    }
+  }
+
+  void tick() {
+    for (Call call : kept.values()) {
+      if (call.hasEnded()) {
+        kept.values().remove(call);
+        forget(call);
+      } else {
+        restart(call, call.recovery().tick(ClockUtil.nanoRealtime()));
+      }
+    }
+  }
+
+  private static void restart(Call call, Action action) {
+    if (action instanceof Action.StartOver over) {
+      Attempt attempt = over.renew() ? call.notified() : null;
+      Rounds.startOver(call, attempt == null ? null : attempt.session(), over.patience());
+    }
   }
 
   @Override

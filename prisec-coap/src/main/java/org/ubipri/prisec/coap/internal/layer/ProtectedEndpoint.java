@@ -5,6 +5,7 @@ import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.random.RandomGenerator;
 import org.eclipse.californium.core.coap.CoAP;
+import org.eclipse.californium.core.coap.Token;
 import org.eclipse.californium.core.coap.option.OptionRegistry;
 import org.eclipse.californium.core.config.CoapConfig;
 import org.eclipse.californium.core.network.CoapEndpoint;
@@ -29,6 +30,7 @@ import org.eclipse.californium.elements.util.ClockUtil;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 import org.ubipri.prisec.coap.internal.session.Reporter;
+import org.ubipri.prisec.coap.internal.session.Verdict;
 import org.ubipri.prisec.error.InvalidInputException;
 
 /** Builds a Californium endpoint that sends and delivers nothing unprotected. */
@@ -88,11 +90,12 @@ public final class ProtectedEndpoint {
   }
 
   boolean isObserving() {
-    return !observations.calls().isEmpty();
+    return !observations.isEmpty();
   }
 
+  /** Registers again all observations, or those whose grant this side no longer uses. */
   void restoreObservations(boolean all) {
-    calling.restoreObservations(all);
+    observations.restore(session -> all || !(side.judge(session) instanceof Verdict.Serve));
   }
 
   boolean isAdmitting() {
@@ -148,6 +151,12 @@ public final class ProtectedEndpoint {
         side.stop(!destroying);
       }
       super.stop();
+    }
+
+    @Override
+    public void cancelObservation(Token token) {
+      observations.cancel(token);
+      super.cancelObservation(token);
     }
 
     @Override
@@ -226,6 +235,9 @@ public final class ProtectedEndpoint {
         bodies.tick();
         serving.tick();
         side.tick();
+        if (isAdmitting()) {
+          observations.tick();
+        }
       } catch (RuntimeException e) {
         // An exception would silently end the timer.
         LoggerFactory.getLogger(ProtectedEndpoint.class).error("Housekeeping failed", e);

@@ -11,20 +11,22 @@ import org.eclipse.californium.core.coap.Response;
 final class Relay extends MessageObserverAdapter {
   private final Request original;
   private final boolean ownExchange;
+  private final boolean tellsOfFailure;
 
-  private Relay(Request original, boolean ownExchange) {
+  private Relay(Request original, boolean ownExchange, boolean tellsOfFailure) {
     super(true);
     this.original = original;
     this.ownExchange = ownExchange;
+    this.tellsOfFailure = tellsOfFailure;
   }
 
   /** For a copy in the original's exchange, which itself reports the response and a timeout. */
   static Relay withinExchange(Request original) {
-    return new Relay(original, false);
+    return new Relay(original, false, true);
   }
 
-  static Relay fromNewExchange(Request original) {
-    return new Relay(original, true);
+  static Relay fromNewExchange(Call call) {
+    return new Relay(call.request(), true, !call.recovery().outlastsItsRounds());
   }
 
   @Override
@@ -36,7 +38,7 @@ final class Relay extends MessageObserverAdapter {
 
   @Override
   public void onTimeout() {
-    if (ownExchange && !original.isTimedOut()) {
+    if (ownExchange && tellsOfFailure && !original.isTimedOut()) {
       original.setTimedOut(true);
     }
   }
@@ -50,14 +52,14 @@ final class Relay extends MessageObserverAdapter {
 
   @Override
   public void onReject() {
-    if (!original.isRejected()) {
+    if (tellsOfFailure && !original.isRejected()) {
       original.setRejected(true);
     }
   }
 
   @Override
   public void onSendError(Throwable error) {
-    if (original.getSendError() == null) {
+    if (tellsOfFailure && original.getSendError() == null) {
       original.setSendError(error);
     }
   }

@@ -15,6 +15,7 @@ import org.ubipri.prisec.coap.internal.session.Verdict;
 
 /** The replies that the protection makes itself, in place of a resource's. */
 final class Replies {
+  static final Duration SHORTEST_WAIT = Duration.ofSeconds(1);
 
   /** A reply that goes out as a bare error code, because no key may or can be used for it. */
   static final class Unprotected extends Response {
@@ -104,6 +105,16 @@ final class Replies {
   static boolean asksForNewUpload(Response response) {
     return response.getCode() == ResponseCode.REQUEST_ENTITY_INCOMPLETE
         || response.getCode() == ResponseCode.REQUEST_ENTITY_TOO_LARGE;
+  }
+
+  /** How long to wait, if an error says that the peer is too busy or unable for now. */
+  static @Nullable Duration retryAfter(Response error) {
+    if (error.getCode() != ResponseCode.TOO_MANY_REQUESTS
+        && error.getCode() != ResponseCode.SERVICE_UNAVAILABLE) {
+      return null;
+    }
+    long seconds = error.getOptions().hasMaxAge() ? error.getOptions().getMaxAge() : 0;
+    return seconds == 0 ? SHORTEST_WAIT : Duration.ofSeconds(Math.min(seconds, 3600));
   }
 
   /** The Echo that a verified response asks for, if it is a challenge. */

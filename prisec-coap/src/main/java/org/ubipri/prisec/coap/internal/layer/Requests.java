@@ -7,6 +7,8 @@ import org.eclipse.californium.core.coap.CoAP.Code;
 import org.eclipse.californium.core.coap.Option;
 import org.eclipse.californium.core.coap.OptionSet;
 import org.eclipse.californium.core.coap.Request;
+import org.eclipse.californium.core.coap.option.OpaqueOptionDefinition;
+import org.eclipse.californium.core.coap.option.StandardOptionRegistry;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.coap.internal.grant.RequestId;
 
@@ -14,6 +16,9 @@ import org.ubipri.prisec.coap.internal.grant.RequestId;
 final class Requests {
   /** An option of one byte takes a hundred in memory. */
   static final int MAX_OPTIONS = 64;
+
+  private static final OpaqueOptionDefinition COPY_OF =
+      new OpaqueOptionDefinition(RequestId.COPY_OF_OPTION, "Copy-Of");
 
   private Requests() {}
 
@@ -53,6 +58,14 @@ final class Requests {
   static boolean precedesLastBlock(Request request) {
     BlockOption block = request.getOptions().getBlock1();
     return block != null && block.isM();
+  }
+
+  static boolean hasEcho(Request request) {
+    return request.getOptions().getOtherOption(StandardOptionRegistry.ECHO) != null;
+  }
+
+  static Option naming(RequestId firstCopy) {
+    return COPY_OF.create(firstCopy.encode());
   }
 
   /** The first copy that a repeated request names. The option is ours, and so is taken off. */

@@ -143,9 +143,7 @@ final class Responder {
     }
     boolean hasRun = unsafe && response.getCode() != ResponseCode.CONTINUE;
     Response refusal = Replies.refuse(arrival, verdict, hasRun, reporter);
-    return outage && exchange.getRelation() != null && exchange.getRelation().isEstablished()
-        ? Replies.comeBackLater()
-        : refusal;
+    return outage && exchange.getRelation() != null ? Replies.comeBackLater() : refusal;
   }
 
   private Response checked(Exchange exchange, Response response) {

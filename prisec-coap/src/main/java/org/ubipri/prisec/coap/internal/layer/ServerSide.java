@@ -1,5 +1,6 @@
 package org.ubipri.prisec.coap.internal.layer;
 
+import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -132,7 +133,7 @@ public final class ServerSide implements Side {
 
   @Override
   public CompletableFuture<Session> sessionToward(
-      EndpointContext destination, @Nullable Session outdated) {
+      EndpointContext destination, @Nullable Session outdated, Duration patience) {
     try {
       if (destination.getPeerIdentity() == null) {
         throw new ProtectionException(

@@ -1,5 +1,6 @@
 package org.ubipri.prisec.coap.internal.layer;
 
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.eclipse.californium.core.coap.Request;
@@ -59,11 +60,13 @@ public interface Side {
 
   /**
    * The session for a request, at once or when a grant has been got. A failure is a {@code
-   * ProtectionException}, or a {@link Denial} with the response for the caller.
+   * ProtectionException}, or a {@link Denial}.
    *
    * @param outdated the session that the last try used and the peer turned down, if any
+   * @param patience how old a grant request may be for the caller to wait for it
    */
-  CompletableFuture<Session> sessionToward(EndpointContext destination, @Nullable Session outdated);
+  CompletableFuture<Session> sessionToward(
+      EndpointContext destination, @Nullable Session outdated, Duration patience);
 
   /** An unprotected reply claims that the peer has lost a session. Anyone can send one. */
   void distrust(Session session);

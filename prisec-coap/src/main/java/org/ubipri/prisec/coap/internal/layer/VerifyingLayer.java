@@ -35,7 +35,7 @@ final class VerifyingLayer extends AbstractLayer {
     Attempt attempt = request.isSent() ? Attempt.on(request) : null;
     if (attempt != null && GrantHolder.isAbandoned(attempt.session())) {
       attempt.end();
-      calling.giveUp(exchange, attempt, "The network changed before an answer came.");
+      calling.interrupt(exchange, attempt, true, "The network changed before an answer came.");
     } else {
       super.sendRequest(exchange, request);
     }

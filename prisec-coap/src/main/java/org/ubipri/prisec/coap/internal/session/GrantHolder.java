@@ -1,5 +1,7 @@
 package org.ubipri.prisec.coap.internal.session;
 
+import java.net.InetSocketAddress;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.random.RandomGenerator;
@@ -26,6 +28,15 @@ public final class GrantHolder {
 
   /** The current grant, and the one before it for the server's requests that are under way. */
   private static final int KEPT_GRANTS = 2;
+
+  /**
+   * Just under CoAP's shortest timeout. The replies that were lost may have been renew signals, so
+   * a grant that has had none for so long is dropped, whether or not its requests still wait.
+   */
+  private static final long LONGEST_SILENCE = Duration.ofSeconds(60).toNanos();
+
+  /** What an inquiry needs of a grant. */
+  public record Naming(long name, Moment arrived) {}
 
   private final DeviceContext stored;
   private final @Nullable Offer offer;
@@ -56,7 +67,7 @@ public final class GrantHolder {
       return base;
     }
     Grant grant = current;
-    return grant != null && now - grant.renewAt < 0 && !grant.nearsLimit() ? grant : null;
+    return grant != null && grant.isFitAt(now) ? grant : null;
   }
 
   /** The sessions that a request from the server may be under. Its id is the same in all. */
@@ -80,6 +91,7 @@ public final class GrantHolder {
    * @throws ProtectionException if the answer is malformed or picks what was not offered
    */
   public synchronized Session accept(byte[] encodedOffer, byte[] encodedAnswer, long askedAt) {
+    Moment arrived = Moment.now();
     Answer answer;
     try {
       answer = Answer.decode(encodedAnswer);
@@ -98,7 +110,9 @@ public final class GrantHolder {
             SERVER_ID,
             keys);
     // A tenth early, so that a request sent just before the end does not arrive just after it.
-    Grant grant = new Grant(context, askedAt + answer.lifetime().toNanos() / 10 * 9);
+    long renewAt = askedAt + answer.lifetime().toNanos() / 10 * 9;
+    Long name = answer.name();
+    Grant grant = new Grant(context, renewAt, name == null ? null : new Naming(name, arrived));
     List<Session> kept = new ArrayList<>(List.of(grant));
     kept.addAll(receiving);
     kept.stream().skip(KEPT_GRANTS).forEach(old -> old.context().shrink());
@@ -129,6 +143,19 @@ public final class GrantHolder {
 
   public static boolean isAbandoned(Session session) {
     return session instanceof Grant grant && grant.abandoned;
+  }
+
+  /** Null unless the session is a client's grant whose server answers inquiries. */
+  public static @Nullable Naming namingOf(Session session) {
+    return session instanceof Grant grant ? grant.naming : null;
+  }
+
+  /** A request that wants a response is leaving under the session. */
+  public static void expectAnswer(Session session, long now) {
+    if (session instanceof Grant grant && !grant.unanswered) {
+      grant.unansweredSince = now;
+      grant.unanswered = true;
+    }
   }
 
   public void wipeExpandedKeys() {
@@ -170,11 +197,25 @@ public final class GrantHolder {
 
   private final class Grant extends ClientSession {
     private final long renewAt;
+    private final @Nullable Naming naming;
     private volatile boolean abandoned;
+    private volatile boolean unanswered;
+    private volatile long unansweredSince;
 
-    Grant(SecurityContext context, long renewAt) {
+    Grant(SecurityContext context, long renewAt, @Nullable Naming naming) {
       super(context);
       this.renewAt = renewAt;
+      this.naming = naming;
+    }
+
+    boolean isFitAt(long now) {
+      boolean silent = unanswered && now - unansweredSince >= LONGEST_SILENCE;
+      return now - renewAt < 0 && !nearsLimit() && !silent;
+    }
+
+    @Override
+    public void confirm(InetSocketAddress source) {
+      unanswered = false;
     }
 
     /**
