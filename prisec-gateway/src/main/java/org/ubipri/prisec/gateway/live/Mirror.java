@@ -53,8 +53,7 @@ public final class Mirror implements ContextStore, AutoCloseable {
 
   private final Store store;
   private final SpareNumbers spares;
-  private final @Nullable Claims claims;
-  private final @Nullable SharedTenures tenures;
+  private final Runs runs;
   private final @Nullable Membership membership;
   private final Moves moves;
   private final Lease lease = new Lease();
@@ -81,9 +80,7 @@ public final class Mirror implements ContextStore, AutoCloseable {
   public Mirror(Store store) {
     this.store = store;
     this.spares = new SpareNumbers(store.counters());
-    this.claims = store.sharedContexts().map(shared -> new Claims(shared, spares)).orElse(null);
-    this.tenures =
-        store.sharedContexts().map(SharedContexts::tenures).map(SharedTenures::new).orElse(null);
+    this.runs = Runs.open(store, spares);
     this.membership = store.sharedContexts().map(SharedContexts::membership).orElse(null);
     this.moves = new Moves(new Contexts(store), this::step);
   }
@@ -131,7 +128,7 @@ public final class Mirror implements ContextStore, AutoCloseable {
       revision = store.database().read(() -> load(renewed, inboxes));
       inboxes.forEach(inboxListener);
       // A replica serves only its share of the fleet, and reserves for a device when it comes.
-      if (!renewed.isEmpty() && claims == null) {
+      if (!renewed.isEmpty() && !store.isShared()) {
         renewed.forEach(spares::orderFirst);
         if (arrivals.isEmpty()) {
           spares.refill();
@@ -263,14 +260,17 @@ public final class Mirror implements ContextStore, AutoCloseable {
 
   @Override
   public CompletionStage<Boolean> claim(Enrolment enrolment, long sequenceNumber) {
-    return claims == null
-        ? ContextStore.super.claim(enrolment, sequenceNumber)
-        : claims.claim(memberWith(enrolment), sequenceNumber);
+    return claim(enrolment, sequenceNumber, true);
+  }
+
+  @Override
+  public CompletionStage<Boolean> claim(Enrolment enrolment, long sequenceNumber, boolean hasEffect) {
+    return runs.claim(memberWith(enrolment), sequenceNumber, hasEffect);
   }
 
   @Override
   public Optional<TenureStore> tenures() {
-    return Optional.ofNullable(tenures);
+    return Optional.of(runs.tenures());
   }
 
   private Member memberWith(Enrolment enrolment) {
@@ -360,11 +360,6 @@ public final class Mirror implements ContextStore, AutoCloseable {
 
   @Override
   public void close() {
-    if (claims != null) {
-      claims.close();
-    }
-    if (tenures != null) {
-      tenures.close();
-    }
+    runs.close();
   }
 }

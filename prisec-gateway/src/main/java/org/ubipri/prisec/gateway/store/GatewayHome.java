@@ -35,6 +35,10 @@ public record GatewayHome(Path root) {
     return folder().resolve("marks");
   }
 
+  public Path runs() {
+    return folder().resolve("runs");
+  }
+
   public Path adminToken() {
     return folder().resolve("admin.token");
   }
