@@ -5,14 +5,17 @@ import java.util.EnumMap;
 import java.util.Map;
 import org.eclipse.californium.core.coap.OptionSet;
 import org.eclipse.californium.core.coap.option.StringOptionDefinition;
+import org.ubipri.prisec.coap.PrisecServer;
 
-/** What an upstream is told about the device. It comes from the gateway's own records alone. */
+/** What an upstream is told about a device and its request. It comes from the gateway alone. */
 enum Identity {
   DEVICE("Prisec-Device", 65_002),
   OWNER("Prisec-Owner", 65_006),
   LEVEL("Prisec-Level", 65_010),
   ENVIRONMENT("Prisec-Environment", 65_014),
-  CIPHER("Prisec-Cipher", 65_018);
+  CIPHER("Prisec-Cipher", 65_018),
+  // 65020 is the protocol's own.
+  KEY("Idempotency-Key", 65_022);
 
   private final String header;
 
@@ -25,7 +28,12 @@ enum Identity {
   }
 
   static void addTo(HttpRequest.Builder request, Call call) {
-    valuesOf(call).forEach((it, value) -> request.setHeader(it.header, Tail.encode(value)));
+    valuesOf(call).forEach((it, value) -> request.setHeader(it.header, it.inHttp(value)));
+  }
+
+  /** The key is a string of RFC 8941. As a UUID, it has nothing to escape. */
+  private String inHttp(String value) {
+    return this == KEY ? '"' + value + '"' : Tail.encode(value);
   }
 
   static void addTo(OptionSet options, Call call) {
@@ -45,6 +53,7 @@ enum Identity {
     if (owner != null) {
       values.put(OWNER, owner);
     }
+    PrisecServer.idempotencyKeyOf(call.request()).ifPresent(key -> values.put(KEY, key));
     return values;
   }
 }

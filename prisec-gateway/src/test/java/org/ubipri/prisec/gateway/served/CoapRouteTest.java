@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import java.io.IOException;
+import java.net.DatagramPacket;
 import java.net.DatagramSocket;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,14 +17,10 @@ import org.eclipse.californium.core.coap.CoAP.ResponseCode;
 import org.eclipse.californium.core.coap.Request;
 import org.eclipse.californium.core.coap.Response;
 import org.eclipse.californium.core.coap.option.StringOptionDefinition;
-import org.eclipse.californium.core.config.CoapConfig;
-import org.eclipse.californium.core.network.CoapEndpoint;
 import org.eclipse.californium.core.server.resources.CoapExchange;
-import org.eclipse.californium.elements.config.Configuration;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.ubipri.prisec.coap.Transport;
 
 class CoapRouteTest extends SiteCase {
   private final List<Request> arrived = new CopyOnWriteArrayList<>();
@@ -34,8 +31,6 @@ class CoapRouteTest extends SiteCase {
 
   @BeforeEach
   void startTheUpstream() throws IOException {
-    Configuration configuration =
-        Transport.defaultConfiguration().set(CoapConfig.MAX_RESOURCE_BODY_SIZE, 1 << 20);
     reading =
         new CoapResource("reading") {
           @Override
@@ -52,13 +47,7 @@ class CoapRouteTest extends SiteCase {
           }
         };
     reading.setObservable(true);
-    upstream = new CoapServer(configuration).add(new CoapResource("api").add(reading));
-    upstream.addEndpoint(
-        new CoapEndpoint.Builder()
-            .setConfiguration(configuration)
-            .setInetSocketAddress(Site.ANY_PORT)
-            .build());
-    upstream.start();
+    upstream = Site.coapUpstream(new CoapResource("api").add(reading));
     route =
         "routes: [{path: /plant, to: 'coap://127.0.0.1:"
             + upstream.getEndpoints().get(0).getAddress().getPort()
@@ -77,13 +66,19 @@ class CoapRouteTest extends SiteCase {
     Request request = sensor.request(Code.POST, "/plant/reading?a=b", "21.5");
     request.getOptions().addOption(new StringOptionDefinition(65_006, "owner").create("the dean"));
     request.getOptions().addOption(new StringOptionDefinition(65_010, "level").create("admin"));
+    request.getOptions().addOption(new StringOptionDefinition(65_022, "key").create("chosen"));
 
     assertThat(sensor.send(request).getPayloadString()).isEqualTo("21.5");
     assertThat(arrived.get(0).getOptions().getUriQuery()).containsExactly("a=b");
     assertThat(arrived.get(0).getOptions().getOthers())
         .extracting(it -> it.getNumber() + " " + new String(it.getValue(), UTF_8))
+        .map(it -> it.replaceFirst(HttpRouteTest.UUID, "UUID"))
         .containsExactly(
-            "65002 " + sensor.id(), "65010 basic", "65014 private", "65018 AES-128-GCM");
+            "65002 " + sensor.id(),
+            "65010 basic",
+            "65014 private",
+            "65018 AES-128-GCM",
+            "65022 UUID");
   }
 
   @Test
@@ -198,6 +193,28 @@ class CoapRouteTest extends SiteCase {
       assertThat(sensor.send(Code.POST, "/plant", "").getCode())
           .isEqualTo(ResponseCode.GATEWAY_TIMEOUT);
       assertThat(sensor.observe("/plant").next().getCode()).isEqualTo(ResponseCode.GATEWAY_TIMEOUT);
+    }
+  }
+
+  @Test
+  void aSilentUpstreamGetsOnlyCopiesOfOneMessage() throws Exception {
+    try (DatagramSocket silent = new DatagramSocket(Site.ANY_PORT)) {
+      site.configure(
+          "routes: [{path: /plant, to: 'coap://127.0.0.1:" + silent.getLocalPort() + "'}]");
+      silent.setSoTimeout((int) Sensor.PATIENCE.toMillis());
+      Sensor sensor = site.sensor("");
+      Request request = sensor.start(sensor.request(Code.POST, "/plant", "21.5"));
+      DatagramPacket first = new DatagramPacket(new byte[1024], 1024);
+      DatagramPacket second = new DatagramPacket(new byte[1024], 1024);
+      silent.receive(first);
+      silent.receive(second);
+      assertThat(second.getData()).isEqualTo(first.getData());
+      assertThat(second.getPort()).isEqualTo(first.getPort());
+
+      byte[] reset = {0x70, 0, first.getData()[2], first.getData()[3]};
+      silent.send(new DatagramPacket(reset, reset.length, first.getSocketAddress()));
+
+      assertThat(Sensor.responseTo(request).getCode()).isEqualTo(ResponseCode.BAD_GATEWAY);
     }
   }
 

@@ -21,8 +21,11 @@ import org.eclipse.californium.core.coap.Request;
 import org.eclipse.californium.core.coap.Response;
 import org.eclipse.californium.core.coap.option.StringOptionDefinition;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 class HttpRouteTest extends SiteCase {
+  static final String UUID = "[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}";
   private static final String ROUTE =
       "routes: [{path: /readings, to: 'SERVICE/api/readings?tenant=7', headers: {X-Key: k1}}]";
 
@@ -95,13 +98,37 @@ class HttpRouteTest extends SiteCase {
   }
 
   @Test
-  void retransmissionsCauseNoSecondPostEvenIfTheUpstreamHangsUp() throws Exception {
+  void eachUnsafeRequestHasAKeyOfItsOwnAndASafeOneHasNone() throws Exception {
+    site.configure(ROUTE);
+    for (Sensor sensor : List.of(site.sensor(""), site.sensor("", it -> it.withoutGrants()))) {
+      for (Code method : List.of(Code.POST, Code.POST, Code.PUT, Code.DELETE, Code.GET)) {
+        Request request = sensor.request(method, "/readings", "");
+        request.getOptions().addOption(new StringOptionDefinition(65_022, "key").create("chosen"));
+        sensor.send(request);
+      }
+    }
+
+    assertThat(site.seen)
+        .filteredOn(it -> !it.method().equals("GET"))
+        .flatMap(it -> it.headers().get("Idempotency-Key"))
+        .hasSize(8)
+        .doesNotHaveDuplicates()
+        .allMatch(key -> key.toString().matches('"' + UUID + '"'));
+    assertThat(site.seen)
+        .filteredOn(it -> !it.headers().containsKey("Idempotency-Key"))
+        .map(Site.Seen::method)
+        .containsExactly("GET", "GET");
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"POST", "PUT", "PATCH", "DELETE"})
+  void anUnsafeRequestIsSentOnceEvenIfTheUpstreamHangsUp(Code method) throws Exception {
     site.configure(ROUTE);
     Sensor sensor = site.sensor("");
     sensor.send(Code.POST, "/readings", "warms the connection");
     CountDownLatch retransmitted = new CountDownLatch(1);
     site.handler = it -> hold(retransmitted, it::close);
-    Request request = sensor.request(Code.POST, "/readings", "once");
+    Request request = sensor.request(method, "/readings/once", "");
     request.addMessageObserver(
         new MessageObserverAdapter() {
           @Override
@@ -111,7 +138,7 @@ class HttpRouteTest extends SiteCase {
         });
 
     assertThat(sensor.send(request).getCode()).isEqualTo(ResponseCode.BAD_GATEWAY);
-    assertThat(site.seen).extracting(Site.Seen::body).containsOnlyOnce("once");
+    assertThat(site.seen).map(it -> it.uri().getPath()).containsOnlyOnce("/api/readings/once");
   }
 
   @Test

@@ -23,8 +23,14 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Consumer;
+import org.eclipse.californium.core.CoapServer;
+import org.eclipse.californium.core.config.CoapConfig;
+import org.eclipse.californium.core.network.CoapEndpoint;
+import org.eclipse.californium.core.server.resources.Resource;
+import org.eclipse.californium.elements.config.Configuration;
 import org.ubipri.prisec.Prisec;
 import org.ubipri.prisec.coap.PrisecClient;
+import org.ubipri.prisec.coap.Transport;
 import org.ubipri.prisec.coap.context.CredentialsFile;
 import org.ubipri.prisec.gateway.Gateway;
 import org.ubipri.prisec.gateway.TestDatabase;
@@ -100,6 +106,20 @@ final class Site implements AutoCloseable {
       exchange.sendResponseHeaders(status, body.isEmpty() ? -1 : 0);
       exchange.getResponseBody().write(body.getBytes(UTF_8));
     }
+  }
+
+  /** Starts a plain CoAP server. */
+  static CoapServer coapUpstream(Resource resource) {
+    Configuration configuration =
+        Transport.defaultConfiguration().set(CoapConfig.MAX_RESOURCE_BODY_SIZE, 1 << 20);
+    CoapServer server = new CoapServer(configuration).add(resource);
+    server.addEndpoint(
+        new CoapEndpoint.Builder()
+            .setConfiguration(configuration)
+            .setInetSocketAddress(ANY_PORT)
+            .build());
+    server.start();
+    return server;
   }
 
   /** Puts settings in force. In them, SERVICE is the service's address. */
