@@ -264,7 +264,8 @@ public final class Mirror implements ContextStore, AutoCloseable {
   }
 
   @Override
-  public CompletionStage<Boolean> claim(Enrolment enrolment, long sequenceNumber, boolean hasEffect) {
+  public CompletionStage<Boolean> claim(
+      Enrolment enrolment, long sequenceNumber, boolean hasEffect) {
     return runs.claim(memberWith(enrolment), sequenceNumber, hasEffect);
   }
 

@@ -3,11 +3,15 @@ package org.ubipri.prisec.gateway.route;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
 
 /**
@@ -19,11 +23,14 @@ final class Bulkhead {
   /** Keeps one device from filling a route. CoAP's own default is a single request at a time. */
   static final int MAX_PER_DEVICE = 16;
 
+  private record Job(String device, CompletableFuture<?> result, Runnable start) {}
+
   private final int concurrency;
   private final Executor executor;
-  private final Queue<Runnable> waiting = new ArrayDeque<>();
+  private final Queue<Job> waiting = new ArrayDeque<>();
   private final Map<String, Integer> perDevice = new HashMap<>();
-  private int running;
+  private final Set<Job> running = new HashSet<>();
+  private boolean givenUp;
 
   Bulkhead(int concurrency, Executor executor) {
     this.concurrency = concurrency;
@@ -38,7 +45,7 @@ final class Bulkhead {
   <T> CompletableFuture<T> run(
       String device, Duration timeout, Supplier<CompletableFuture<T>> work) {
     CompletableFuture<T> result = new CompletableFuture<>();
-    Runnable start = () -> start(result, work);
+    Job job = new Job(device, result, () -> start(result, work));
     boolean startsNow;
     synchronized (this) {
       if (perDevice.getOrDefault(device, 0) >= MAX_PER_DEVICE) {
@@ -57,19 +64,19 @@ final class Bulkhead {
             Failure.Kind.DEVICE_BUSY, "The route is half full, and it has a request under way.");
       }
       perDevice.merge(device, 1, Integer::sum);
-      startsNow = running < concurrency;
+      startsNow = running.size() < concurrency;
       if (startsNow) {
-        running++;
+        running.add(job);
       } else {
-        waiting.add(start);
+        waiting.add(job);
       }
     }
     if (startsNow) {
-      executor.execute(start);
+      executor.execute(job.start());
     }
     return result
         .orTimeout(timeout.toMillis(), TimeUnit.MILLISECONDS)
-        .whenComplete((value, error) -> finish(device, start));
+        .whenComplete((value, error) -> finish(job));
   }
 
   private static <T> void start(CompletableFuture<T> result, Supplier<CompletableFuture<T>> work) {
@@ -93,23 +100,38 @@ final class Bulkhead {
     }
   }
 
-  private void finish(String device, Runnable start) {
-    Runnable next;
+  private void finish(Job job) {
+    Job next;
     synchronized (this) {
-      perDevice.computeIfPresent(device, (id, count) -> count == 1 ? null : count - 1);
-      if (waiting.remove(start)) {
+      perDevice.computeIfPresent(job.device(), (id, count) -> count == 1 ? null : count - 1);
+      if (!running.remove(job)) {
+        waiting.remove(job);
         return;
       }
-      next = waiting.poll();
+      next = givenUp ? null : waiting.poll();
       if (next == null) {
-        running--;
         return;
       }
+      running.add(next);
     }
-    executor.execute(next);
+    executor.execute(next.start());
+  }
+
+  /** Work that waits fails and never starts, and work that has started times out. */
+  void giveUp() {
+    List<Job> unstarted;
+    List<Job> started;
+    synchronized (this) {
+      givenUp = true;
+      unstarted = List.copyOf(waiting);
+      started = List.copyOf(running);
+    }
+    Failure stopping = new Failure(Failure.Kind.ROUTE_BUSY, "The gateway is stopping.");
+    unstarted.forEach(job -> job.result().completeExceptionally(stopping));
+    started.forEach(job -> job.result().completeExceptionally(new TimeoutException()));
   }
 
   synchronized int underWay() {
-    return running + waiting.size();
+    return running.size() + waiting.size();
   }
 }

@@ -1,5 +1,6 @@
 package org.ubipri.prisec.gateway.route;
 
+import java.util.Optional;
 import org.eclipse.californium.core.coap.CoAP;
 import org.eclipse.californium.core.coap.OptionSet;
 import org.eclipse.californium.core.coap.Request;
@@ -10,7 +11,28 @@ import org.ubipri.prisec.gateway.live.Member;
 import org.ubipri.prisec.gateway.live.Recorder;
 
 /** A verified request from a device, and the ways to answer it. */
-record Call(Exchange exchange, Peer peer, Member member, Recorder recorder) {
+record Call(Exchange exchange, Peer peer, Member member, Recorder recorder, Review review) {
+  /**
+   * Decides anew on a request that has waited, and deals with it unless it stays with the target.
+   */
+  interface Review {
+    Optional<Call> of(Exchange exchange, Target target);
+  }
+
+  /**
+   * The request as its device stands now. Call it after the last wait, and send only what it
+   * returns.
+   *
+   * @throws Diverted if the target must neither send nor answer it
+   */
+  Call readmittedTo(Target target) {
+    return review.of(exchange, target).orElseThrow(Diverted::new);
+  }
+
+  Call with(Peer current, Member itsRecord) {
+    return new Call(exchange, current, itsRecord, recorder, review);
+  }
+
   Request request() {
     return exchange.getRequest();
   }

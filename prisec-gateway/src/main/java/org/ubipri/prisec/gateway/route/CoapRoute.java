@@ -34,7 +34,7 @@ final class CoapRoute implements Target {
     Tail tail = Tail.of(call.options(), route.path().size(), route.upstream().uri());
     Relay relay = call.observes() ? admit(call, tail) : null;
     if (relay != null) {
-      relay.start(bulkhead);
+      relay.start(bulkhead, this);
       return;
     }
     // Past the limit of observers, the device gets a plain response (RFC 7641, section 4.1).
@@ -70,7 +70,7 @@ final class CoapRoute implements Target {
     CompletableFuture<Response> result = new CompletableFuture<>();
     var unused = result.whenComplete((response, error) -> service.release(line, error == null));
     try {
-      Request request = service.request(call, tail, line);
+      Request request = service.request(call.readmittedTo(this), tail, line);
       request.addMessageObserver(
           new MessageObserverAdapter() {
             @Override
@@ -105,6 +105,11 @@ final class CoapRoute implements Target {
   public void tick() {
     relays.forEach(Relay::review);
     relays.removeIf(Relay::closeIfOver);
+  }
+
+  @Override
+  public void giveUp() {
+    bulkhead.giveUp();
   }
 
   @Override

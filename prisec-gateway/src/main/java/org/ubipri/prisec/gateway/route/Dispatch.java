@@ -63,6 +63,9 @@ final class Dispatch implements AutoCloseable {
         coming.whenComplete(
             (response, error) -> {
               acknowledgement.cancel(false);
+              if (Diverted.is(error)) {
+                return;
+              }
               String outcome;
               if (error == null) {
                 outcome = response.getCode().codeClass + ".xx";

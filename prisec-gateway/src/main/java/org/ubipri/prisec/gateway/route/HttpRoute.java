@@ -31,9 +31,16 @@ final class HttpRoute implements Target {
     CompletableFuture<Response> response =
         bulkhead
             .run(
-                call.peer().device(), route.upstream().timeout(), () -> service.send(request, call))
+                call.peer().device(),
+                route.upstream().timeout(),
+                () -> service.send(request, call.readmittedTo(this)))
             .thenApply(http -> HttpMapping.response(method, http, upstream, route.path()));
     dispatch.answerLater(call, route.name(), route.upstream(), response);
+  }
+
+  @Override
+  public void giveUp() {
+    bulkhead.giveUp();
   }
 
   @Override

@@ -34,6 +34,7 @@ public final class Listeners implements SmartLifecycle {
   private static final int MAX_UNSENT_DATAGRAMS = 8192;
 
   private final CoapServer server;
+  private final PrisecServer protection;
   private final Router router;
   private volatile boolean running;
 
@@ -45,6 +46,7 @@ public final class Listeners implements SmartLifecycle {
             .set(UdpConfig.UDP_CONNECTOR_OUT_CAPACITY, MAX_UNSENT_DATAGRAMS)
             // The protection bounds them by their memory, and fairly.
             .set(CoapConfig.MAX_SERVER_OBSERVES, 0);
+    this.protection = protection;
     this.router = router;
     this.server = new CoapServer(configuration);
     server.setMessageDeliverer(router.deliverer(configuration));
@@ -99,18 +101,19 @@ public final class Listeners implements SmartLifecycle {
   @Override
   public void stop() {
     running = false;
-    router.drain();
+    protection.stopAdmitting();
     long start = System.nanoTime();
     try {
       while (router.underWay() > 0 && System.nanoTime() - start < DRAIN_TIME.toNanos()) {
         Thread.sleep(20);
       }
+      if (router.underWay() > 0) {
+        LOG.warn("Giving up on {} requests, in order to stop.", router.underWay());
+        router.giveUp();
+      }
       Thread.sleep(LINGER.toMillis());
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
-    }
-    if (router.underWay() > 0) {
-      LOG.warn("Stopping with {} requests unanswered.", router.underWay());
     }
     server.stop();
   }

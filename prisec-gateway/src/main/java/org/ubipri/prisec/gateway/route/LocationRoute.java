@@ -58,11 +58,8 @@ final class LocationRoute implements Target {
   public void handle(Call call) {
     String device = call.peer().device();
     Move move = moveIn(call.request());
-    String token = settings.tokenOf(call.member().owner());
-    if (token == null) {
-      throw new Failure(
-          Failure.Kind.NOT_ALLOWED, "The settings have no UbiPri token for its owner.");
-    }
+    // Before it waits too, since a report that fails later costs the device its place.
+    var unused = tokenFor(call);
     if (!reporting.add(device)) {
       throw new Failure(Failure.Kind.DEVICE_BUSY, "Its last location report is still under way.");
     }
@@ -70,19 +67,36 @@ final class LocationRoute implements Target {
     try {
       reply =
           bulkhead.run(
-              device,
-              settings.upstream().timeout(),
-              () -> service.send(request(device, move, token), call));
+              device, settings.upstream().timeout(), () -> send(call.readmittedTo(this), move));
     } catch (Failure e) {
       reply = CompletableFuture.failedFuture(e);
     }
     CompletableFuture<Response> response =
         reply
-            .whenCompleteAsync((http, error) -> learn(device, move, http), dispatch.writer())
+            .whenCompleteAsync(
+                (http, error) -> {
+                  if (!Diverted.is(error)) {
+                    learn(device, move, http);
+                  }
+                },
+                dispatch.writer())
             .thenApply(
                 http -> HttpMapping.response(Code.PUT, http, settings.upstream().uri(), List.of()))
             .whenComplete((sent, error) -> reporting.remove(device));
     dispatch.answerLater(call, NAME, settings.upstream(), response);
+  }
+
+  private String tokenFor(Call call) {
+    String token = settings.tokenOf(call.member().owner());
+    if (token == null) {
+      throw new Failure(
+          Failure.Kind.NOT_ALLOWED, "The settings have no UbiPri token for its owner.");
+    }
+    return token;
+  }
+
+  private CompletableFuture<HttpResponse<byte[]>> send(Call call, Move move) {
+    return service.send(request(call.peer().device(), move, tokenFor(call)), call);
   }
 
   /** Built anew, so that nothing else from the device reaches UbiPri. */
@@ -149,6 +163,11 @@ final class LocationRoute implements Target {
       throw malformed;
     }
     return new Move(body.path("environmentId").intValue(), exiting.asBoolean(false));
+  }
+
+  @Override
+  public void giveUp() {
+    bulkhead.giveUp();
   }
 
   @Override

@@ -61,12 +61,12 @@ final class Relay implements CoapHandler {
   }
 
   /** Until its first response, it counts as one of the route's requests. */
-  void start(Bulkhead bulkhead) {
+  void start(Bulkhead bulkhead, Target target) {
     Future<?> acknowledgement = dispatch.acknowledgeSoon(call);
     try {
       var unused =
           bulkhead
-              .run(device(), upstream.timeout(), this::register)
+              .run(device(), upstream.timeout(), () -> register(target))
               .whenComplete(
                   (registered, error) -> {
                     acknowledgement.cancel(false);
@@ -80,10 +80,10 @@ final class Relay implements CoapHandler {
     }
   }
 
-  private CompletableFuture<Boolean> register() {
+  private CompletableFuture<Boolean> register(Target target) {
     CoapService.Line opened = service.open();
     synchronized (this) {
-      if (ended) {
+      if (ended || !isReadmittedTo(target)) {
         service.release(opened, true);
         return CompletableFuture.completedFuture(false);
       }
@@ -91,6 +91,15 @@ final class Relay implements CoapHandler {
       observe(opened);
     }
     return first;
+  }
+
+  private boolean isReadmittedTo(Target target) {
+    try {
+      call = call.readmittedTo(target);
+    } catch (Diverted e) {
+      ended = true;
+    }
+    return !ended;
   }
 
   /** Californium's client drops late notifications, and registers again when Max-Age runs out. */
@@ -115,12 +124,7 @@ final class Relay implements CoapHandler {
     boolean same =
         access.equals(peer.access()) && Objects.equals(member.owner(), call.member().owner());
     if (!same && !ended && own.level() != AccessLevel.BLOCKED && line != null && relation != null) {
-      call =
-          new Call(
-              call.exchange(),
-              new Peer(peer.device(), access, peer.cipher()),
-              member,
-              call.recorder());
+      call = call.with(new Peer(peer.device(), access, peer.cipher()), member);
       relation.proactiveCancel();
       observe(line);
     }
@@ -180,6 +184,8 @@ final class Relay implements CoapHandler {
       return false;
     }
     ended = true;
+    // Or one that ends before its first response would keep its turn until the timeout.
+    first.complete(false);
     CoapService.Line used = line;
     line = null;
     if (used != null) {

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
@@ -23,6 +24,7 @@ import org.eclipse.californium.core.server.ServerMessageDeliverer;
 import org.eclipse.californium.core.server.resources.Resource;
 import org.eclipse.californium.elements.config.Configuration;
 import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.coap.PrisecServer;
 import org.ubipri.prisec.coap.exchange.Peer;
 import org.ubipri.prisec.gateway.config.GatewayConfig;
 import org.ubipri.prisec.gateway.config.OwnPaths;
@@ -66,7 +68,6 @@ public final class Router implements AutoCloseable {
   private final List<Target> finishing = new CopyOnWriteArrayList<>();
 
   private volatile Table table = new Table(false, null, null, List.of());
-  private volatile boolean draining;
 
   public Router(
       Store store, FleetAccess fleet, Recorder recorder, MeterRegistry meters, int maxBodyBytes) {
@@ -154,41 +155,54 @@ public final class Router implements AutoCloseable {
 
   private void handle(Exchange exchange) {
     Peer peer = Peer.of(exchange.getRequest());
-    Member member = mirror.member(peer.device());
-    if (member == null) {
-      exchange.sendResponse(new Response(ResponseCode.SERVICE_UNAVAILABLE));
-      return;
-    }
     requests.increment();
     recorder.saw(
         peer,
         exchange.getRequest().getSourceContext().getPeerAddress(),
         ties.get(exchange.getEndpoint()));
-    Call call = new Call(exchange, peer, member, recorder);
+    var unused = route(exchange, peer, null);
+  }
+
+  private Optional<Call> review(Exchange exchange, Target waitedFor) {
+    return PrisecServer.readmit(exchange).flatMap(peer -> route(exchange, peer, waitedFor));
+  }
+
+  /** Refuses a request or passes it on, but returns it if it belongs where it has waited. */
+  private Optional<Call> route(Exchange exchange, Peer peer, @Nullable Target waitedFor) {
+    Member member = mirror.member(peer.device());
+    if (member == null) {
+      exchange.sendResponse(new Response(ResponseCode.SERVICE_UNAVAILABLE));
+      return Optional.empty();
+    }
+    Call call = new Call(exchange, peer, member, recorder, this::review);
     try {
-      route(call, table);
+      Target target = targetOf(call, table);
+      if (target.equals(waitedFor)) {
+        return Optional.of(call);
+      }
+      target.handle(call);
     } catch (Failure failure) {
       Objects.requireNonNull(refusals.get(failure.kind())).increment();
       call.fail(failure);
     }
+    return Optional.empty();
   }
 
-  private void route(Call call, Table current) {
+  private Target targetOf(Call call, Table current) {
     List<String> path = call.options().getUriPath();
-    if (draining) {
-      throw new Failure(Failure.Kind.ROUTE_BUSY, "The gateway is stopping.");
-    } else if (current.echo() && path.equals(OwnPaths.ECHO)) {
-      OwnResources.echo(call);
+    Target location = current.location();
+    if (current.echo() && path.equals(OwnPaths.ECHO)) {
+      return OwnResources::echo;
     } else if (path.equals(OwnPaths.INBOX)) {
-      inbox.handle(call);
-    } else if (path.equals(OwnPaths.LOCATION)
-        && (current.location() != null || isBlockedByReport(call))) {
-      locate(call, current.location());
+      return inbox;
+    } else if (path.equals(OwnPaths.LOCATION) && location != null) {
+      return location;
+    } else if (path.equals(OwnPaths.LOCATION) && isBlockedByReport(call)) {
+      throw new Failure(Failure.Kind.NO_ROUTE, "The settings name no UbiPri server.");
     } else if (path.equals(OwnPaths.DISCOVERY)) {
-      OwnResources.discover(call, pathsFor(call, current));
-    } else {
-      forward(call, path, current);
+      return it -> OwnResources.discover(it, pathsFor(it, current));
     }
+    return routeOf(call, path, current);
   }
 
   /** Such a device gets this far for its exit alone, which must not fall through to a route. */
@@ -197,14 +211,7 @@ public final class Router implements AutoCloseable {
     return learnt != null && learnt.blocks();
   }
 
-  private static void locate(Call call, @Nullable Target location) {
-    if (location == null) {
-      throw new Failure(Failure.Kind.NO_ROUTE, "The settings name no UbiPri server.");
-    }
-    location.handle(call);
-  }
-
-  private static void forward(Call call, List<String> path, Table current) {
+  private static Target routeOf(Call call, List<String> path, Table current) {
     for (Entry entry : current.routes()) {
       GatewayConfig.Route route = entry.route();
       if (path.size() >= route.path().size()
@@ -219,8 +226,7 @@ public final class Router implements AutoCloseable {
               Failure.Kind.BAD_METHOD,
               "The route " + route.name() + " takes no " + call.request().getCode() + ".");
         }
-        entry.target().handle(call);
-        return;
+        return entry.target();
       }
     }
     // The rest of a path may carry readings, which have no place in the log.
@@ -254,12 +260,16 @@ public final class Router implements AutoCloseable {
   }
 
   public int underWay() {
-    return Stream.concat(table.targets(), finishing.stream()).mapToInt(Target::underWay).sum();
+    return working().mapToInt(Target::underWay).sum();
   }
 
-  /** From now on, new requests get 5.03. */
-  public void drain() {
-    draining = true;
+  /** Answers the requests that are still under way, for a gateway that can wait no longer. */
+  void giveUp() {
+    working().forEach(Target::giveUp);
+  }
+
+  private Stream<Target> working() {
+    return Stream.concat(table.targets(), finishing.stream());
   }
 
   @Override

@@ -14,9 +14,12 @@ interface Target {
     return 0;
   }
 
+  /** Answers those requests now, with an error. */
+  default void giveUp() {}
+
   /** Called about once a second. */
   default void tick() {}
 
-  /** The target is no longer in use. Requests under way still finish. */
+  /** The target is no longer in use. Requests that it has sent still finish. */
   default void retire() {}
 }

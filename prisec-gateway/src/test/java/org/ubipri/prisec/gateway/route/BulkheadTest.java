@@ -50,6 +50,21 @@ class BulkheadTest {
   }
 
   @Test
+  void givingUpAnswersEveryRequestAndStartsNoMore() {
+    List<CompletableFuture<String>> results =
+        IntStream.range(0, 5).mapToObj(i -> run("device " + i, NEVER)).toList();
+
+    bulkhead.giveUp();
+
+    assertThat(results)
+        .map(it -> it.handle((value, error) -> Failure.of(error, "").kind().name()).getNow(""))
+        .containsExactly(
+            "UPSTREAM_TIMEOUT", "UPSTREAM_TIMEOUT", "ROUTE_BUSY", "ROUTE_BUSY", "ROUTE_BUSY");
+    assertThat(started).hasSize(2).allMatch(CompletableFuture::isCancelled);
+    assertThat(bulkhead.underWay()).isZero();
+  }
+
+  @Test
   void aTimeoutCancelsWhatRunsAndNeverStartsWhatWaits() {
     List<CompletableFuture<String>> running =
         List.of(run("a", Duration.ofMillis(500)), run("b", NEVER));

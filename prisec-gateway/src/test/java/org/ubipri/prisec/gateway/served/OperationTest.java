@@ -15,16 +15,21 @@ import java.sql.Connection;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.eclipse.californium.core.coap.CoAP.Code;
 import org.eclipse.californium.core.coap.CoAP.ResponseCode;
+import org.eclipse.californium.core.coap.CoAP.Type;
 import org.eclipse.californium.core.coap.Request;
+import org.eclipse.californium.core.coap.Response;
+import org.eclipse.californium.core.network.interceptors.MessageInterceptorAdapter;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.ubipri.prisec.coap.PrisecClient;
 import org.ubipri.prisec.error.UnavailableException;
 import org.ubipri.prisec.gateway.Gateway;
 import org.ubipri.prisec.gateway.TestDatabase;
@@ -111,7 +116,8 @@ class OperationTest extends SiteCase {
   }
 
   @Test
-  void stoppingFinishesWhatIsUnderWayAndRefusesWhatIsNew(@TempDir Path other) throws Exception {
+  void stoppingTellsObserversFinishesWhatRunsAndLeavesWhatIsNew(@TempDir Path other)
+      throws Exception {
     try (Site own = new Site(other)) {
       own.configure("routes: [{path: /r, to: SERVICE, timeout: 60s}]");
       CountDownLatch release = new CountDownLatch(1);
@@ -121,21 +127,45 @@ class OperationTest extends SiteCase {
       Request slow = sensor.start(sensor.request(Code.POST, "/r", ""));
       await().until(() -> !own.seen.isEmpty());
       own.configure("routes: [{path: /r, to: SERVICE/replaced}]");
+      Sensor observer = own.sensor("");
+      CompletableFuture<Response> notice = noticeTo(observer.client());
+      assertThat(observer.observe("/inbox").next().getCode()).isEqualTo(ResponseCode.CONTENT);
 
       Future<?> stopped = own.threads.submit(own.gateway::close);
-      await().until(() -> sensor.echo() == ResponseCode.SERVICE_UNAVAILABLE);
+      assertThat(notice).succeedsWithin(Sensor.PATIENCE);
+      Request late = sensor.start(sensor.request(Code.POST, "/r", ""));
       assertThatThrownBy(() -> stopped.get(700, TimeUnit.MILLISECONDS))
           .isInstanceOf(TimeoutException.class);
       release.countDown();
 
       assertThat(Sensor.responseTo(slow).getPayloadString()).isEqualTo("done");
       stopped.get();
+      assertThat(late.waitForResponse(500)).isNull();
+      assertThat(late.isAcknowledged()).isFalse();
+      assertThat(own.seen).hasSize(1);
       try (Store store = Store.open(own.home)) {
         assertThat(store.lastStart().seemsToRun()).isFalse();
-        assertThat(store.audit().page(sensor.id(), AuditEvent.Kind.REFUSAL, Long.MAX_VALUE, 9))
-            .anyMatch(it -> it.detail().contains("stopping"));
+        assertThat(store.audit().page(sensor.id(), AuditEvent.Kind.DECISION, Long.MAX_VALUE, 9))
+            .isNotEmpty();
       }
     }
+  }
+
+  /** The client hides a stop's notice from its caller. Here, nothing else is non-confirmable. */
+  private static CompletableFuture<Response> noticeTo(PrisecClient client) {
+    CompletableFuture<Response> notice = new CompletableFuture<>();
+    client
+        .endpoint()
+        .addInterceptor(
+            new MessageInterceptorAdapter() {
+              @Override
+              public void receiveResponse(Response response) {
+                if (response.getType() == Type.NON) {
+                  notice.complete(response);
+                }
+              }
+            });
+    return notice;
   }
 
   @Test
