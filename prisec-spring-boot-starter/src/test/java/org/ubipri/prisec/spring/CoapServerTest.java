@@ -13,11 +13,21 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.nio.file.Path;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import org.eclipse.californium.core.CoapClient;
+import org.eclipse.californium.core.CoapHandler;
 import org.eclipse.californium.core.CoapResource;
+import org.eclipse.californium.core.CoapResponse;
 import org.eclipse.californium.core.CoapServer;
 import org.eclipse.californium.core.coap.CoAP.ResponseCode;
+import org.eclipse.californium.core.coap.CoAP.Type;
+import org.eclipse.californium.core.coap.Response;
+import org.eclipse.californium.core.network.interceptors.MessageInterceptorAdapter;
 import org.eclipse.californium.core.server.resources.CoapExchange;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -73,6 +83,56 @@ class CoapServerTest {
             });
     // The store's lock went with the application.
     FileContextStore.open(folder.resolve("store")).close();
+  }
+
+  @Test
+  void aPostRunsOnceAfterTheApplicationHasRestarted() {
+    Path file = folder.resolve("phone.json");
+    try (FileContextStore store = FileContextStore.open(folder.resolve("store"))) {
+      CredentialsFile.write(file, store.enrol("phone", Cipher.AES_256_GCM));
+    }
+    try (CredentialsFile credentials = CredentialsFile.open(file);
+        PrisecClient phone = clientOf(credentials)) {
+      AtomicInteger port = new AtomicInteger();
+      for (int start = 0; start < 2; start++) {
+        server("prisec.coap.port=" + port)
+            .run(
+                context -> {
+                  port.set(uri(context).getPort());
+                  CoapClient whoami =
+                      phone.coapClient(uri(context) + "/whoami").setTimeout(20_000L);
+                  assertThat(whoami.post("", 0).getResponseText()).isEqualTo("run 1");
+                });
+      }
+    }
+  }
+
+  @Test
+  void aStopTellsObserversAndThenWaitsForWhatRuns() {
+    Valve valve = new Valve();
+    server()
+        .withBean(Valve.class, () -> valve)
+        .run(
+            context -> {
+              try (CredentialsFile credentials = enrol(context);
+                  PrisecClient phone = builderFor(credentials).withoutGrants().build()) {
+                CoapClient client = phone.coapClient(uri(context) + "/valve").setTimeout(20_000L);
+                CompletableFuture<Response> notice = noticeTo(phone);
+                Codes codes = new Codes();
+                client.observe(codes);
+                assertThat(codes.next()).isEqualTo(ResponseCode.CONTENT);
+                client.post(codes, "open", 0);
+                CoapExchange running = valve.opening.get(20, TimeUnit.SECONDS);
+
+                CompletableFuture<Void> stopped = CompletableFuture.runAsync(context::close);
+                assertThat(notice).succeedsWithin(20, TimeUnit.SECONDS);
+                assertThat(stopped).isNotDone();
+                running.respond(ResponseCode.CHANGED);
+
+                assertThat(codes.next()).isEqualTo(ResponseCode.CHANGED);
+                stopped.join();
+              }
+            });
   }
 
   @Test
@@ -159,18 +219,80 @@ class CoapServerTest {
   }
 
   private static PrisecClient clientOf(CredentialsFile credentials) {
+    return builderFor(credentials).build();
+  }
+
+  private static PrisecClient.Builder builderFor(CredentialsFile credentials) {
     return PrisecClient.builder(Prisec.builder().build(), credentials)
-        .transport(Transport.udp(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0)))
-        .build();
+        .transport(Transport.udp(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0)));
+  }
+
+  /** The client hides a stop's notice from its caller. Here, nothing else is non-confirmable. */
+  private static CompletableFuture<Response> noticeTo(PrisecClient client) {
+    CompletableFuture<Response> notice = new CompletableFuture<>();
+    client
+        .endpoint()
+        .addInterceptor(
+            new MessageInterceptorAdapter() {
+              @Override
+              public void receiveResponse(Response response) {
+                if (response.getType() == Type.NON) {
+                  notice.complete(response);
+                }
+              }
+            });
+    return notice;
   }
 
   private static URI uri(ApplicationContext context) {
     return context.getBean(CoapServer.class).getEndpoints().get(0).getUri();
   }
 
+  private static final class Valve extends CoapResource {
+    final CompletableFuture<CoapExchange> opening = new CompletableFuture<>();
+
+    Valve() {
+      super("valve");
+      setObservable(true);
+    }
+
+    @Override
+    public void handleGET(CoapExchange exchange) {
+      exchange.respond("shut");
+    }
+
+    @Override
+    public void handlePOST(CoapExchange exchange) {
+      opening.complete(exchange);
+    }
+  }
+
+  private static final class Codes implements CoapHandler {
+    private final BlockingQueue<ResponseCode> codes = new LinkedBlockingQueue<>();
+
+    ResponseCode next() throws InterruptedException {
+      return codes.poll(20, TimeUnit.SECONDS);
+    }
+
+    @Override
+    public void onLoad(CoapResponse response) {
+      codes.add(response.getCode());
+    }
+
+    @Override
+    public void onError() {}
+  }
+
   private static final class WhoAmI extends CoapResource {
+    private final AtomicInteger posts = new AtomicInteger();
+
     WhoAmI() {
       super("whoami");
+    }
+
+    @Override
+    public void handlePOST(CoapExchange exchange) {
+      exchange.respond(ResponseCode.CHANGED, "run " + posts.incrementAndGet());
     }
 
     @Override
