@@ -225,10 +225,10 @@ class GatewayTest {
     start(URI.create(coap).getPort());
 
     for (PrisecClient device : devices) {
-      assertThat(device.coapClient(coap + "/inbox").get().getResponseText())
-          .isEqualTo(devices.indexOf(device) == 0 ? "open the valve" : "");
       assertThat(device.coapClient(coap + "/echo").post("after", 0).getResponseText())
           .isEqualTo("after");
+      assertThat(device.coapClient(coap + "/inbox").get().getResponseText())
+          .isEqualTo(devices.indexOf(device) == 0 ? "open the valve" : "");
     }
   }
 

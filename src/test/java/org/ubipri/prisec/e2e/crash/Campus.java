@@ -17,15 +17,10 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.function.Executable;
-import org.ubipri.prisec.coap.context.Credentials;
 import org.ubipri.prisec.e2e.interop.Child;
 import org.ubipri.prisec.e2e.interop.Wiretap;
-import org.ubipri.prisec.gateway.admin.Devices;
-import org.ubipri.prisec.gateway.admin.NewDevice;
 import org.ubipri.prisec.gateway.admin.Tokens;
-import org.ubipri.prisec.gateway.config.ConfigFile;
 import org.ubipri.prisec.gateway.store.GatewayHome;
 import org.ubipri.prisec.gateway.store.Store;
 import org.ubipri.prisec.testkit.PostgresServer;
@@ -74,22 +69,15 @@ final class Campus {
   }
 
   private List<Link> enrolOnSqlite(Path folder, Replica first, int count) throws IOException {
-    GatewayHome home = new GatewayHome(first.home);
-    List<Link> links = new ArrayList<>();
-    try (Store store = Store.open(home)) {
+    try (Store store = Store.open(new GatewayHome(first.home))) {
       new Tokens(store).createFirst();
-      Devices admin =
-          new Devices(store, ConfigFile.parse(home.config(), "echo: true", name -> null).startup());
-      for (int i = 0; i < count; i++) {
-        String id = "sensor-" + i;
-        String cipher = NonceLedger.CIPHER.toString();
-        admin.add("test", new NewDevice(id, "basic", "private", null, null, null, cipher, null));
-        AtomicReference<Credentials> given = new AtomicReference<>();
-        admin.export("test", id, given::set);
-        // The balancer tells devices apart by their addresses.
-        InetAddress own = InetAddress.getByAddress(new byte[] {127, 1, 0, (byte) (i + 1)});
-        links.add(keep(new Link(folder, id, given.get(), new Wiretap(own))));
-      }
+    }
+    List<Link> links = new ArrayList<>();
+    for (int i = 0; i < count; i++) {
+      String id = "sensor-" + i;
+      // The balancer tells devices apart by their addresses.
+      InetAddress own = InetAddress.getByAddress(new byte[] {127, 1, 0, (byte) (i + 1)});
+      links.add(keep(new Link(folder, id, first.enrol(id), new Wiretap(own))));
     }
     return links;
   }

@@ -90,8 +90,7 @@ class FleetFailureTest {
     Replica victim = campus.replicaOf(device);
     victim.close();
     timeUntil("A replica is killed", devices, Outcome::served);
-    victim.launch();
-    victim.awaitStart();
+    victim.start();
   }
 
   /** What reaches it meanwhile waits in its socket, and must not be served from its old memory. */

@@ -16,8 +16,15 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicReference;
+import org.ubipri.prisec.coap.context.Credentials;
 import org.ubipri.prisec.e2e.interop.Child;
 import org.ubipri.prisec.e2e.interop.Wiretap;
+import org.ubipri.prisec.gateway.admin.Devices;
+import org.ubipri.prisec.gateway.admin.NewDevice;
+import org.ubipri.prisec.gateway.config.ConfigFile;
+import org.ubipri.prisec.gateway.store.GatewayHome;
+import org.ubipri.prisec.gateway.store.Store;
 
 /** A packaged gateway with a home of its own, and a CoAP port that survives its restarts. */
 final class Replica implements AutoCloseable {
@@ -68,6 +75,30 @@ final class Replica implements AutoCloseable {
   void awaitStart() throws InterruptedException {
     process.next();
     admin = process.next().get(0).replaceFirst("^Admin API +", "");
+  }
+
+  void start() throws InterruptedException {
+    launch();
+    awaitStart();
+  }
+
+  /** With SIGTERM. */
+  void stop() {
+    ProcessHandle.of(process.pid()).filter(ProcessHandle::destroy).orElseThrow().onExit().join();
+  }
+
+  /** Through its database, whether or not it runs. */
+  Credentials enrol(String id) {
+    GatewayHome own = new GatewayHome(home);
+    try (Store store = Store.open(own)) {
+      Devices devices =
+          new Devices(store, ConfigFile.parse(own.config(), "echo: true", key -> null).startup());
+      String cipher = NonceLedger.CIPHER.toString();
+      devices.add("test", new NewDevice(id, "basic", "private", null, null, null, cipher, null));
+      AtomicReference<Credentials> given = new AtomicReference<>();
+      devices.export("test", id, given::set);
+      return given.get();
+    }
   }
 
   void signal(String signal) throws IOException, InterruptedException {

@@ -11,6 +11,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.function.Consumer;
 import org.ubipri.prisec.e2e.interop.Wiretap;
 
 /** The HTTP service behind the replicas, which remembers every reading that has run. */
@@ -18,6 +19,9 @@ final class Service implements AutoCloseable {
   private final Map<String, Integer> runs = new ConcurrentHashMap<>();
   private final ExecutorService threads = Executors.newFixedThreadPool(4);
   private final HttpServer server = HttpServer.create(Wiretap.ANY_PORT, 0);
+
+  /** Runs before the answer is sent. */
+  volatile Consumer<String> onReading = reading -> {};
 
   Service() throws IOException {
     server.setExecutor(threads);
@@ -28,7 +32,9 @@ final class Service implements AutoCloseable {
   /** Each replica's answer differs, so two under one nonce cannot pass for copies. */
   private void serve(HttpExchange exchange) throws IOException {
     try (exchange) {
-      runs.merge(new String(exchange.getRequestBody().readAllBytes(), UTF_8), 1, Integer::sum);
+      String reading = new String(exchange.getRequestBody().readAllBytes(), UTF_8);
+      runs.merge(reading, 1, Integer::sum);
+      onReading.accept(reading);
       String replica = exchange.getRequestURI().getPath().substring(1);
       byte[] answer =
           (replica + " " + exchange.getRequestHeaders().getFirst("Prisec-Cipher")).getBytes(UTF_8);
@@ -44,6 +50,10 @@ final class Service implements AutoCloseable {
 
   Set<String> readings() {
     return runs.keySet();
+  }
+
+  int runsOf(String reading) {
+    return runs.getOrDefault(reading, 0);
   }
 
   List<String> runTwice() {
