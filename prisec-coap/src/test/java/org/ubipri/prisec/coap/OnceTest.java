@@ -85,7 +85,7 @@ class OnceTest extends RigTest {
   }
 
   @ParameterizedTest
-  @ValueSource(ints = {0, 1, 25})
+  @ValueSource(ints = {0, 1, 25, 55})
   void norOneThatFirstSendsWhileTheServerIsDown(int seconds) {
     rig.stopServer();
     Request post = post("echo", "x");
@@ -104,6 +104,50 @@ class OnceTest extends RigTest {
     rig.restartServer();
 
     assertRanOnce(upload, UPLOAD);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2, 4, 12, 13})
+  void orAChangeOfAddressDoes(int millis) {
+    Request upload = post("custom", UPLOAD);
+    rig.time().advance(ofMillis(millis));
+    lamp.port().rebind();
+
+    assertThat(lamp.responseTo(upload).isSuccess()).isTrue();
+    assertThat(resources.executed()).map(Request::getPayloadString).containsExactly(UPLOAD);
+  }
+
+  @Test
+  void butNotAtAResourcesOwn408() {
+    resources.onCustom(it -> it.respond(CoAP.ResponseCode.REQUEST_ENTITY_INCOMPLETE));
+
+    assertThat(lamp.post("custom", UPLOAD).getCode())
+        .isEqualTo(CoAP.ResponseCode.REQUEST_ENTITY_INCOMPLETE);
+    assertThat(resources.executed()).hasSize(1);
+  }
+
+  @Test
+  void aRequestToAServerThatStaysAwayTimesOut() {
+    rig.stopServer();
+    Request post = post("echo", "x");
+
+    rig.time().advance(ofSeconds(93));
+
+    assertThat(post.isTimedOut()).isTrue();
+  }
+
+  @Test
+  void aServerStopsWhileTheReplyToAnInquiryIsUnacknowledged() {
+    post("slow", "x");
+    rig.time().advance(ofSeconds(16));
+    network.withhold(1, it -> it.to().equals(lamp.address()));
+    resources.finishSlow("x");
+    rig.time().advance(ofMillis(10));
+
+    rig.stopServer();
+    rig.restartServer();
+
+    assertThat(lamp.get("sensor").isSuccess()).isTrue();
   }
 
   @ParameterizedTest

@@ -5,6 +5,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
@@ -25,6 +26,7 @@ public final class MemoryStore implements ContextStore {
   private final AtomicLong writes = new AtomicLong();
   private final MemoryTenures tenures = new MemoryTenures();
   private volatile RuntimeException failure;
+  private volatile Set<List<Object>> accepted;
   private volatile CompletionStage<Boolean> claims = CompletableFuture.completedFuture(true);
 
   public Credentials put(String device, Credentials credentials) {
@@ -51,13 +53,23 @@ public final class MemoryStore implements ContextStore {
     failure = exception;
   }
 
+  /** From now on it refuses the number of a request that may have run, as the real stores do. */
+  public void recordAcceptedNumbers() {
+    accepted = ConcurrentHashMap.newKeySet();
+  }
+
   public void answerClaimsWith(CompletionStage<Boolean> answer) {
     claims = answer;
   }
 
   @Override
-  public CompletionStage<Boolean> claim(Enrolment enrolment, long sequenceNumber) {
-    return claims;
+  public CompletionStage<Boolean> claim(
+      Enrolment enrolment, long sequenceNumber, boolean hasEffect) {
+    boolean isNew =
+        !hasEffect
+            || accepted == null
+            || accepted.add(List.of(enrolment.credentials(), sequenceNumber));
+    return claims.thenApply(granted -> granted && isNew);
   }
 
   @Override

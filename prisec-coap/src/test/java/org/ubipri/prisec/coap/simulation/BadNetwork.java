@@ -39,6 +39,15 @@ final class BadNetwork {
     healed = true;
   }
 
+  /**
+   * Hands the latest datagrams for one address to another, as a balancer's late copies would be.
+   */
+  void divert(InetSocketAddress meant, InetSocketAddress other) {
+    recorded.subList(Math.max(0, recorded.size() - 20), recorded.size()).stream()
+        .filter(it -> it.to().equals(meant))
+        .forEach(it -> network.deliver(it.sentTo(other), Duration.ofMillis(random.nextInt(5000))));
+  }
+
   /** Sends any earlier datagram again: as it was, under a new id, or from elsewhere. */
   void replay() {
     if (recorded.isEmpty()) {

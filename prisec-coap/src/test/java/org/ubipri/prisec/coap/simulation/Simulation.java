@@ -59,6 +59,7 @@ final class Simulation implements AutoCloseable {
     rig = new Rig(Wiring.builderWith(witness.start(this::checkFloor)).build());
     network = new BadNetwork(rig.network(), random);
     storeAfterCrash = rig::store;
+    rig.store().recordAcceptedNumbers();
     served.add(rig.resources());
     rig.resources().onCustom(this::answer);
     rig.enrol(STOCK, Cipher.AES_256_GCM);
@@ -150,7 +151,7 @@ final class Simulation implements AutoCloseable {
         if (rig.server().destinationOf(name).isPresent()) {
           Caller server = rig.serverCalling(name);
           Request command = server.request(Code.POST, "custom", "<to " + name + ">");
-          command.getOptions().addUriQuery(name + "=" + requests++);
+          command.getOptions().addUriQuery("to-" + name + "=" + requests++);
           server.send(command);
         }
       }

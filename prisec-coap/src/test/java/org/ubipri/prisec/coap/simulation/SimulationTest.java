@@ -45,11 +45,10 @@ class SimulationTest {
         .map(request -> request.getOptions().getUriHost())
         .doesNotContainNull()
         .doesNotHaveDuplicates();
-    // Under a base context, a restarted end challenges the retransmission of a request that has
-    // run,
-    // and so has it repeated. A grant dies with its holder, and the outcome stays unknown instead.
+    // A stock device keeps no record across its own restart, so it challenges the retransmission of
+    // a command that has run, and has it repeated.
     assertThat(postsThatRan(simulation))
-        .filteredOn(query -> !query.startsWith(Simulation.STOCK))
+        .filteredOn(query -> !query.startsWith("to-" + Simulation.STOCK))
         .doesNotHaveDuplicates();
   }
 

@@ -60,9 +60,14 @@ public final class Call extends MessageObserverAdapter {
     if (Requests.continuesResponse(message)) {
       return Step.Part.RESPONSE_BLOCK;
     }
-    return Requests.precedesLastBlock(message) && !request.getOptions().hasBlock1()
+    return Requests.precedesLastBlock(message) && isOurBlock(message)
         ? Step.Part.EARLY_BLOCK
         : Step.Part.DECISIVE;
+  }
+
+  /** Whether it is a block that the stack has cut from the application's request. */
+  boolean isOurBlock(Request message) {
+    return message.getOptions().hasBlock1() && !request.getOptions().hasBlock1();
   }
 
   /** Whether the application's request was cancelled or has failed. */
@@ -156,8 +161,7 @@ public final class Call extends MessageObserverAdapter {
 
   /** The tag that ties an upload's blocks together, and the blocks of its response to it. */
   synchronized byte @Nullable [] requestTagFor(Request message, RandomGenerator random) {
-    boolean stackMadeBlocks = message.getOptions().hasBlock1() && !request.getOptions().hasBlock1();
-    if (requestTag == null && stackMadeBlocks) {
+    if (requestTag == null && isOurBlock(message)) {
       requestTag = new byte[REQUEST_TAG_BYTES];
       random.nextBytes(requestTag);
     }

@@ -233,6 +233,17 @@ final class CallingLayer extends AbstractLayer {
         recovery.interrupted(attempt.step(), sessionLost, cause, nanoRealtime()));
   }
 
+  /** Returns whether something else goes out in place of an attempt's last retransmission. */
+  boolean replaceLastRetransmission(Exchange exchange, Attempt attempt) {
+    Action action =
+        Call.of(exchange.getRequest()).recovery().unanswered(attempt.step(), nanoRealtime());
+    if (action == Action.Simple.WAIT || !attempt.end()) {
+      return false;
+    }
+    perform(exchange, attempt, action);
+    return true;
+  }
+
   private static Action refused(Call call, Attempt attempt, Response error) {
     Recovery recovery = call.recovery();
     Step step = attempt.step();
@@ -252,6 +263,9 @@ final class CallingLayer extends AbstractLayer {
     Duration retryAfter = Replies.retryAfter(error);
     if (retryAfter != null && attempt.sent().isObserve()) {
       return recovery.turnedAway(step, retryAfter, nanoRealtime());
+    }
+    if (Replies.lostUpload(error) && call.isOurBlock(attempt.message())) {
+      return recovery.uploadLost(step, nanoRealtime());
     }
     return Replies.asksForNewUpload(error)
         ? recovery.askedToUploadAgain(step)

@@ -70,8 +70,8 @@ final class Observations implements ObservationStore {
   }
 
   /** The application has cancelled the observation. */
-  void cancel(Token token) {
-    Call call = kept.remove(token);
+  void cancel(@Nullable Token token) {
+    Call call = token == null ? null : kept.remove(token);
     if (call != null) {
       call.recovery().abandon();
       // Californium waits for a refresh to end before it sends the cancellation.

@@ -154,7 +154,7 @@ public final class ProtectedEndpoint {
     }
 
     @Override
-    public void cancelObservation(Token token) {
+    public void cancelObservation(@Nullable Token token) {
       observations.cancel(token);
       super.cancelObservation(token);
     }
@@ -182,7 +182,7 @@ public final class ProtectedEndpoint {
             bodies,
             calling,
             CongestionControlLayer.newImplementation(tag, config),
-            new VerifyingLayer(codec, reporter, calling),
+            new VerifyingLayer(codec, reporter, calling, config),
             new Ticker()
           });
     }

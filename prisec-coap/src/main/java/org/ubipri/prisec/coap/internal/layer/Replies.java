@@ -107,6 +107,12 @@ final class Replies {
         || response.getCode() == ResponseCode.REQUEST_ENTITY_TOO_LARGE;
   }
 
+  /** A resource's own 4.08 differs in having the Block1 option of the upload's last block. */
+  static boolean lostUpload(Response response) {
+    return response.getCode() == ResponseCode.REQUEST_ENTITY_INCOMPLETE
+        && !response.getOptions().hasBlock1();
+  }
+
   /** How long to wait, if an error says that the peer is too busy or unable for now. */
   static @Nullable Duration retryAfter(Response error) {
     if (error.getCode() != ResponseCode.TOO_MANY_REQUESTS

@@ -49,11 +49,17 @@ final class Responder {
       return;
     }
     Response reply = checked(exchange, response);
-    if (arrival.isTracked() && arrival.settle(new Finding.Replied(Replies.copyOf(reply)))) {
+    if (arrival.isTracked() && arrival.settle(findingFor(reply))) {
       exchange.executeComplete();
     } else {
       release(exchange, response, reply);
     }
+  }
+
+  private static Finding findingFor(Response reply) {
+    return reply.isInternal() && Replies.lostUpload(reply)
+        ? Finding.Bare.NOT_RUN
+        : new Finding.Replied(Replies.copyOf(reply));
   }
 
   /** Answers a claim of a held response, or an inquiry. */
@@ -208,6 +214,10 @@ final class Responder {
         replace(exchange, response, Replies.unprotected(e.reason()));
         return;
       }
+    }
+    if (exchange.getResponse() == null) {
+      // Californium's stop fails at an exchange that awaits an acknowledgement and has no response.
+      exchange.setResponse(response);
     }
     wire.accept(exchange, response);
   }

@@ -5,8 +5,11 @@ import org.eclipse.californium.core.coap.EmptyMessage;
 import org.eclipse.californium.core.coap.MessageFormatException;
 import org.eclipse.californium.core.coap.Request;
 import org.eclipse.californium.core.coap.Response;
+import org.eclipse.californium.core.config.CoapConfig;
 import org.eclipse.californium.core.network.Exchange;
 import org.eclipse.californium.core.network.stack.AbstractLayer;
+import org.eclipse.californium.core.network.stack.ReliabilityLayerParameters;
+import org.eclipse.californium.elements.config.Configuration;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.coap.exchange.ProtectionException;
 import org.ubipri.prisec.coap.exchange.Reason;
@@ -22,11 +25,14 @@ final class VerifyingLayer extends AbstractLayer {
   private final MessageCodec codec;
   private final Reporter reporter;
   private final CallingLayer calling;
+  private final int maxRetransmit;
 
-  VerifyingLayer(MessageCodec codec, Reporter reporter, CallingLayer calling) {
+  VerifyingLayer(
+      MessageCodec codec, Reporter reporter, CallingLayer calling, Configuration config) {
     this.codec = codec;
     this.reporter = reporter;
     this.calling = calling;
+    this.maxRetransmit = config.get(CoapConfig.MAX_RETRANSMIT);
   }
 
   /** A retransmission must not carry the old network's cipher into a new one. */
@@ -36,9 +42,17 @@ final class VerifyingLayer extends AbstractLayer {
     if (attempt != null && GrantHolder.isAbandoned(attempt.session())) {
       attempt.end();
       calling.interrupt(exchange, attempt, true, "The network changed before an answer came.");
-    } else {
+    } else if (attempt == null
+        || !isLastRetransmission(exchange, request)
+        || !calling.replaceLastRetransmission(exchange, attempt)) {
       super.sendRequest(exchange, request);
     }
+  }
+
+  private boolean isLastRetransmission(Exchange exchange, Request request) {
+    ReliabilityLayerParameters own = request.getReliabilityLayerParameters();
+    return exchange.getFailedTransmissionCount()
+        == (own == null ? maxRetransmit : own.getMaxRetransmit());
   }
 
   /** Nor must a response's. Our own signals hold no data, and the peer needs them to move on. */

@@ -126,6 +126,31 @@ public final class Recovery {
         : WAIT;
   }
 
+  /**
+   * The last retransmission is due. A timeout would leave the request in doubt, while an inquiry in
+   * its place has retransmissions of its own, with which to outlast a restart.
+   */
+  public synchronized Action unanswered(Step step, long now) {
+    if (isOver(step) || step.purpose() != Purpose.MESSAGE || step.id() == null) {
+      return WAIT;
+    }
+    if (step.part() == Part.EARLY_BLOCK && fruitlessRounds == 0) {
+      return startOver(false, now);
+    }
+    return canInquire(step) ? retry(step.inquiring(), false) : WAIT;
+  }
+
+  /** The peer does not hold an upload's earlier blocks, as after a change of address. */
+  public synchronized Action uploadLost(Step step, long now) {
+    if (isOver(step)) {
+      return DISCARD;
+    }
+    // Only our own server is known to have run nothing then.
+    return step.id() != null && fruitlessRounds < MAX_FRUITLESS_ROUNDS
+        ? startOver(false, now)
+        : PASS_ON;
+  }
+
   public synchronized Action challenged(Step step, byte[] echo) {
     if (hasRun(step)) {
       // The peer has restarted, and would take the request for a block as one to run.
