@@ -141,11 +141,33 @@ class ServerTermsTest extends RigTest implements AccessResolver, Throttle {
 
     assertThat(rig.inject(genuine)).hasSize(1);
     answering = false;
-    assertThat(rig.inject(genuine)).isEmpty();
-    assertThat(rig.inject(genuine.forged())).isEmpty();
+    assertThat(rig.inject(genuine)).singleElement().matches(ServerTermsTest::isBareUnauthorized);
+    assertThat(rig.inject(sent.get(0).sentFrom(genuine.from()))).as("no grant's").isEmpty();
+    byte[] unusedNumber = genuine.message().getOptions().getOscore().clone();
+    unusedNumber[1] = 99;
+    assertThat(rig.inject(genuine.edited(it -> it.getOptions().setOscore(unusedNumber)))).isEmpty();
 
     assertThat(device.get("sensor").isSuccess()).isTrue();
     assertThat(counted).containsExactly("lamp");
+  }
+
+  @Test
+  void aDeviceRecoversFromARestartWhenItsAddressMayGetNoMoreErrors() {
+    Device device = rig.device("lamp");
+    device.get("sensor");
+    answering = false;
+    rig.restartServer(rig.store(), this, this);
+
+    assertThat(device.get("sensor").isSuccess()).isTrue();
+    assertThat(network.sentTo(device.address()))
+        .filteredOn(it -> !it.isProtected())
+        .singleElement()
+        .matches(ServerTermsTest::isBareUnauthorized);
+  }
+
+  private static boolean isBareUnauthorized(Datagram reply) {
+    return reply.message().getRawCode() == ResponseCode.UNAUTHORIZED.value
+        && reply.bytes().length == 4 + reply.message().getToken().length();
   }
 
   private static Cipher cipherAfterRequest(Device device) {

@@ -16,33 +16,19 @@ import org.eclipse.californium.core.coap.CoAP.ResponseCode;
 import org.eclipse.californium.core.coap.Message;
 import org.eclipse.californium.core.coap.MessageFormatException;
 import org.eclipse.californium.core.coap.Option;
-import org.eclipse.californium.core.coap.OptionNumberRegistry;
 import org.eclipse.californium.core.coap.Request;
 import org.eclipse.californium.core.coap.Response;
 import org.eclipse.californium.core.coap.Token;
-import org.eclipse.californium.core.network.serialization.UdpDataParser;
+import org.eclipse.californium.core.coap.option.StandardOptionRegistry;
 import org.ubipri.prisec.coap.internal.layer.MessageCodec;
+import org.ubipri.prisec.coap.internal.layer.WireParser;
 import org.ubipri.prisec.coap.internal.oscore.OscoreOption;
 
-/** Reads the input as an OSCORE option, and as the plaintext of a request or a response. */
+/** Reads the input as an OSCORE option, as the plaintext of a message, and as a datagram. */
 final class OscoreTarget implements Target {
-  private final UdpDataParser parser = new ReferenceParser();
-  private final MessageCodec codec = new MessageCodec(new UdpDataParser());
-
-  /** Californium's parser, with the two differences that PRISEC makes on purpose. */
-  private static final class ReferenceParser extends UdpDataParser {
-    @Override
-    public Option createOption(int code, int number, byte[] value) {
-      if (number == OptionNumberRegistry.OSCORE) {
-        throw new IllegalArgumentException("OSCORE inside OSCORE");
-      }
-      Option option = super.createOption(code, number, value);
-      boolean isSize = number == OptionNumberRegistry.SIZE1 || number == OptionNumberRegistry.SIZE2;
-      return isSize && option != null && option.getLongValue() > Integer.MAX_VALUE
-          ? super.createOption(code, number, HexFormat.of().parseHex("7fffffff"))
-          : option;
-    }
-  }
+  private final WireParser parser =
+      new WireParser(false, StandardOptionRegistry.getDefaultOptionRegistry());
+  private final MessageCodec codec = new MessageCodec(parser);
 
   @Override
   public List<byte[]> samples() {
@@ -98,18 +84,13 @@ final class OscoreTarget implements Target {
         contentOf(() -> codec.response(outer(new Response(ResponseCode.CHANGED)), plaintext));
     byte[] header = {0x40, plaintext[0], 0, 1};
     byte[] datagram = joined(header, Arrays.copyOfRange(plaintext, 1, plaintext.length));
-    String expected = contentOf(() -> parsedByCalifornium(datagram));
+    String expected = contentOf(() -> StrictParser.parse(datagram));
+    String outside = contentOf(() -> parser.parseMessage(datagram));
+    // Outside the protection, an option that must be refused is left in for a later layer.
+    require(expected.isEmpty() || outside.equals(expected), "another datagram");
     require(asRequest.equals(CoAP.isRequest(code) ? expected : ""), "another request");
     require(asResponse.equals(CoAP.isResponse(code) ? expected : ""), "another response");
     return !expected.isEmpty();
-  }
-
-  private Message parsedByCalifornium(byte[] datagram) {
-    try {
-      return parser.parseMessage(datagram);
-    } catch (IllegalStateException | IllegalArgumentException e) {
-      throw new MessageFormatException(e.getMessage());
-    }
   }
 
   /** Empty for a refusal. */

@@ -24,7 +24,9 @@ public enum Reason {
   OUTER_BLOCKWISE,
   /** OSCORE protects one pair of endpoints, not a group. */
   MULTICAST,
-  /** The request uses an option that cannot be protected. */
+  /**
+   * An option cannot be protected, or one outside the protection is critical and not understood.
+   */
   UNSUPPORTED_OPTION,
   /** The user is Blocked here. */
   BLOCKED,
@@ -48,7 +50,9 @@ public enum Reason {
   KEY_EXHAUSTED,
   /** A resource's reply imitated one of the protocol's signals, and became 5.00. */
   IMITATED_SIGNAL,
-  /** A later block was asked of a response that is no longer held, and cannot be made again. */
+  /**
+   * A block of an upload cannot be joined, or one was asked of a response that is no longer held.
+   */
   TRANSFER_LOST,
   /** The device has too many unfinished block-wise uploads. */
   TOO_MANY_TRANSFERS,

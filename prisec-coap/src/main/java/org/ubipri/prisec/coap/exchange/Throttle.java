@@ -18,7 +18,12 @@ public interface Throttle {
     return Duration.ZERO;
   }
 
-  /** Counts a datagram that did not verify, and tells whether it still gets an error in reply. */
+  /**
+   * Counts a datagram that did not verify, and tells whether it still gets an error in reply.
+   *
+   * <p>A request that names an unknown grant, or is a replay under one, gets a bare 4.01 even if
+   * this says no. Its device cannot recover without it, and it is smaller than the request.
+   */
   default boolean answersUnverified(InetSocketAddress claimedAddress) {
     return true;
   }

@@ -9,72 +9,135 @@ import org.eclipse.californium.core.coap.Message;
 import org.eclipse.californium.core.coap.MessageFormatException;
 import org.eclipse.californium.core.coap.Option;
 import org.eclipse.californium.core.coap.OptionNumberRegistry;
+import org.eclipse.californium.core.coap.OptionNumberRegistry.OptionFormat;
 import org.eclipse.californium.core.coap.OptionSet;
+import org.eclipse.californium.core.coap.option.OpaqueOptionDefinition;
 import org.eclipse.californium.core.coap.option.OptionDefinition;
 import org.eclipse.californium.core.coap.option.StandardOptionRegistry;
 import org.eclipse.californium.core.network.serialization.DataParser;
 import org.eclipse.californium.core.network.serialization.UdpDataParser;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Reads what {@link Encoding} writes, and accepts just what Californium's parser does. That parser
- * searches all option definitions for each option, which takes longer than decrypting the message.
+ * Reads what {@link Encoding} writes, by the rules of RFC 7252, section 5.4. Californium's parser
+ * lets a repeated option replace the first, and refuses a message for a malformed elective one. It
+ * also searches all definitions for each option, which takes longer than decrypting the message.
  */
 final class Decoding {
   private static final byte[] LARGEST_SIZE = {0x7F, -1, -1, -1};
+  private static final int LARGEST_NUMBER = 0xFFFF;
 
-  private final byte[] plaintext;
+  /** Stands in a message for a critical option that is unknown, malformed or wrongly repeated. */
+  private static final class Unrecognized extends OpaqueOptionDefinition {
+    Unrecognized(int number) {
+      super(number, "Unrecognized");
+    }
+  }
 
-  /** The code comes first, and has been read. */
-  private int position = 1;
+  private final byte[] bytes;
+  private int position;
+  private int unrecognized;
 
-  private Decoding(byte[] plaintext) {
-    this.plaintext = plaintext;
+  private Decoding(byte[] bytes, int position) {
+    this.bytes = bytes;
+    this.position = position;
   }
 
   /**
-   * Gives a message the options and payload of a plaintext, and returns its options.
+   * Gives a message the options and payload that follow a plaintext's code, and returns its
+   * options.
    *
    * @param parser knows the options, the application's own among them
-   * @throws MessageFormatException if they are malformed, or an unknown one is critical
+   * @throws MessageFormatException if they are malformed, or an unrecognized one is critical
    */
   static OptionSet fill(Message message, byte[] plaintext, DataParser parser) {
-    Decoding in = new Decoding(plaintext);
-    OptionSet options = message.getOptions();
+    Decoding in = new Decoding(plaintext, 1);
+    in.read(message, parser);
+    String objection = in.unrecognized == 0 ? null : objectionTo(message);
+    if (objection != null) {
+      throw new MessageFormatException(objection);
+    }
+    return message.getOptions();
+  }
+
+  /** The same for what follows a datagram's token. The caller must ask {@link #objectionTo}. */
+  static void fillOuter(Message message, byte[] rest, DataParser parser) {
+    new Decoding(rest, 0).read(message, parser);
+  }
+
+  /** Names a message's first critical option that is not recognized, or is null. */
+  static @Nullable String objectionTo(Message message) {
+    for (Option option : message.getOptions().getOthers()) {
+      if (option.getDefinition() instanceof Unrecognized) {
+        return "Critical option " + option.getNumber() + " is unknown, malformed or repeated.";
+      }
+    }
+    return null;
+  }
+
+  private void read(Message message, DataParser parser) {
     try {
-      in.readOptions(options, message.getRawCode(), parser);
-      in.readPayload(message);
+      readOptions(message.getOptions(), message.getRawCode(), parser);
+      readPayload(message);
     } catch (IllegalArgumentException | IllegalStateException e) {
       throw new MessageFormatException(e.getMessage());
     }
-    return options;
   }
 
   /** RFC 7252, section 3.1. */
   private void readOptions(OptionSet options, int code, DataParser parser) {
-    int number = 0;
-    while (position < plaintext.length && plaintext[position] != MessageFormat.PAYLOAD_MARKER) {
+    int previous = -1;
+    while (position < bytes.length && bytes[position] != MessageFormat.PAYLOAD_MARKER) {
       int nibbles = readByte();
-      number += extend(nibbles >>> 4);
-      int length = extend(nibbles & 0x0F);
-      Option option = parser.createOption(code, number, readBytes(length));
-      if (option != null) {
-        add(option, options);
+      int number = Math.max(previous, 0) + extend(nibbles >>> 4);
+      if (number > LARGEST_NUMBER) {
+        throw new MessageFormatException("An option's number is out of range");
       }
+      Option option = create(parser, code, number, readBytes(extend(nibbles & 0x0F)));
+      if (option != null && (number != previous || mayRepeat(option.getDefinition()))) {
+        add(option, options);
+      } else {
+        passOver(number, options);
+      }
+      previous = number;
     }
     UdpDataParser.assertValidUdpOptions(options);
   }
 
+  private static @Nullable Option create(DataParser parser, int code, int number, byte[] value) {
+    try {
+      return parser.createOption(code, number, value);
+    } catch (IllegalArgumentException malformed) {
+      return null;
+    }
+  }
+
+  /** The definitions that Californium makes up for unknown numbers all claim to be single. */
+  private static boolean mayRepeat(OptionDefinition definition) {
+    return !definition.isSingleValue() || definition.getFormat() == OptionFormat.UNKNOWN;
+  }
+
+  /** Each may have cost an exception, and anyone can send a datagram that is full of them. */
+  private void passOver(int number, OptionSet options) {
+    if (++unrecognized > Requests.MAX_OPTIONS) {
+      throw new MessageFormatException("It has over " + Requests.MAX_OPTIONS + " options.");
+    }
+    if (OptionNumberRegistry.isCritical(number)) {
+      options.addOption(new Unrecognized(number).create(new byte[0]));
+    }
+  }
+
   private void readPayload(Message message) {
-    if (position == plaintext.length) {
+    if (position == bytes.length) {
       return;
     }
-    if (++position == plaintext.length) {
+    if (++position == bytes.length) {
       throw new MessageFormatException("No payload follows its marker");
     }
     if (!message.isIntendedPayload()) {
       message.setUnintendedPayload();
     }
-    message.setPayload(readBytes(plaintext.length - position));
+    message.setPayload(readBytes(bytes.length - position));
     message.assertPayloadMatchsBlocksize();
   }
 
@@ -114,17 +177,17 @@ final class Decoding {
   }
 
   private int readByte() {
-    return Byte.toUnsignedInt(plaintext[advance(1)]);
+    return Byte.toUnsignedInt(bytes[advance(1)]);
   }
 
   private byte[] readBytes(int length) {
     int start = advance(length);
-    return Arrays.copyOfRange(plaintext, start, start + length);
+    return Arrays.copyOfRange(bytes, start, start + length);
   }
 
   /** Steps over so many bytes, and returns where they start. */
   private int advance(int length) {
-    if (length > plaintext.length - position) {
+    if (length > bytes.length - position) {
       throw new MessageFormatException("An option is cut short");
     }
     position += length;

@@ -19,6 +19,7 @@ import org.eclipse.californium.elements.Connector;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.coap.exchange.ProtectionException;
 import org.ubipri.prisec.coap.exchange.Reason;
+import org.ubipri.prisec.coap.internal.grant.Answer;
 import org.ubipri.prisec.coap.internal.oscore.Binding;
 import org.ubipri.prisec.coap.internal.oscore.OscoreOption;
 import org.ubipri.prisec.coap.internal.session.Reporter;
@@ -62,10 +63,13 @@ final class Gate extends MessageInterceptorAdapter {
   @Override
   public void receiveRequest(Request request) {
     OptionSet options = request.getOptions();
+    String objection = Decoding.objectionTo(request);
     if (request.isMulticast()) {
       refuse(request, Reason.MULTICAST, null, "OSCORE does not protect multicast.");
     } else if (!options.hasOscore()) {
       refuse(request, Reason.UNPROTECTED, null, "The request does not use OSCORE.");
+    } else if (objection != null) {
+      refuse(request, Reason.UNSUPPORTED_OPTION, null, objection);
     } else if (options.hasBlock1() || options.hasBlock2()) {
       refuse(request, Reason.OUTER_BLOCKWISE, null, "Use block-wise transfer inside OSCORE.");
     } else if (Requests.hasTooManyOptions(request, request.getMessageSize())) {
@@ -90,7 +94,13 @@ final class Gate extends MessageInterceptorAdapter {
    */
   @Override
   public void receiveResponse(Response response) {
-    if (response.getOptions().hasOscore() && observations.has(response.getToken())) {
+    String objection = Decoding.objectionTo(response);
+    if (objection != null) {
+      // Anyone could have added it, so the response is as good as lost.
+      response.cancel();
+      InetSocketAddress source = response.getSourceContext().getPeerAddress();
+      reporter.refused(Reason.UNSUPPORTED_OPTION, null, source, objection);
+    } else if (response.getOptions().hasOscore() && observations.has(response.getToken())) {
       response.getOptions().setObserve(0);
     }
   }
@@ -163,20 +173,40 @@ final class Gate extends MessageInterceptorAdapter {
       // RFC 7252, section 8.2: every member of a group would answer.
       return;
     }
-    if (!side.throttle().answersUnverified(request.getSourceContext().getPeerAddress())) {
-      return;
+    if (side.throttle().answersUnverified(request.getSourceContext().getPeerAddress())) {
+      Response response = refusalFor(reason);
+      response.getOptions().setMaxAge(0);
+      int size = REFUSAL_OVERHEAD + request.getToken().length() + response.getPayloadSize();
+      if (size > AMPLIFICATION * request.getMessageSize()) {
+        response.setPayload("");
+      }
+      answer(request, response);
+    } else if (startsRecovery(request, reason)) {
+      answer(request, error(ResponseCode.UNAUTHORIZED, ""));
     }
-    Response response = refusalFor(reason);
-    // The request's own message id also serves a non-confirmable reply, which then needs no state.
+  }
+
+  /**
+   * A device learns only from this refusal that it needs a new grant, and others at its address can
+   * spend the throttle's budget. A bare header is smaller than the request, so reflects nothing.
+   */
+  private static boolean startsRecovery(Request request, Reason reason) {
+    if (reason != Reason.UNKNOWN_CONTEXT && reason != Reason.REPLAY) {
+      return false;
+    }
+    OscoreOption option = OscoreOption.parse(request.getOptions().getOscore());
+    byte[] kid = option == null ? null : option.kid();
+    return kid != null && kid.length == Answer.SENDER_ID_BYTES;
+  }
+
+  /**
+   * The request's own message id also serves a non-confirmable reply, which then needs no state.
+   */
+  private void answer(Request request, Response response) {
     response
         .setType(request.isConfirmable() ? CoAP.Type.ACK : CoAP.Type.NON)
         .setMID(request.getMID());
     response.setToken(request.getToken()).setDestinationContext(request.getSourceContext());
-    response.getOptions().setMaxAge(0);
-    int size = REFUSAL_OVERHEAD + request.getToken().length() + response.getPayloadSize();
-    if (size > AMPLIFICATION * request.getMessageSize()) {
-      response.setPayload("");
-    }
     connector.send(plainSerializer.serializeResponse(response));
   }
 
@@ -185,6 +215,7 @@ final class Gate extends MessageInterceptorAdapter {
     return switch (reason) {
       case UNPROTECTED, NO_BACKEND -> error(ResponseCode.UNAUTHORIZED, "");
       case MALFORMED -> error(ResponseCode.BAD_OPTION, "Failed to decode COSE");
+      case UNSUPPORTED_OPTION -> error(ResponseCode.BAD_OPTION, "Unknown critical option");
       case OUTER_BLOCKWISE -> error(ResponseCode.BAD_OPTION, "Outer block-wise not supported");
       case UNKNOWN_CONTEXT -> error(ResponseCode.UNAUTHORIZED, "Security context not found");
       case REPLAY -> error(ResponseCode.UNAUTHORIZED, "Replay detected");

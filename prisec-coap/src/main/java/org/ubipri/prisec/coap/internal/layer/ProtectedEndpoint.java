@@ -14,7 +14,6 @@ import org.eclipse.californium.core.network.InMemoryMessageExchangeStore;
 import org.eclipse.californium.core.network.Outbox;
 import org.eclipse.californium.core.network.RandomTokenGenerator;
 import org.eclipse.californium.core.network.TokenGenerator;
-import org.eclipse.californium.core.network.serialization.UdpDataParser;
 import org.eclipse.californium.core.network.stack.AbstractLayer;
 import org.eclipse.californium.core.network.stack.BaseCoapStack;
 import org.eclipse.californium.core.network.stack.BlockwiseLayer;
@@ -61,8 +60,7 @@ public final class ProtectedEndpoint {
       throw new InvalidInputException(
           "PRISEC protects CoAP over UDP, not over " + connector.getProtocol() + ".");
     }
-    UdpDataParser parser =
-        new UdpDataParser(config.get(CoapConfig.STRICT_EMPTY_MESSAGE_FORMAT), options);
+    WireParser parser = new WireParser(config.get(CoapConfig.STRICT_EMPTY_MESSAGE_FORMAT), options);
     TokenGenerator tokens = new RandomTokenGenerator(config);
     InMemoryMessageExchangeStore exchanges = new InMemoryMessageExchangeStore(config, tokens);
     RecentExchanges recent = new RecentExchanges(config, HeapShare.RECENT_EXCHANGES.at(side));
@@ -116,7 +114,7 @@ public final class ProtectedEndpoint {
         Configuration config,
         TokenGenerator tokens,
         InMemoryMessageExchangeStore exchanges,
-        UdpDataParser parser) {
+        WireParser parser) {
       super(
           connector,
           config,

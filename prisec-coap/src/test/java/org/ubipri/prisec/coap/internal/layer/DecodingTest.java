@@ -4,9 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Random;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.eclipse.californium.core.coap.CoAP.Code;
 import org.eclipse.californium.core.coap.CoAP.ResponseCode;
@@ -16,6 +18,8 @@ import org.eclipse.californium.core.coap.Option;
 import org.eclipse.californium.core.coap.Request;
 import org.eclipse.californium.core.coap.Response;
 import org.eclipse.californium.core.coap.option.OpaqueOptionDefinition;
+import org.eclipse.californium.core.coap.option.OptionDefinition;
+import org.eclipse.californium.core.coap.option.StandardOptionRegistry;
 import org.eclipse.californium.core.network.serialization.UdpDataParser;
 import org.eclipse.californium.elements.util.DatagramReader;
 import org.junit.jupiter.api.Test;
@@ -23,7 +27,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class DecodingTest {
-  private static final UdpDataParser PARSER = new UdpDataParser();
+  private static final WireParser PARSER =
+      new WireParser(false, StandardOptionRegistry.getDefaultOptionRegistry());
   private static final String REFUSED = "refused";
 
   /** Standard options of each format, and unknown ones that are elective and critical. */
@@ -55,6 +60,33 @@ class DecodingTest {
     assertThat(ours(HexFormat.of().parseHex(size + "80000000"), blank(1)))
         .contains("127")
         .isEqualTo(ours(HexFormat.of().parseHex(size + "7fffffff"), blank(1)));
+  }
+
+  /** Californium's parser, held to RFC 7252, section 5.4. It reads one message. */
+  private static final class ReferenceParser extends UdpDataParser {
+    private final Set<Integer> seen = new HashSet<>();
+
+    @Override
+    public Option createOption(int code, int number, byte[] value) {
+      OptionDefinition known =
+          StandardOptionRegistry.STANDARD_OPTIONS.getDefinitionByNumber(number);
+      boolean isCritical = number % 2 == 1;
+      if (known == null && !isCritical) {
+        return super.createOption(code, number, value);
+      }
+      boolean isFirst = seen.add(number);
+      try {
+        if (known != null && number != 19 && number != 31 && (isFirst || !known.isSingleValue())) {
+          return known.create(value);
+        }
+      } catch (IllegalArgumentException malformed) {
+        // It counts as unknown.
+      }
+      if (isCritical) {
+        throw new IllegalArgumentException("Unrecognized");
+      }
+      return null;
+    }
   }
 
   private byte[] plaintext() {
@@ -105,8 +137,8 @@ class DecodingTest {
 
   private static String theirs(byte[] plaintext, Message message) {
     try {
-      PARSER.parseOptionsAndPayload(
-          new DatagramReader(plaintext, 1, plaintext.length - 1), message);
+      new ReferenceParser()
+          .parseOptionsAndPayload(new DatagramReader(plaintext, 1, plaintext.length - 1), message);
       return describe(message);
     } catch (MessageFormatException | IllegalArgumentException | IllegalStateException e) {
       return REFUSED;
