@@ -2,6 +2,8 @@
 
 use FOLDER                       ->  using
 request CON|NON METHOD URI HEX   ->  CODE HEX
+option NUMBER URI                ->  CODE HEX, of a POST with that option
+together URI HEX HEX             ->  CODE CODE, of two POSTs at once
 observe URI                      ->  CODE HEX
 next                             ->  CODE HEX, or ended
 """
@@ -10,6 +12,7 @@ import asyncio
 from collections.abc import AsyncIterator
 
 import aiocoap
+from aiocoap.optiontypes import OpaqueOption
 from aiocoap.oscore import FilesystemSecurityContext
 
 from lines import commands, report, say
@@ -31,6 +34,17 @@ async def main() -> None:
                     transport_tuning=aiocoap.Reliable() if kind == "CON" else aiocoap.Unreliable(),
                 )
                 report(await context.request(message).response)
+            case ["option", number, uri]:
+                message = aiocoap.Message(code=aiocoap.POST, uri=uri)
+                message.opt.add_option(OpaqueOption(aiocoap.OptionNumber(int(number)), b"\x08"))
+                report(await context.request(message).response)
+            case ["together", uri, *payloads]:
+                posts = [
+                    aiocoap.Message(code=aiocoap.POST, uri=uri, payload=bytes.fromhex(payload))
+                    for payload in payloads
+                ]
+                replies = await asyncio.gather(*(context.request(it).response for it in posts))
+                say(*(reply.code.dotted for reply in replies))
             case ["observe", uri]:
                 request = context.request(aiocoap.Message(code=aiocoap.GET, uri=uri, observe=0))
                 notifications = aiter(request.observation)

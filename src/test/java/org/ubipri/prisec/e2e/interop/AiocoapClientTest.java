@@ -119,6 +119,33 @@ class AiocoapClientTest {
         .noneMatch(options -> options.hasBlock1() || options.hasBlock2());
   }
 
+  @Test
+  void itsUploadsMayFollowEachOtherButFailIfTheyOverlap() throws Exception {
+    enrol(Cipher.AES_256_GCM, null);
+    String first = "A".repeat(1300);
+    String second = "B".repeat(1300);
+    assertThat(post("echo", first)).isEqualTo(changed(first));
+    assertThat(post("echo", second)).isEqualTo(changed(second));
+
+    assertThat(
+            aiocoap.ask("together", site.wire().uri("echo"), Reply.hex(first), Reply.hex(second)))
+        .containsExactly("4.08", "4.08");
+    assertThat(site.runs()).isEqualTo(2);
+    assertThat(post("echo", first)).isEqualTo(changed(first));
+  }
+
+  @Test
+  void anUnknownOptionStopsItsRequestOnlyIfItIsCritical() throws Exception {
+    enrol(Cipher.AES_256_GCM, null);
+    String uri = site.wire().uri("echo");
+
+    assertThat(Reply.of(aiocoap.ask("option", "65022", uri)).code()).isEqualTo("2.04");
+    for (String critical : List.of("65001", "19", "31")) {
+      assertThat(Reply.of(aiocoap.ask("option", critical, uri)).code()).isEqualTo("4.02");
+    }
+    assertThat(site.runs()).isOne();
+  }
+
   @EveryCipher
   void observesSmallAndLargeStates(Cipher cipher) throws Exception {
     enrol(cipher, null);

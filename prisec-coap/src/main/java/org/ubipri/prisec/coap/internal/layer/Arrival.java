@@ -111,6 +111,10 @@ public final class Arrival extends AddressEndpointContext {
     return repeats.incrementAndGet();
   }
 
+  boolean wasRepeated() {
+    return repeats.get() > 0;
+  }
+
   boolean isSameRequest(Session otherSession, long sequenceNumber) {
     return session.equals(otherSession) && binding.sequenceNumber() == sequenceNumber;
   }

@@ -19,7 +19,8 @@ import org.ubipri.prisec.coap.internal.session.Reporter;
 
 /**
  * Bounds unfinished block-wise transfers, for each peer and in all. Californium only counts them,
- * for all peers together, and when it is full it takes no more from anyone.
+ * for all peers together, and when it is full it takes no more from anyone. It also stops the
+ * blocks that Californium would join to the wrong upload.
  */
 final class TransferLimitLayer extends AbstractLayer {
   private static final int MAX_PER_PEER = 64;
@@ -37,6 +38,7 @@ final class TransferLimitLayer extends AbstractLayer {
 
   private final Shares<KeyUri, Upload> uploads;
   private final Shares<KeyUri, Response> downloads;
+  private final UntaggedUploads untagged;
   private final Reporter reporter;
   private final Duration lifetime;
   private final int maxBodyBytes;
@@ -55,6 +57,9 @@ final class TransferLimitLayer extends AbstractLayer {
             upload -> CachedBlocks.dropUploadOf(upload.latest(), super::receiveRequest));
     this.downloads =
         new Shares<>(limits(config, HeapShare.DOWNLOADS.at(side)), CachedBlocks::dropTransferOf);
+    this.untagged =
+        new UntaggedUploads(
+            config.get(CoapConfig.MAX_ACTIVE_PEERS), HeapShare.UPLOAD_LANES.at(side));
   }
 
   /** Well below Californium's count, since it stores a download before another can make way. */
@@ -71,11 +76,31 @@ final class TransferLimitLayer extends AbstractLayer {
     } else if (isOutOfRange(options.getBlock1()) || isOutOfRange(options.getBlock2())) {
       refuse(
           exchange, Reason.MALFORMED, ResponseCode.BAD_OPTION, "A block's number is out of range.");
-    } else if (!options.hasBlock1() || admitBlock(exchange, options)) {
+    } else if (!options.hasBlock1() || isTooLarge(options)) {
       super.receiveRequest(exchange, request);
     } else {
+      receiveBlock(exchange, request);
+    }
+  }
+
+  private void receiveBlock(Exchange exchange, Request block) {
+    dropEmptySize(block.getOptions());
+    KeyUri key = KeyUri.getKey(exchange);
+    Arrival arrival = Arrival.of(exchange);
+    if (block.getOptions().getBlock1().isM()
+        && uploads.get(key) == null
+        && uploads.countOf(arrival.session().owner()) >= MAX_PER_PEER) {
       String detail = "The device has " + MAX_PER_PEER + " unfinished uploads.";
       refuse(exchange, Reason.TOO_MANY_TRANSFERS, ResponseCode.TOO_MANY_REQUESTS, detail);
+    } else if (UntaggedUploads.covers(block)) {
+      untagged.offer(
+          block,
+          arrival,
+          () -> join(exchange, block, key),
+          why ->
+              refuse(exchange, Reason.TRANSFER_LOST, ResponseCode.REQUEST_ENTITY_INCOMPLETE, why));
+    } else {
+      join(exchange, block, key);
     }
   }
 
@@ -89,28 +114,21 @@ final class TransferLimitLayer extends AbstractLayer {
     return block != null && block.getOffset() / blockBytes >= BLOCK_NUMBERS;
   }
 
-  private boolean admitBlock(Exchange exchange, OptionSet options) {
-    dropEmptySize(options);
-    if (isTooLarge(options)) {
-      return true;
-    }
-    KeyUri key = KeyUri.getKey(exchange);
-    if (!options.getBlock1().isM()) {
+  private void join(Exchange exchange, Request block, KeyUri key) {
+    OptionSet options = block.getOptions();
+    if (options.getBlock1().isM()) {
+      Upload known = uploads.get(key);
+      // Californium takes the whole buffer at the first block.
+      long bytes = known == null ? 0 : known.bytes();
+      if (options.getBlock1().getNum() == 0) {
+        bytes = Math.max(bytes, options.hasSize1() ? options.getSize1() : maxBodyBytes);
+      }
+      Object peer = Arrival.of(exchange).session().owner();
+      uploads.put(peer, key, new Upload(exchange, bytes), bytes + 2 * HeapShare.EXCHANGE_BYTES);
+    } else {
       uploads.remove(key);
-      return true;
     }
-    Object peer = Arrival.of(exchange).session().owner();
-    Upload known = uploads.get(key);
-    if (known == null && uploads.countOf(peer) >= MAX_PER_PEER) {
-      return false;
-    }
-    // Californium takes the whole buffer at the first block.
-    long bytes = known == null ? 0 : known.bytes();
-    if (options.getBlock1().getNum() == 0) {
-      bytes = Math.max(bytes, options.hasSize1() ? options.getSize1() : maxBodyBytes);
-    }
-    uploads.put(peer, key, new Upload(exchange, bytes), bytes + 2 * HeapShare.EXCHANGE_BYTES);
-    return true;
+    super.receiveRequest(exchange, block);
   }
 
   /** Californium throws at a size of zero. */
@@ -151,5 +169,6 @@ final class TransferLimitLayer extends AbstractLayer {
   void tick() {
     uploads.expire(lifetime);
     downloads.expire(lifetime);
+    untagged.expire(lifetime);
   }
 }
