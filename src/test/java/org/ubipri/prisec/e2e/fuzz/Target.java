@@ -28,7 +28,9 @@ interface Target {
           "keyring",
           "credentials",
           "settings",
-          "catalogue");
+          "catalogue",
+          "recovery",
+          "runs");
 
   static Target named(String name) throws IOException {
     return switch (name) {
@@ -49,6 +51,8 @@ interface Target {
       case "credentials" -> new CredentialsTarget();
       case "settings" -> new SettingsTarget();
       case "catalogue" -> new CatalogueTarget();
+      case "recovery" -> new RecoveryTarget();
+      case "runs" -> new RunsTarget();
       default -> throw new IllegalArgumentException("No target '" + name + "' among " + NAMES);
     };
   }

@@ -89,12 +89,19 @@ public final class Handover {
       long name = in.integer();
       Grant grant = new Grant(in.text(), in.integer(), new HashMap<>(0));
       for (int findings = in.map(); findings > 0; findings--) {
-        grant.findings().put(in.integer(), checked(in.integer(0, 255)));
+        putOnce(grant.findings(), in.integer(), checked(in.integer(0, 255)));
       }
-      handover.grants.put(name, grant);
+      putOnce(handover.grants, name, grant);
     }
     in.end();
     return handover;
+  }
+
+  /** A second entry could say of a request that ran that it did not. */
+  private static <V> void putOnce(Map<Long, V> map, long key, V value) throws CborException {
+    if (map.put(key, value) != null) {
+      throw new CborException("expected each grant and each request only once");
+    }
   }
 
   private static int checked(int value) throws CborException {
