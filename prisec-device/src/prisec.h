@@ -51,6 +51,18 @@ enum {
   PRISEC_IPATCH
 };
 
+// After a crash, the gateway goes by a request's age to tell that it has not run. Without an age
+// the result is PRISEC_OUTCOME_UNKNOWN, and with too low a one the request may run twice.
+enum {
+  // An age is given only for a request whose sole transmission was refused. Unless the refusal was
+  // forged or the datagram duplicated, that request has not run, whatever the clock says.
+  PRISEC_CLOCK_UNSTATED,
+  // While a request is queued, the clock runs on during sleep and is at most 3% slow.
+  PRISEC_CLOCK_STEADY,
+  // No age is ever given.
+  PRISEC_CLOCK_STOPS
+};
+
 // One of the values below, which are grouped by who must act. An enum would take two registers.
 //
 // The numbers never change, so they can be logged. New ones will follow the last, whatever their
@@ -84,8 +96,8 @@ enum {
   PRISEC_BELOW_FLOOR,      // the policy allows none of the ciphers here
   PRISEC_REJECTED,         // as for a device that was removed, or exported again
   PRISEC_NO_GRANT,         // the gateway gave none, or one that this device may not take
-  PRISEC_TIMEOUT,          // after five transmissions
-  PRISEC_OUTCOME_UNKNOWN,  // the grant was lost in flight; the next request gets a new one
+  PRISEC_TIMEOUT,          // nothing came for a minute or more; the next request gets a new grant
+  PRISEC_OUTCOME_UNKNOWN,  // the gateway cannot tell whether the request ran
   PRISEC_RESPONSE_LOST,    // the request ran, but the gateway no longer holds its response
 
   // Nobody: a datagram was dropped, and only the failure counter has changed.
@@ -114,7 +126,7 @@ typedef struct prisec_config {
   // Fetches a waiting datagram and returns its length, or 0 if there is none. For one that does not
   // fit, it returns any number above `capacity`.
   size_t (*receive)(void* user, uint8_t* buffer, size_t capacity);
-  // A monotonic clock, which may wrap around.
+  // A monotonic clock, which may wrap around. See also `clock`.
   uint32_t (*milliseconds)(void* user);
   // Where prisec_provision has put the record.
   prisec_storage storage;
@@ -140,6 +152,8 @@ typedef struct prisec_config {
   bool on_battery;
   // Set it if the list has a cipher around the board's AES, so that the right profile ranks.
   bool hardware_aes;
+  // How far `milliseconds` can be trusted: one of PRISEC_CLOCK_UNSTATED to PRISEC_CLOCK_STOPS.
+  uint8_t clock;
 } prisec_config;
 
 // A CoAP option, with its value as it stands on the wire: an integer is big-endian.
@@ -164,10 +178,12 @@ typedef struct prisec_request {
   // Observe, OSCORE, Content-Format, Echo, No-Response and the proxy options are refused.
   const prisec_option* options;
   uint8_t option_count;
-  // Lets a request other than GET or FETCH be sent again when it is unknown whether it ran.
+  // Lets a request other than GET or FETCH be sent again when it is unknown whether it ran, or its
+  // response is lost. With 15 bytes to spare in the buffer, each copy has the same idempotency key.
   bool repeatable;
   // For GET and FETCH. An observation lasts until prisec_cancel. It is registered again under each
-  // new grant, and `refresh_seconds` (by default 60) after its latest reply or failure.
+  // new grant, and `refresh_seconds` (by default 60) after its latest reply or failure. While the
+  // gateway is away, the client keeps trying at a pace of its own.
   bool observe;
   uint16_t refresh_seconds;
 
@@ -215,7 +231,7 @@ uint32_t prisec_sleep_time(const prisec_client* client);
 void prisec_cancel(prisec_client* client, prisec_request* request);
 
 // Call this after a move to another network, where the policy may demand a stronger cipher. Nothing
-// more is sent under the old grant.
+// more is sent under the old grant, and the gateway is asked about a request that was in flight.
 void prisec_network_changed(prisec_client* client);
 
 // Finds the reply's first option with this number. Its value is good until the next poll.

@@ -33,6 +33,7 @@ void setup() {
   config.buffer = buffer;
   config.buffer_size = sizeof buffer;
   config.ciphers = ciphers;
+  config.clock = PRISEC_CLOCK_STEADY;  // only since this sketch never sleeps, which stops millis()
   const prisec_status status = prisec_init(&client, &config);
   while (status != PRISEC_OK) {
     report(status);

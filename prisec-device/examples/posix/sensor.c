@@ -10,6 +10,13 @@
 
 #include "file_storage.h"
 
+// CLOCK_MONOTONIC may stand still while the system is suspended.
+#ifdef CLOCK_BOOTTIME
+enum { CLOCK_ID = CLOCK_BOOTTIME, CLOCK_KIND = PRISEC_CLOCK_STEADY };
+#else
+enum { CLOCK_ID = CLOCK_MONOTONIC, CLOCK_KIND = PRISEC_CLOCK_UNSTATED };
+#endif
+
 static const prisec_cipher* const ciphers[] = {&prisec_chacha20_poly1305, &prisec_aes_256_gcm,
                                                &prisec_ascon_aead128, NULL};
 
@@ -31,7 +38,7 @@ static size_t receive_datagram(void* udp, uint8_t* buffer, size_t capacity) {
 static uint32_t milliseconds(void* udp) {
   (void)udp;
   struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
+  clock_gettime(CLOCK_ID, &now);
   return (uint32_t)now.tv_sec * 1000 + (uint32_t)(now.tv_nsec / 1000000);
 }
 
@@ -96,6 +103,7 @@ int main(int argc, char** argv) {
   prisec_config config = {.send = send_datagram,
                           .receive = receive_datagram,
                           .milliseconds = milliseconds,
+                          .clock = CLOCK_KIND,
                           .buffer = buffer,
                           .buffer_size = sizeof buffer,
                           .ciphers = ciphers,

@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "../crypto/platform.h"
 #include "../prisec.h"
 #include "../wire/coap.h"
 #include "exchange.h"
@@ -34,7 +35,7 @@ prisec_status prisec_init(prisec_client* client, const prisec_config* config) {
   return status;
 }
 
-prisec_status prisec_send(prisec_client* client, prisec_request* request) {
+PRISEC_NOINLINE prisec_status prisec_send(prisec_client* client, prisec_request* request) {
   if (client->config == NULL) {
     return PRISEC_NOT_INITIALIZED;
   }
@@ -47,6 +48,7 @@ prisec_status prisec_send(prisec_client* client, prisec_request* request) {
   }
   memset(&request->state, 0, sizeof request->state);
   *link = request;
+  prisec_exchange_hurry(client);
   return PRISEC_OK;
 }
 

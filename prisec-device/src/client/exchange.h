@@ -26,12 +26,22 @@ void prisec_exchange_acknowledge(prisec_client* client);
 prisec_status prisec_exchange_repeat(prisec_client* client, prisec_reply* reply,
                                      prisec_status otherwise);
 
-// No verified response will come. Repeats the message under a new grant, if that can do no harm.
+// No verified response will come. Gets a new grant, to ask what became of the request or to repeat
+// the message.
 prisec_status prisec_exchange_recover(prisec_client* client, prisec_reply* reply);
 
-// Ends the exchange with a message in flight whose fate is unknown.
-prisec_status prisec_exchange_abandon(prisec_client* client, prisec_reply* reply,
-                                      prisec_status status);
+// The request may have run, and nothing more can be learned. Repeats it if that is allowed.
+prisec_status prisec_exchange_stop_asking(prisec_client* client, prisec_reply* reply,
+                                          prisec_status otherwise);
+
+// Whether the message is an offer, inquiry or claim on behalf of a request that may have run.
+bool prisec_exchange_is_recovering(const prisec_client* client);
+
+// The gateway cannot serve a recovery just now. Starts again with an offer, after a growing pause.
+prisec_status prisec_exchange_postpone(prisec_client* client, prisec_reply* reply);
+
+// A request has been queued, and should not wait for an observation's long interval to pass.
+void prisec_exchange_hurry(prisec_client* client);
 
 // Hands a result to the caller. The request may be the exchange's, or an observation.
 prisec_status prisec_exchange_finish(prisec_client* client, prisec_request* request,

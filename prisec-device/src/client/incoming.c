@@ -74,6 +74,7 @@ static prisec_status open_response(const prisec_client* client, const prisec_coa
     return PRISEC_REPLAYED;
   }
   response->follows_another = state->answered;
+  response->non_confirmable = message->type == PRISEC_COAP_NON;
   state->answered = true;
   memcpy(state->newest, partial_iv.bytes, sizeof state->newest);
   return PRISEC_OK;
@@ -102,11 +103,16 @@ static PRISEC_NOINLINE prisec_status admit(prisec_client* client, size_t length,
     return PRISEC_UNEXPECTED;
   }
   const prisec_status status = open_response(client, &message, response);
-  // A gateway that has lost the context cannot protect saying so. It proves nothing.
-  const bool claims_lost_context =
-      status == PRISEC_UNPROTECTED && acknowledges &&
-      (message.code == PRISEC_CODE(4, 0) || message.code == PRISEC_CODE(4, 1));
-  return claims_lost_context ? prisec_exchange_recover(client, reply) : status;
+  if (status != PRISEC_UNPROTECTED || !acknowledges) {
+    return status;
+  }
+  // A gateway that has lost the context or its storage cannot protect saying so. It proves nothing.
+  if (message.code == PRISEC_CODE(4, 0) || message.code == PRISEC_CODE(4, 1)) {
+    return prisec_exchange_recover(client, reply);
+  }
+  return message.code == PRISEC_CODE(5, 3) && prisec_exchange_is_recovering(client)
+             ? prisec_exchange_postpone(client, reply)
+             : status;
 }
 
 prisec_status prisec_incoming_handle(prisec_client* client, size_t length, prisec_reply* reply) {

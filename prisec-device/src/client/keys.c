@@ -70,12 +70,17 @@ prisec_status prisec_keys_next_sequence(prisec_client* client, prisec_partial_iv
   return PRISEC_OK;
 }
 
-static void hold(prisec_client* client, uint32_t seconds) {
+static void hold(prisec_client* client, const prisec_answer* answer) {
   prisec_grant* grant = &client->grant;
   grant->held = true;
   grant->failures_before = client->failures;
+  if (answer->name != NULL) {
+    grant->named = true;
+    memcpy(grant->name, answer->name, sizeof grant->name);
+  }
+  uint32_t seconds = answer->lifetime_seconds;
   seconds = seconds < MAX_LIFETIME_SECONDS ? seconds : MAX_LIFETIME_SECONDS;
-  prisec_timer_start(&grant->lifetime, client->config, seconds * USABLE_MILLISECONDS_PER_SECOND);
+  prisec_timer_start(&grant->lifetime, client, seconds * USABLE_MILLISECONDS_PER_SECOND);
 }
 
 // Leaves the grant's cipher, id and secret in the keys.
@@ -92,6 +97,7 @@ static PRISEC_NOINLINE prisec_status take_answer(prisec_client* client, const ui
   if (cipher == NULL || 8U * cipher->key_size < config->min_key_bits) {
     return PRISEC_NO_GRANT;
   }
+  hold(client, &answer);
   // What goes before the answer in the derivation is written behind it in the buffer.
   uint8_t* info = config->buffer + length;
   prisec_writer out;
@@ -104,7 +110,6 @@ static PRISEC_NOINLINE prisec_status take_answer(prisec_client* client, const ui
     keys->cipher = cipher;
     keys->sender_id_length = PRISEC_GRANT_ID_SIZE;
     memcpy(keys->sender_id, answer.sender_id, PRISEC_GRANT_ID_SIZE);
-    hold(client, answer.lifetime_seconds);
   }
   return status;
 }
@@ -115,6 +120,7 @@ prisec_status prisec_keys_accept_grant(prisec_client* client, const uint8_t* pay
   const prisec_status status = take_answer(client, payload, length);
   if (status == PRISEC_OK) {
     prisec_oscore_derive(&client->keys);
+    client->outage_seconds = 0;
   } else {
     prisec_keys_drop(client);
   }
@@ -128,7 +134,7 @@ uint32_t prisec_keys_time_left(const prisec_client* client) {
                                     : MAX_FAILURES;
   const bool spent = grant->outdated || grant->next_sequence >= MAX_MESSAGES ||
                      client->failures - grant->failures_before >= max_failures;
-  return spent ? 0 : prisec_timer_left(&grant->lifetime, client->config);
+  return spent ? 0 : prisec_timer_left(&grant->lifetime, client);
 }
 
 void prisec_keys_drop(prisec_client* client) {

@@ -5,8 +5,17 @@
 #include "../crypto/platform.h"
 #include "../wire/cbor.h"
 
-enum { NONCE = 1, CIPHERS, PROFILE, HARDWARE, MESSAGE_SIZE, ON_BATTERY, MIN_KEY_BITS };
-enum { ANSWER_FIELDS = 4, ANSWER_RANDOM_SIZE = 16 };
+enum {
+  NONCE = 1,
+  CIPHERS,
+  PROFILE,
+  HARDWARE,
+  MESSAGE_SIZE,
+  ON_BATTERY,
+  MIN_KEY_BITS,
+  WANTS_NAME = 9
+};
+enum { ANSWER_FIELDS = 4, ANSWER_RANDOM_SIZE = 16, NAME_EXTENSION = 2 };
 
 #if defined(__AVR__)
 #define ARCHITECTURE "avr"
@@ -73,7 +82,9 @@ void prisec_offer_put(prisec_writer* out, const prisec_config* config,
   uint8_t* head = out->at;
   prisec_put_byte(out, PRISEC_CBOR_MAP);
   put_key(out, head, NONCE);
-  prisec_cbor_put_string(out, PRISEC_CBOR_BYTES, sequence->bytes + 1, sizeof(uint32_t));
+  prisec_cbor_put_string(out, PRISEC_CBOR_BYTES,
+                         sequence->bytes + PRISEC_PARTIAL_IV_SIZE - sequence->length,
+                         sequence->length);
   put_key(out, head, CIPHERS);
   put_ciphers(out, config->ciphers);
   if (config->profile != NULL) {
@@ -88,18 +99,41 @@ void prisec_offer_put(prisec_writer* out, const prisec_config* config,
     prisec_put_byte(out, PRISEC_CBOR_TRUE);
   }
   put_unless_zero(out, head, MIN_KEY_BITS, config->min_key_bits);
+  // This takes the two bytes that a shorter number leaves free, so it needs no room of its own. The
+  // gateway asks for a new export long before a number has four.
+  if (sequence->length < sizeof(uint32_t)) {
+    put_key(out, head, WANTS_NAME);
+    prisec_put_byte(out, PRISEC_CBOR_TRUE);
+  }
+}
+
+static const uint8_t* take_name(prisec_reader* in) {
+  const uint8_t* name = NULL;
+  for (size_t left = prisec_cbor_take_length(in, PRISEC_CBOR_MAP); left > 0; left--) {
+    if (prisec_cbor_take_integer(in) == NAME_EXTENSION) {
+      name = prisec_cbor_take_bytes(in, PRISEC_GRANT_NAME_SIZE);
+    } else {
+      prisec_cbor_skip(in, 1);
+    }
+  }
+  return name;
 }
 
 bool prisec_answer_parse(prisec_answer* answer, const uint8_t* payload, size_t length) {
   prisec_reader in;
   prisec_reader_init(&in, payload, length);
-  const size_t fields = prisec_cbor_take_length(&in, PRISEC_CBOR_ARRAY);
+  size_t fields = prisec_cbor_take_length(&in, PRISEC_CBOR_ARRAY);
   prisec_cbor_take_bytes(&in, ANSWER_RANDOM_SIZE);
   answer->cipher = prisec_cbor_take_integer(&in);
   answer->lifetime_seconds = prisec_cbor_take(&in, PRISEC_CBOR_UNSIGNED);
   answer->sender_id = prisec_cbor_take_bytes(&in, PRISEC_GRANT_ID_SIZE);
   if (fields < ANSWER_FIELDS) {
     return false;
+  }
+  answer->name = NULL;
+  if (fields > ANSWER_FIELDS && prisec_cbor_next_is(&in, PRISEC_CBOR_MAP)) {
+    answer->name = take_name(&in);
+    fields--;
   }
   prisec_cbor_skip(&in, fields - ANSWER_FIELDS);
   return !in.failed && in.left == 0;

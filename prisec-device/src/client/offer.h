@@ -11,9 +11,10 @@ typedef struct {
   int32_t cipher;
   uint32_t lifetime_seconds;
   const uint8_t* sender_id;
+  const uint8_t* name;  // or NULL
 } prisec_answer;
 
-// The nonce is the request's sequence number, padded, so the length depends on neither.
+// The nonce is the request's sequence number. The two together are longest if that has four bytes.
 void prisec_offer_put(prisec_writer* out, const prisec_config* config,
                       const prisec_partial_iv* sequence);
 

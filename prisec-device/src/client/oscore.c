@@ -22,8 +22,8 @@ static const char aad_start[] PRISEC_FLASH =
     "Encrypt0"
     "\x40\x40\x85\x01\x81";
 
-static void start_hkdf(prisec_hkdf* hkdf, prisec_oscore* context, const uint8_t* info,
-                       size_t length) {
+static PRISEC_NOINLINE void start_hkdf(prisec_hkdf* hkdf, prisec_oscore* context,
+                                       const uint8_t* info, size_t length) {
   prisec_hkdf_start(hkdf, NULL, 0, prisec_oscore_secret(context), PRISEC_SECRET_SIZE);
   prisec_hkdf_info(hkdf, info, length);
 }
@@ -82,8 +82,9 @@ static void put_partial_iv(prisec_writer* out, uint8_t flags, const prisec_parti
   prisec_put(out, partial_iv->bytes + PRISEC_PARTIAL_IV_SIZE - length, length);
 }
 
-void prisec_oscore_put_option(prisec_coap_builder* builder, const prisec_oscore* context,
-                              const prisec_partial_iv* sequence) {
+PRISEC_NOINLINE void prisec_oscore_put_option(prisec_coap_builder* builder,
+                                              const prisec_oscore* context,
+                                              const prisec_partial_iv* sequence) {
   prisec_coap_begin_option(builder, PRISEC_COAP_OSCORE,
                            1U + sequence->length + context->sender_id_length);
   put_partial_iv(&builder->out, KID_FLAG, sequence);

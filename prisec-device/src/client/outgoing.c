@@ -6,6 +6,7 @@
 #include "offer.h"
 #include "oscore.h"
 #include "queue.h"
+#include "recovery.h"
 
 enum { CBOR_FORMAT = 60, MAX_OFFER_SIZE = 512, MAX_SEGMENT_SIZE = 255 };
 
@@ -14,6 +15,7 @@ enum { CBOR_FORMAT = 60, MAX_OFFER_SIZE = 512, MAX_SEGMENT_SIZE = 255 };
 enum { MAX_BYTES_AROUND_OFFER = 68 };
 
 enum { URI_HOST = 3, URI_PORT = 7, PROXY_URI = 35, PROXY_SCHEME = 39, NO_RESPONSE = 258 };
+enum { REPEATS = 65020 };
 
 // Uri-Path options, as the first of a message.
 static const char grant_path[] PRISEC_FLASH = "\xbb.well-known\x06prisec";
@@ -23,8 +25,8 @@ bool prisec_outgoing_offer_fits(const prisec_config* config) {
   const size_t room = config->buffer_size - MAX_BYTES_AROUND_OFFER;
   prisec_writer out;
   prisec_writer_init(&out, config->buffer, room < MAX_OFFER_SIZE ? room : MAX_OFFER_SIZE);
-  const prisec_partial_iv any = {{0}, 0};
-  prisec_offer_put(&out, config, &any);
+  const prisec_partial_iv longest = {{0}, sizeof(uint32_t)};
+  prisec_offer_put(&out, config, &longest);
   return !out.failed;
 }
 
@@ -75,8 +77,8 @@ static void put_extras_up_to(plaintext* text, uint16_t number) {
 }
 
 // Writes an option for each part of `uri` up to `end`, and returns where it stopped.
-static const char* put_segments(plaintext* text, uint16_t number, const char* uri, char separator,
-                                char end) {
+static PRISEC_NOINLINE const char* put_segments(plaintext* text, uint16_t number, const char* uri,
+                                                char separator, char end) {
   put_extras_up_to(text, (uint16_t)(number - 1));
   if (*uri == '\0' || *uri == end) {
     return uri;
@@ -143,13 +145,14 @@ static void put_outer(prisec_coap_builder* builder, const prisec_client* client)
   prisec_put_byte(&builder->out, PRISEC_COAP_PAYLOAD_MARKER);
 }
 
-static void put_inner(plaintext* text, const prisec_client* client) {
+static void put_inner(plaintext* text, const prisec_client* client, bool names_original) {
   const prisec_exchange* exchange = &client->exchange;
   const prisec_request* request = exchange->request;
   const bool offering = !client->grant.held;
+  const bool asking = exchange->recovery.step != PRISEC_STEP_REQUEST;
   prisec_writer* out = &text->builder.out;
   text->builder.number = 0;
-  if (offering || exchange->claiming) {
+  if (offering || asking) {
     prisec_put_byte(out, PRISEC_POST);
     put_well_known_options(&text->builder, offering);
   } else {
@@ -160,12 +163,18 @@ static void put_inner(plaintext* text, const prisec_client* client) {
     put_extras_up_to(text, PRISEC_COAP_ECHO);
     prisec_coap_put_option(&text->builder, PRISEC_COAP_ECHO, exchange->echo, exchange->echo_length);
   }
+  if (names_original && !asking) {
+    put_extras_up_to(text, REPEATS);
+    prisec_coap_put_option(&text->builder, REPEATS, exchange->recovery.original,
+                           sizeof exchange->recovery.original);
+  }
   put_extras_up_to(text, UINT16_MAX);
   if (offering) {
     prisec_put_byte(out, PRISEC_COAP_PAYLOAD_MARKER);
     prisec_offer_put(out, client->config, &request->state.sequence);
-  } else if (exchange->claiming) {
-    put_payload(out, exchange->ticket, sizeof exchange->ticket);
+  } else if (asking) {
+    prisec_put_byte(out, PRISEC_COAP_PAYLOAD_MARKER);
+    prisec_recovery_put(out, client);
   } else {
     put_payload(out, request->payload, request->payload_length);
   }
@@ -174,15 +183,25 @@ static void put_inner(plaintext* text, const prisec_client* client) {
 PRISEC_NOINLINE prisec_status prisec_outgoing_seal(const prisec_client* client, size_t* length) {
   const prisec_config* config = client->config;
   plaintext text;
-  memset(&text, 0, sizeof text);
   prisec_writer* out = &text.builder.out;
-  prisec_writer_init(out, config->buffer + PRISEC_COAP_HEADER_SIZE,
-                     config->buffer_size - PRISEC_COAP_HEADER_SIZE - client->keys.cipher->tag_size);
-  put_outer(&text.builder, client);
-  uint8_t* start = out->at;
-  put_inner(&text, client);
-  if (out->failed) {
-    return PRISEC_TOO_LARGE;
+  uint8_t* start = NULL;
+  // The caller has allowed a second run, so a copy with no room for its original's name goes
+  // without.
+  for (bool names_original = client->exchange.recovery.repeating && client->grant.named;;
+       names_original = false) {
+    memset(&text, 0, sizeof text);
+    prisec_writer_init(
+        out, config->buffer + PRISEC_COAP_HEADER_SIZE,
+        config->buffer_size - PRISEC_COAP_HEADER_SIZE - client->keys.cipher->tag_size);
+    put_outer(&text.builder, client);
+    start = out->at;
+    put_inner(&text, client, names_original);
+    if (!out->failed) {
+      break;
+    }
+    if (!names_original) {
+      return PRISEC_TOO_LARGE;
+    }
   }
   *length = config->buffer_size - out->left;
   const prisec_partial_iv* sequence = &client->exchange.request->state.sequence;

@@ -9,8 +9,8 @@ bool prisec_outgoing_offer_fits(const prisec_config* config);
 
 bool prisec_outgoing_is_valid(const prisec_request* request, const prisec_config* config);
 
-// Seals the exchange's message into the buffer: the offer if there is no grant, or else the claim
-// of a held response, or else the request.
+// Seals the exchange's message into the buffer: the offer if there is no grant, or else the
+// request, an inquiry about it or the claim of its response.
 prisec_status prisec_outgoing_seal(const prisec_client* client, size_t* length);
 
 // Sends an empty acknowledgement or reset, and leaves the buffer alone.

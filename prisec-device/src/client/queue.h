@@ -8,6 +8,9 @@ static inline bool prisec_is_safe(const prisec_request* request) {
   return request->method == PRISEC_GET || request->method == PRISEC_FETCH;
 }
 
+// The caller's first option with this number, or NULL.
+const prisec_option* prisec_request_option(const prisec_request* request, uint16_t number);
+
 // The link that points to this request, or else the one at the end, which points to nothing.
 prisec_request** prisec_queue_link(prisec_client* client, const prisec_request* request);
 

@@ -5,6 +5,9 @@
 #include "../crypto/platform.h"
 #include "exchange.h"
 #include "keys.h"
+#include "outage.h"
+#include "queue.h"
+#include "recovery.h"
 #include "signals.h"
 #include "timer.h"
 
@@ -33,7 +36,9 @@ static prisec_status repeat(prisec_client* client, const prisec_response* respon
 
 static prisec_status obey(prisec_client* client, const prisec_response* response,
                           const prisec_signal* signal, prisec_reply* reply) {
-  if (signal->kind >= PRISEC_SIGNAL_BLOCKED) {
+  prisec_exchange* exchange = &client->exchange;
+  const bool observes = response->request->observe;
+  if (prisec_signal_is_refusal(signal)) {
     reply->may_have_run = signal->has_run;
     reply->min_key_bits = signal->min_key_bits;
     return deliver(client, response, reply,
@@ -42,15 +47,29 @@ static prisec_status obey(prisec_client* client, const prisec_response* response
   if (!client->grant.held) {
     return deliver(client, response, reply, PRISEC_NO_GRANT);
   }
+  if (signal->kind == PRISEC_SIGNAL_NOT_RUN) {
+    // No setback: the doubt that led here has been counted.
+    exchange->recovery.step = PRISEC_STEP_REQUEST;
+    exchange->phase = PRISEC_PHASE_READY;
+    return PRISEC_IDLE;
+  }
+  if (signal->kind == PRISEC_SIGNAL_UNKNOWN) {
+    return prisec_exchange_stop_asking(client, reply, PRISEC_OUTCOME_UNKNOWN);
+  }
   if (signal->kind == PRISEC_SIGNAL_LOST) {
+    if (!observes && exchange->recovery.may_inquire) {
+      return prisec_exchange_stop_asking(client, reply, PRISEC_RESPONSE_LOST);
+    }
     reply->may_have_run = true;
     return deliver(client, response, reply, PRISEC_RESPONSE_LOST);
   }
-  if (signal->kind == PRISEC_SIGNAL_HELD && !response->request->observe) {
-    prisec_exchange* exchange = &client->exchange;
-    exchange->may_have_run = true;
-    exchange->claiming = true;
-    memcpy(exchange->ticket, signal->ticket, sizeof exchange->ticket);
+  if (signal->kind == PRISEC_SIGNAL_HELD && !observes) {
+    exchange->recovery.step = PRISEC_STEP_CLAIM;
+    memcpy(exchange->recovery.subject, signal->ticket, PRISEC_TICKET_SIZE);
+  }
+  // Only a gateway that is stopping ends an observation without waiting for an acknowledgement.
+  if (observes && response->non_confirmable) {
+    prisec_outage_announced(client);
   }
   // The keys stay for now, since another request may be waiting for its response.
   client->grant.outdated = true;
@@ -59,7 +78,7 @@ static prisec_status obey(prisec_client* client, const prisec_response* response
 
 // Max-Age says when to try again (RFC 8516, section 3), here up to 255 seconds. Zero is no advice:
 // it is what an upstream's 429 without Retry-After becomes.
-static PRISEC_NOINLINE void back_off(prisec_timer* timer, const prisec_config* config,
+static PRISEC_NOINLINE void back_off(prisec_timer* timer, const prisec_client* client,
                                      const prisec_response* response) {
   uint8_t seconds = 0;
   prisec_coap_options age;
@@ -69,16 +88,7 @@ static PRISEC_NOINLINE void back_off(prisec_timer* timer, const prisec_config* c
     }
   }
   seconds = seconds == 0 ? DEFAULT_MAX_AGE : seconds;
-  prisec_timer_start(timer, config, seconds * PRISEC_SECOND);
-}
-
-static bool carries(const prisec_request* request, uint16_t number) {
-  for (uint8_t i = 0; i < request->option_count; i++) {
-    if (request->options[i].number == number) {
-      return true;
-    }
-  }
-  return false;
+  prisec_timer_start(timer, client, seconds * PRISEC_SECOND);
 }
 
 // RFC 7252, section 5.4.1. Above all, a first block must not pass for the whole representation.
@@ -86,7 +96,8 @@ static bool is_understood(const prisec_response* response) {
   prisec_coap_options options;
   prisec_coap_options_init(&options, response->body.options, response->body.options_length);
   while (prisec_coap_next_option(&options)) {
-    if (prisec_coap_is_critical(options.number) && !carries(response->request, options.number)) {
+    if (prisec_coap_is_critical(options.number) &&
+        prisec_request_option(response->request, options.number) == NULL) {
       return false;
     }
   }
@@ -116,7 +127,10 @@ static PRISEC_NOINLINE prisec_status dispatch(prisec_client* client,
     return repeat(client, response, reply);
   }
   prisec_signal signal;
-  if (prisec_signal_parse(&signal, response->code, &response->body)) {
+  const bool inquired =
+      request == exchange->request && exchange->recovery.step == PRISEC_STEP_INQUIRY;
+  if (prisec_signal_parse(&signal, response->code, &response->body) &&
+      (signal.kind < PRISEC_SIGNAL_NOT_RUN || inquired)) {
     return obey(client, response, &signal, reply);
   }
   const bool throttled = response->code == TOO_MANY_REQUESTS;
@@ -126,13 +140,16 @@ static PRISEC_NOINLINE prisec_status dispatch(prisec_client* client,
     const prisec_status status = deliver(
         client, response, reply, is_understood(response) ? PRISEC_OK : PRISEC_UNSUPPORTED_OPTION);
     if (throttled && request->observe) {
-      back_off(&request->state.refresh, client->config, response);
+      back_off(&request->state.refresh, client, response);
     }
     return status;
   }
   if (throttled) {
-    back_off(&client->offer_pause, client->config, response);
+    back_off(&client->offer_pause, client, response);
     return repeat(client, response, reply);
+  }
+  if (response->code == PRISEC_CODE(5, 3) && prisec_exchange_is_recovering(client)) {
+    return prisec_exchange_postpone(client, reply);
   }
   return response->code == PRISEC_CODE(2, 1) ? PRISEC_OK
                                              : deliver(client, response, reply, PRISEC_NO_GRANT);
@@ -150,5 +167,8 @@ prisec_status prisec_response_handle(prisec_client* client, const prisec_respons
     return prisec_exchange_finish(client, response->request, reply, status);
   }
   client->exchange.phase = PRISEC_PHASE_READY;
-  return PRISEC_IDLE;
+  // A gateway that gives no names answers no inquiries.
+  return client->exchange.recovery.step == PRISEC_STEP_INQUIRY && !client->grant.named
+             ? prisec_exchange_stop_asking(client, reply, PRISEC_OUTCOME_UNKNOWN)
+             : PRISEC_IDLE;
 }

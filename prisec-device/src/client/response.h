@@ -8,6 +8,7 @@
 typedef struct {
   prisec_request* request;
   bool follows_another;
+  bool non_confirmable;
   uint8_t code;
   prisec_coap_body body;
 } prisec_response;

@@ -63,7 +63,7 @@ bool prisec_signal_parse(prisec_signal* signal, uint8_t code, const prisec_coap_
   }
   // Only a 4.01 has a request repeated, and the gateway keeps resources from imitating one.
   const uint16_t kind = signal->kind;
-  return !in.failed && kind >= PRISEC_SIGNAL_RENEW && kind <= PRISEC_SIGNAL_FLOOR &&
-         code == (kind < PRISEC_SIGNAL_BLOCKED ? PRISEC_CODE(4, 1) : PRISEC_CODE(4, 3)) &&
+  return !in.failed && kind >= PRISEC_SIGNAL_RENEW && kind <= PRISEC_SIGNAL_UNKNOWN &&
+         code == (prisec_signal_is_refusal(signal) ? PRISEC_CODE(4, 3) : PRISEC_CODE(4, 1)) &&
          (kind == PRISEC_SIGNAL_HELD) == (signal->ticket != NULL);
 }

@@ -9,7 +9,9 @@ enum {
   PRISEC_SIGNAL_HELD,
   PRISEC_SIGNAL_LOST,
   PRISEC_SIGNAL_BLOCKED,
-  PRISEC_SIGNAL_FLOOR
+  PRISEC_SIGNAL_FLOOR,
+  PRISEC_SIGNAL_NOT_RUN,
+  PRISEC_SIGNAL_UNKNOWN
 };
 
 typedef struct {
@@ -18,6 +20,10 @@ typedef struct {
   uint16_t min_key_bits;
   const uint8_t* ticket;
 } prisec_signal;
+
+static inline bool prisec_signal_is_refusal(const prisec_signal* signal) {
+  return signal->kind == PRISEC_SIGNAL_BLOCKED || signal->kind == PRISEC_SIGNAL_FLOOR;
+}
 
 // Returns false for any other response, such as a resource's own problem details.
 bool prisec_signal_parse(prisec_signal* signal, uint8_t code, const prisec_coap_body* body);

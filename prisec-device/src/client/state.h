@@ -13,6 +13,8 @@ enum {
   PRISEC_PARTIAL_IV_SIZE = 5,
   PRISEC_ECHO_SIZE = 8,
   PRISEC_TICKET_SIZE = 8,
+  PRISEC_GRANT_NAME_SIZE = 8,
+  PRISEC_MESSAGE_NAME_SIZE = 12,  // its grant's name, and its sequence number
   PRISEC_SHORTEST_TAG_SIZE = 8
 };
 
@@ -56,25 +58,38 @@ typedef struct {
 typedef struct {
   bool held;
   bool outdated;  // the exchange in flight may finish, but no other starts
+  bool named;
   uint32_t next_sequence;
   uint32_t failures_before;
-  prisec_timer lifetime;
+  prisec_timer lifetime;  // from the arrival of the answer
+  uint8_t name[PRISEC_GRANT_NAME_SIZE];
 } prisec_grant;
+
+// The latest message that carried the request, and how far the search for its fate has come.
+typedef struct {
+  uint8_t step;
+  bool may_inquire;
+  uint8_t clock;   // how far its age can be trusted
+  bool repeating;  // `original` may have run, and the caller allows another copy
+  uint32_t sent_at;
+  uint8_t subject[PRISEC_MESSAGE_NAME_SIZE];  // the message's name, or the ticket for its response
+  uint8_t original[PRISEC_MESSAGE_NAME_SIZE];
+} prisec_recovery;
 
 // The work on the request whose turn it is.
 typedef struct {
   struct prisec_request* request;
   uint8_t phase;
-  uint8_t transmissions;
+  uint8_t silent_seconds;  // since the message was first sent; zero until it is sent again
+  uint8_t reminders;       // inquiries that followed an acknowledgement
   uint8_t setbacks;
-  bool may_have_run;
-  bool claiming;
+  bool may_have_run;  // whatever becomes of the latest message
   uint8_t echo_length;
   uint16_t message_id;
   prisec_timer timer;
   uint8_t echo[PRISEC_ECHO_SIZE];
-  uint8_t ticket[PRISEC_TICKET_SIZE];
   uint8_t tag[PRISEC_SHORTEST_TAG_SIZE];
+  prisec_recovery recovery;
 } prisec_exchange;
 
 typedef struct {
@@ -91,9 +106,10 @@ typedef struct {
 typedef struct {
   const struct prisec_config* config;
   struct prisec_request* queue;
+  uint16_t next_message_id;
+  uint8_t outage_seconds;  // roughly, up to a limit; zero again with the next grant
   prisec_exchange exchange;
   prisec_grant grant;
-  uint16_t next_message_id;
   uint32_t failures;
   prisec_timer offer_pause;
   prisec_counter counter;

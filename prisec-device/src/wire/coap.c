@@ -1,5 +1,7 @@
 #include "coap.h"
 
+#include "../crypto/platform.h"
+
 enum { VERSION = 1, MAX_TOKEN_LENGTH = 8 };
 
 // An option's delta and its length each take a nibble, and up to two bytes more (section 3.1).
@@ -91,7 +93,7 @@ void prisec_coap_store_header(uint8_t* header, uint8_t type, uint8_t code, uint1
   header[3] = (uint8_t)id;
 }
 
-static uint8_t nibble_for(size_t field) {
+static PRISEC_NOINLINE uint8_t nibble_for(size_t field) {
   if (field < ONE_MORE_BYTE) {
     return (uint8_t)field;
   }

@@ -1,5 +1,6 @@
 #include "cursor.h"
 
+#include "../crypto/bytes.h"
 #include "../crypto/platform.h"
 
 void prisec_reader_init(prisec_reader* in, const uint8_t* data, size_t length) {
@@ -65,12 +66,12 @@ uint32_t prisec_take_number(prisec_reader* in, uint8_t length) {
 }
 
 void prisec_put_number(prisec_writer* out, uint32_t value, uint8_t length) {
-  while (length-- > 0) {
-    prisec_put_byte(out, (uint8_t)(value >> 8 * length));
-  }
+  uint8_t bytes[sizeof value];
+  store_be32(bytes, value);
+  prisec_put(out, bytes + sizeof bytes - length, length);
 }
 
-uint8_t prisec_number_length(uint32_t value) {
+PRISEC_NOINLINE uint8_t prisec_number_length(uint32_t value) {
   uint8_t length = 0;
   for (; value != 0; value >>= 8) {
     length++;

@@ -6,8 +6,8 @@ static prisec_request get = {.method = PRISEC_GET, .path = "/echo"};
 TEST(the_offer_tells_what_the_device_has) {
   rig_start();
   rig_send(&post);
-  CHECK_BYTES(rig_last_offer(), hex("a3 01 4400000000 02 83 1818 3a00010068 0a"
-                                    "04 84 67'unknown' 62'no' 62'no' 64'none'"));
+  CHECK_BYTES(rig_last_offer(), hex("a4 01 4100 02 83 1818 3a00010068 0a"
+                                    "04 84 67'unknown' 62'no' 62'no' 64'none' 09 f5"));
   rig_start();
   rig.config.profile = "uno";
   rig.config.typical_message_size = 32;
@@ -15,24 +15,32 @@ TEST(the_offer_tells_what_the_device_has) {
   rig.config.on_battery = true;
   rig.config.hardware_aes = true;
   rig_send(&post);
-  CHECK_BYTES(rig_last_offer(), hex("a7 01 4400000000 02 83 1818 3a00010068 0a 03 63'uno'"
+  CHECK_BYTES(rig_last_offer(), hex("a8 01 4100 02 83 1818 3a00010068 0a 03 63'uno'"
                                     "04 84 67'unknown' 63'yes' 62'no' 64'none'"
-                                    "05 1820 06 f5 07 190100"));
+                                    "05 1820 06 f5 07 190100 09 f5"));
 }
 
 TEST(an_offer_that_is_accepted_at_the_start_always_fits) {
   rig_start();
   rig.config.profile = "twenty-one-characters";
   CHECK_STATUS(rig_reset(), PRISEC_TOO_LARGE);
-  rig.config.profile++;
-  CHECK_STATUS(rig_reset(), PRISEC_OK);
-  rig.client.counter.next = UINT32_MAX - 2;
-  rig.gateway_sequence = 1ULL << 39;
-  rig_send(&post);
-  CHECK_STATUS(rig_respond(CHALLENGE), PRISEC_IDLE);
-  CHECK(rig.last.datagram.length == PRISEC_MIN_BUFFER_SIZE);
-  CHECK_STATUS(rig_answer(&prisec_ascon_aead128, 86400, ""), PRISEC_IDLE);
-  CHECK_STATUS(rig_respond("44"), PRISEC_OK);
+  // The highest numbers that leave room to ask for a name, and the highest of all.
+  static const uint32_t numbers[] = {(1 << 24) - 2, UINT32_MAX - 2};
+  for (size_t i = 0; i < COUNT(numbers); i++) {
+    rig_start();
+    rig.config.profile = "twenty-characters...";
+    CHECK_STATUS(rig_reset(), PRISEC_OK);
+    rig.client.counter.next = numbers[i];
+    rig.gateway_sequence = 1ULL << 39;
+    rig.gives_names = true;
+    rig_send(&post);
+    CHECK_STATUS(rig_respond(CHALLENGE), PRISEC_IDLE);
+    CHECK(rig.last.datagram.length == PRISEC_MIN_BUFFER_SIZE);
+    const bytes offer = rig_last_offer();
+    CHECK(equal(tail(offer, offer.length - 2), hex("09 f5")) == (i == 0));
+    CHECK_STATUS(rig_answer(&prisec_ascon_aead128, 86400, ""), PRISEC_IDLE);
+    CHECK_STATUS(rig_respond("44"), PRISEC_OK);
+  }
 }
 
 TEST(a_challenge_is_answered_at_once_and_only_once) {
@@ -90,7 +98,11 @@ TEST(only_a_whole_answer_is_a_grant) {
       "41 ff 84 4f'fifteen bytes..' 1818 01 44'idid'",
       "41 ff 84 50'sixteen bytes...' 1b0000000100000018 01 44'idid'",
       "41 ff 84 50'sixteen bytes...' 1818 20 44'idid'",
-      "41 ff 84 50'sixteen bytes...' 1818 01 45'idid5'"};
+      "41 ff 84 50'sixteen bytes...' 1818 01 45'idid5'",
+      "41 ff 85 50'sixteen bytes...' 1818 01 44'idid' a1 02 47'7 bytes'",
+      "41 ff 85 50'sixteen bytes...' 1818 01 44'idid' a1 02 68'as text.'",
+      "41 ff 85 50'sixteen bytes...' 1818 01 44'idid' a2 02 48'the name'",
+      "41 ff 84 50'sixteen bytes...' 1818 01 44'idid' a1 02 48'the name'"};
   for (size_t i = 0; i < COUNT(responses); i++) {
     rig_start();
     rig_send(&post);
@@ -106,7 +118,7 @@ TEST(an_answer_may_have_further_fields) {
   rig_start();
   rig_send(&post);
   CHECK_STATUS(rig_answer(&prisec_chacha20_poly1305, 3600,
-                          "78 32 'fifty bytes, which leave no room to derive the key'"),
+                          "78 33 '51 bytes, which leave no room to derive the key....'"),
                PRISEC_TOO_LARGE);
 }
 
@@ -138,6 +150,11 @@ TEST(what_only_resembles_a_signal_is_the_resources_response) {
       "83 c2 0101 ff a1" SIGNAL_ENTRY "a1 0001",
       "45 c2 0101 ff a1" SIGNAL_ENTRY "a1 0001",
       "81 c2 0101 ff a1" SIGNAL_ENTRY "a1 0002",
+      "83 c2 0101 ff a1" SIGNAL_ENTRY "a1 0006",
+      "83 c2 0101 ff a1" SIGNAL_ENTRY "a1 0007",
+      "81 c2 0101 ff a1" SIGNAL_ENTRY "a1 0008",
+      NOT_RUN,
+      UNKNOWN,
       "81 c2 0101 ff a1" SIGNAL_ENTRY "a1 00 190101",
       "81 c2 0101 ff a2" SIGNAL_ENTRY "a1 0001",
       "81 c2 0101 ff a1 78 1a 'tag:ubipri.org,2026:prisee' a1 0001"};
@@ -179,7 +196,7 @@ TEST(a_request_whose_response_is_held_has_run_whatever_follows) {
   CHECK(rig_respond(BLOCKED) == PRISEC_BLOCKED && rig.reply.may_have_run);
 }
 
-TEST(after_a_gateway_restart_only_what_is_safe_or_repeatable_goes_out_again) {
+TEST(without_names_only_what_is_safe_or_repeatable_goes_out_again_after_a_restart) {
   prisec_request repeatable = {.method = PRISEC_POST, .path = "/", .repeatable = true};
   prisec_request* again[] = {&get, &repeatable};
   rig_start_granted();
@@ -279,6 +296,20 @@ TEST(endless_challenges_end) {
     CHECK_STATUS(rig_respond(CHALLENGE), PRISEC_IDLE);
   }
   CHECK_STATUS(rig_respond(CHALLENGE), PRISEC_NO_GRANT);
+}
+
+TEST(a_grant_is_dropped_after_a_timeout) {
+  for (int acknowledged = 0; acknowledged < 2; acknowledged++) {
+    rig_start_granted();
+    rig_send(&post);
+    if (acknowledged) {
+      CHECK_STATUS(rig_acknowledge(), PRISEC_IDLE);
+    }
+    CHECK(rig_stay_silent() == PRISEC_TIMEOUT && rig.reply.may_have_run);
+    CHECK(prisec_granted_cipher(&rig.client) == NULL);
+    rig_send(&post);
+    CHECK(rig_last_is_offer());
+  }
 }
 
 TEST(a_grant_is_dropped_before_its_lifetime_ends) {

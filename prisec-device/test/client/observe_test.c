@@ -141,9 +141,7 @@ TEST(a_late_answer_to_an_offer_is_no_notification) {
       .method = PRISEC_GET, .path = "/", .observe = true, .refresh_seconds = 900};
   rig_start();
   rig_send(&slow);
-  while (rig_wait(prisec_sleep_time(&rig.client)) == PRISEC_IDLE) {
-  }
-  CHECK(rig.reply.request == &slow && prisec_sleep_time(&rig.client) == 900000);
+  CHECK(rig_stay_silent() == PRISEC_TIMEOUT && rig.reply.request == &slow);
   CHECK_STATUS(rig_notify(&rig.last, NON, 9, NOTIFICATION), PRISEC_UNEXPECTED);
 }
 

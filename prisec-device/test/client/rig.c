@@ -82,14 +82,19 @@ void rig_start(void) {
   CHECK_STATUS(rig_reset(), PRISEC_OK);
 }
 
-void rig_start_granted(void) {
+static void start_granted(bool gives_names) {
   rig_start();
+  rig.gives_names = gives_names;
   prisec_request first = {.method = PRISEC_GET, .path = "/"};
   rig_send(&first);
   CHECK_STATUS(rig_answer(&prisec_chacha20_poly1305, 3600, ""), PRISEC_IDLE);
   CHECK_STATUS(rig_respond("45"), PRISEC_OK);
   rig.requests = 0;
 }
+
+void rig_start_granted(void) { start_granted(false); }
+
+void rig_start_named(void) { start_granted(true); }
 
 prisec_status rig_reset(void) {
   eeprom_restore_power(&rig.memory);
@@ -157,6 +162,19 @@ prisec_status rig_refuse(uint8_t code) {
   return rig_deliver(peer_header(ACK, code, rig.last.id, rig.last.token));
 }
 
+prisec_status rig_acknowledge(void) {
+  return rig_deliver(peer_header(ACK, 0, rig.last.id, hex("")));
+}
+
+prisec_status rig_stay_silent(void) {
+  prisec_status status = PRISEC_IDLE;
+  for (int polls = 0; status == PRISEC_IDLE; polls++) {
+    CHECK(polls < 100);
+    status = rig_wait(prisec_sleep_time(&rig.client));
+  }
+  return status;
+}
+
 bool rig_last_is_offer(void) { return equal(rig.last.kid, rig.base.device_id); }
 
 bytes rig_last_offer(void) {
@@ -168,11 +186,14 @@ bytes rig_last_offer(void) {
   return tail(rest, echo_length + 1);
 }
 
+bytes rig_grant_name(void) { return join(hex("'name'"), big_endian(rig.grants, 4)); }
+
 prisec_status rig_answer(const prisec_cipher* cipher, uint32_t lifetime, const char* rest) {
   const bytes id = big_endian(0xa0000000U + ++rig.grants, 4);
-  bytes answer = join(hex(*rest == '\0' ? "84" : "85"), hex("50 'sixteen rand' "));
+  const bytes fifth = rig.gives_names ? join(hex("a1 02 48"), rig_grant_name()) : hex(rest);
+  bytes answer = join(hex(fifth.length == 0 ? "84" : "85"), hex("50 'sixteen rand' "));
   answer = join(join(join(answer, id), cbor_integer(cipher->id)), cbor_integer(lifetime));
-  answer = join(join(join(answer, hex("44")), id), hex(rest));
+  answer = join(join(join(answer, hex("44")), id), fifth);
   rig.grant = (peer){cipher, id, peer_grant_secret(&rig.base, rig_last_offer(), answer)};
   return rig_deliver(rig_response(join(hex("41 c1 3c ff"), answer)));
 }

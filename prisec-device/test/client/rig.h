@@ -12,6 +12,8 @@
 #define RENEW "81 c2 0101 ff a1" SIGNAL_ENTRY "a1 0001"
 #define HELD "81 c2 0101 ff a1" SIGNAL_ENTRY "a2 0002 01 48 'ticket-1'"
 #define LOST "81 c2 0101 ff a1" SIGNAL_ENTRY "a1 0003"
+#define NOT_RUN "81 c2 0101 ff a1" SIGNAL_ENTRY "a1 0006"
+#define UNKNOWN "81 c2 0101 ff a1" SIGNAL_ENTRY "a1 0007"
 #define BLOCKED "83 c2 0101 ff a2 20 67 'Blocked'" SIGNAL_ENTRY "a1 0004"
 #define CHALLENGE "81 d8 ef 'the-echo'"
 #define TOO_MANY_FOR_5_SECONDS "9d d1 01 05"
@@ -29,6 +31,8 @@ typedef struct {
   peer base;
   peer grant;
   unsigned grants;
+  // Whether the gateway names its grants, unlike the first release.
+  bool gives_names;
   uint64_t gateway_sequence;
   // What the client has sent: how many requests and the last one, and the same for empty messages.
   unsigned requests;
@@ -43,6 +47,8 @@ extern test_rig rig;
 void rig_start(void);
 // The same, with a grant in ChaCha20-Poly1305 that one request has used.
 void rig_start_granted(void);
+// The same, with a gateway that names its grants.
+void rig_start_named(void);
 // Starts the client again, as after a reset.
 prisec_status rig_reset(void);
 
@@ -59,11 +65,16 @@ prisec_status rig_notify(const sent_request* registration, int type, uint64_t se
                          const char* plaintext);
 // An unprotected error in the last request's acknowledgement.
 prisec_status rig_refuse(uint8_t code);
+prisec_status rig_acknowledge(void);
+// Lets time pass until a request ends.
+prisec_status rig_stay_silent(void);
 
 bool rig_last_is_offer(void);
 bytes rig_last_offer(void);
 // Answers the last request, which must be an offer. `rest` follows the answer's four fields.
 prisec_status rig_answer(const prisec_cipher* cipher, uint32_t lifetime, const char* rest);
+// The name of the latest grant.
+bytes rig_grant_name(void);
 // Waits out the pause between offers, and answers the one that must follow.
 void rig_renew(const prisec_cipher* cipher);
 

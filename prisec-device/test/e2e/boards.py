@@ -66,10 +66,17 @@ class Board:
         self.received: list[bytes] = []
         # What the board gets in place of the gateway's next datagram.
         self.tamper: Callable[[bytes], list[bytes]] | None = None
+        self.deaf = False
         self._process: subprocess.Popen[bytes] | None = None
-        self._udp = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
-        self._udp.connect(("127.0.0.1", gateway_port))
-        threading.Thread(target=self._carry_to_board, daemon=True).start()
+        self._gateway_port = gateway_port
+        self.change_port()
+
+    def change_port(self) -> None:
+        """As a NAT does: the board is not told, and what comes to the old port is lost."""
+        udp = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
+        udp.connect(("127.0.0.1", self._gateway_port))
+        self._udp = udp
+        threading.Thread(target=self._carry_to_board, args=[udp], daemon=True).start()
 
     def power_on(self, firmware: str | None = None) -> str:
         """Flashes and resets the board, and returns how its start went."""
@@ -139,10 +146,12 @@ class Board:
             if process is not None and process.stdin is not None:
                 process.stdin.write(frame(datagram))
 
-    def _carry_to_board(self) -> None:
+    def _carry_to_board(self, udp: socket.socket) -> None:
         while True:
             with contextlib.suppress(ConnectionError):
-                datagram = self._udp.recv(2048)
+                datagram = udp.recv(2048)
+                if self.deaf or udp is not self._udp:
+                    continue
                 self.received.append(datagram)
                 tamper, self.tamper = self.tamper, None
                 for delivered in tamper(datagram) if tamper else [datagram]:

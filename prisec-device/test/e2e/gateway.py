@@ -4,10 +4,14 @@ import json
 import os
 import re
 import subprocess
+import time
 import urllib.request
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[3]
+
+# A gateway promises to run nothing beyond three seconds from now. The rest is a margin.
+DOUBT_SECONDS = 5
 
 
 class Gateway:
@@ -52,6 +56,15 @@ class Gateway:
     def kill(self) -> None:
         self._process.kill()
         self._process.wait()
+
+    def crash(self) -> None:
+        """Returns once a new request can be shown not to have reached the dead gateway."""
+        self.kill()
+        time.sleep(DOUBT_SECONDS)
+
+    def stop(self) -> None:
+        self._process.terminate()
+        self._process.wait(60)
 
     def configure(self, settings: str) -> None:
         """The gateway notices within a few seconds."""

@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import restarts
 import story
 from agreement import agrees_in_every_cipher
 from boards import DEVICE, Board
@@ -20,7 +21,7 @@ from examples import (
 from gateway import Gateway
 from rate_limit import waits_out_a_rate_limit
 
-MAX_FLASH, MAX_RAM = 16 * 1024, 900
+MAX_FLASH, MAX_RAM = 17 * 1024, 920
 BOARDS = [
     ("atmega328p", "smallest"),
     ("atmega328p", "remote"),
@@ -83,9 +84,13 @@ def main() -> None:
             [functools.partial(tell, story.BEFORE_RESTART, gateway, board) for board in boards]
             + [functools.partial(try_out, test, gateway, folder) for test in others]
         )
-        gateway.kill()
+        gateway.crash()
         gateway.start()
         side_by_side([functools.partial(tell, story.AFTER_RESTART, gateway, b) for b in boards])
+        with restarts.Fleet(gateway, folder) as fleet:
+            for test in restarts.TESTS:
+                test(gateway, fleet)
+                passed("fleet", test)
         # Last, since the limit holds for every device.
         try_out(waits_out_a_rate_limit, gateway, folder)
 

@@ -83,16 +83,15 @@ def learns_why_it_is_refused(gateway: Gateway, board: Board) -> None:
     notify(gateway, board, b"welcome back")
 
 
-def recovers_from_the_gateways_restart(gateway: Gateway, board: Board) -> None:
-    report = board.request("p", "/echo")
-    assert (report.status, report.may_have_run) == ("OUTCOME_UNKNOWN", True), report
+def recovers_from_the_gateways_crash(gateway: Gateway, board: Board) -> None:
     echo(board)
     notify(gateway, board, b"still there")
 
 
 def is_shut_out_by_a_new_export(gateway: Gateway, board: Board) -> None:
     export = gateway.export(board.name)
-    assert board.request("p", "/echo").status == "OUTCOME_UNKNOWN"
+    report = board.request("p", "/echo")
+    assert (report.status, report.may_have_run) == ("REJECTED", True), report
     assert board.provision(export) == "OK"
     assert board.power_on() == "OK"
     echo(board)
@@ -119,7 +118,7 @@ BEFORE_RESTART = [
     learns_why_it_is_refused,
 ]
 AFTER_RESTART = [
-    recovers_from_the_gateways_restart,
+    recovers_from_the_gateways_crash,
     is_shut_out_by_a_new_export,
     sends_nothing_once_corrupt,
 ]

@@ -15,7 +15,7 @@ void board_start(void) { file = open("storage.bin", O_RDWR | O_CLOEXEC); }
 uint32_t board_milliseconds(void* user) {
   (void)user;
   struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
+  clock_gettime(CLOCK_BOOTTIME, &now);
   return (uint32_t)now.tv_sec * 1000 + (uint32_t)(now.tv_nsec / 1000000);
 }
 

@@ -8,6 +8,10 @@
 #include "board.h"
 #include "prisec_slip.h"
 
+#ifndef FIRMWARE_CLOCK
+#define FIRMWARE_CLOCK PRISEC_CLOCK_UNSTATED
+#endif
+
 static const prisec_cipher* const ciphers[] = {FIRMWARE_CIPHERS, NULL};
 
 static prisec_client client;
@@ -38,7 +42,8 @@ static const prisec_config config = {.send = send_datagram,
                                      .storage = {board_read, board_write, NULL},
                                      .buffer = buffer,
                                      .buffer_size = sizeof buffer,
-                                     .ciphers = ciphers};
+                                     .ciphers = ciphers,
+                                     .clock = FIRMWARE_CLOCK};
 
 static void report(uint8_t subject, prisec_status status, const prisec_reply* reply) {
   enum { CONTENT_FORMAT = 12, FIELDS = 9 };

@@ -1,4 +1,5 @@
 // Gives each parser the input as it is, and checks what they promise of their results.
+#include <stdlib.h>
 #include <string.h>
 
 #include "client/offer.h"
@@ -31,6 +32,26 @@ static void fuzz_coap(const uint8_t* data, size_t size) {
   CHECK_BYTES(again, bytes_of(data, size));
 }
 
+static void fuzz_answer(const uint8_t* data, size_t size) {
+  prisec_answer answer;
+  if (!prisec_answer_parse(&answer, data, size)) {
+    return;
+  }
+  CHECK(size >= 25);
+  CHECK(answer.name == NULL || (answer.name >= answer.sender_id + PRISEC_GRANT_ID_SIZE + 3 &&
+                                answer.name + PRISEC_GRANT_NAME_SIZE <= data + size));
+}
+
+// The input as an answer's fifth item, in memory that ends where it does.
+static void fuzz_extensions(const uint8_t* data, size_t size) {
+  const bytes start = hex("85 50'sixteen bytes...' 1818 01 44'idid'");
+  uint8_t* answer = malloc(start.length + size);
+  memcpy(answer, start.at, start.length);
+  memcpy(answer + start.length, data, size);
+  fuzz_answer(answer, start.length + size);
+  free(answer);
+}
+
 static void fuzz_signal(const uint8_t* data, size_t size) {
   static const uint8_t format[] = {0xc2, 0x01, 0x01};
   const prisec_coap_body body = {format, sizeof format, data, size};
@@ -38,7 +59,7 @@ static void fuzz_signal(const uint8_t* data, size_t size) {
   if (!prisec_signal_parse(&signal, PRISEC_CODE(4, 1), &body)) {
     return;
   }
-  CHECK(signal.kind <= PRISEC_SIGNAL_LOST);
+  CHECK(!prisec_signal_is_refusal(&signal) && signal.kind <= PRISEC_SIGNAL_UNKNOWN);
   if (signal.kind == PRISEC_SIGNAL_HELD) {
     CHECK(signal.ticket > data && signal.ticket + PRISEC_TICKET_SIZE <= data + size);
   }
@@ -69,10 +90,10 @@ int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   if (size == 0 || size > sizeof(((bytes*)NULL)->at)) {
     return 0;
   }
-  prisec_answer answer;
   prisec_partial_iv partial_iv;
-  CHECK(!prisec_answer_parse(&answer, data, size) || size >= 25);
   CHECK(!prisec_oscore_parse_option(&partial_iv, data, size) || size <= 6);
+  fuzz_answer(data, size);
+  fuzz_extensions(data, size);
   fuzz_coap(data, size);
   fuzz_signal(data, size);
   fuzz_slip(data, size);

@@ -1,5 +1,7 @@
 // Reads the input as a script for the whole client, with a gateway that has the keys and may say
-// anything. The rig checks nonces and dropped datagrams; this checks that no request is lost.
+// anything. The rig checks nonces and dropped datagrams; this checks that no request is lost,
+// and that a POST goes out again only once the gateway has said that it did not run.
+#include "client/signals.h"
 #include "rig.h"
 #include "wire/cursor.h"
 
@@ -7,9 +9,13 @@ static prisec_request requests[] = {
     {.method = PRISEC_POST, .path = "/a", .payload = "1", .payload_length = 1},
     {.method = PRISEC_GET, .path = "/b"},
     {.method = PRISEC_GET, .path = "/c", .observe = true},
-    {.method = PRISEC_GET, .path = "/d", .observe = true, .refresh_seconds = 1}};
+    {.method = PRISEC_GET, .path = "/d", .observe = true, .refresh_seconds = 1},
+    {.method = PRISEC_POST, .path = "/e", .repeatable = true}};
 static bool queued[COUNT(requests)];
 static sent_request registration;
+// The latest message that carried the first request, unless it is known not to have run.
+static bytes in_doubt;
+static unsigned requests_seen;
 
 static bytes take_bytes(prisec_reader* script) {
   size_t length = prisec_take_byte(script) % 140U;
@@ -24,6 +30,9 @@ static bytes take_plaintext(prisec_reader* script) {
                                        RENEW,
                                        HELD,
                                        LOST,
+                                       NOT_RUN,
+                                       UNKNOWN,
+                                       "a3",
                                        BLOCKED,
                                        TOO_MANY_FOR_5_SECONDS,
                                        "",
@@ -37,6 +46,9 @@ static bytes take_plaintext(prisec_reader* script) {
 static void act_as_caller(uint8_t step) {
   const size_t which = step / 4 % COUNT(requests);
   if (step % 4 < 2) {
+    if (which == 0 && !queued[which]) {
+      in_doubt.length = 0;
+    }
     CHECK_STATUS(prisec_send(&rig.client, &requests[which]),
                  queued[which] ? PRISEC_ALREADY_QUEUED : PRISEC_OK);
     queued[which] = true;
@@ -54,16 +66,35 @@ static void act_as_caller(uint8_t step) {
   rig_poll();
 }
 
+// Whether this reply to the last message may mean that the request in doubt has not run.
+static bool clears_doubt(bytes plaintext) {
+  prisec_coap_body body;
+  if (plaintext.length == 0 || plaintext.at[0] != PRISEC_CODE(4, 1) ||
+      !prisec_coap_parse_body(&body, plaintext.at + 1, plaintext.length - 1)) {
+    return false;
+  }
+  prisec_signal signal;
+  prisec_coap_options echo;
+  const int kind = prisec_signal_parse(&signal, plaintext.at[0], &body) ? signal.kind : 0;
+  return equal(rig.last.datagram, in_doubt)
+             ? kind == PRISEC_SIGNAL_RENEW || prisec_coap_find(&echo, &body, PRISEC_COAP_ECHO)
+             : kind == PRISEC_SIGNAL_NOT_RUN;
+}
+
 static void act_as_gateway(uint8_t step, prisec_reader* script) {
   const uint8_t argument = prisec_take_byte(script);
   if (step == 0 && rig_last_is_offer()) {
     // Only an answer that the client can take may replace the rig's grant.
     if (prisec_granted_cipher(&rig.client) == NULL) {
+      rig.gives_names = argument < 224;
       rig_answer(rig_ciphers[argument % 3], argument, "");
     }
   } else if (step <= 1) {
     const bytes plaintext = take_plaintext(script);
     if (!rig_last_is_offer() || plaintext.at[0] != PRISEC_CODE(2, 1) || plaintext.length < 27) {
+      if (clears_doubt(plaintext)) {
+        in_doubt.length = 0;
+      }
       rig_deliver(rig_response(plaintext));
     }
   } else if (step == 2 && registration.outer_observe) {
@@ -84,6 +115,12 @@ static void note_reply(void) {
     queued[request - requests] = request->observe;
     rig.reply.request = NULL;
   }
+  const bool is_new = rig.requests != requests_seen;
+  requests_seen = rig.requests;
+  if (is_new && equal(bytes_of(rig.last.plaintext.at, 3), hex("02 b1'a'"))) {
+    CHECK(in_doubt.length == 0 || equal(in_doubt, rig.last.datagram));
+    in_doubt = rig.last.datagram;
+  }
   if (rig.last.outer_observe) {
     registration = rig.last;
   }
@@ -92,6 +129,7 @@ static void note_reply(void) {
 int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   rig_start();
   registration.outer_observe = false;
+  requests_seen = 0;
   act_as_caller(3);
   prisec_reader script = {data, size, false};
   for (int steps = 0; steps < 100 && script.left > 0; steps++) {
@@ -106,8 +144,8 @@ int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     note_reply();
   }
   // With the gateway silent, all that does not observe must end.
-  for (int polls = 0; queued[0] || queued[1]; polls++) {
-    CHECK(polls < 100);
+  for (int polls = 0; queued[0] || queued[1] || queued[4]; polls++) {
+    CHECK(polls < 200);
     rig_wait(prisec_sleep_time(&rig.client));
     note_reply();
   }
