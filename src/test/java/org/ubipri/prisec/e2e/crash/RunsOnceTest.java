@@ -3,6 +3,7 @@ package org.ubipri.prisec.e2e.crash;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
+import static org.eclipse.californium.core.coap.CoAP.ResponseCode.UNAUTHORIZED;
 import static org.junit.jupiter.api.Assertions.assertAll;
 
 import java.io.IOException;
@@ -110,7 +111,9 @@ class RunsOnceTest {
     stock.wire.forwardTo(gateway.port);
     granted.wire.forwardTo(gateway.port);
 
-    stock.awaitPacket(it -> it.message().getPayloadString().equals("Replay detected"));
+    // A challenge, on which the client would send it anew, is protected.
+    stock.awaitPacket(it -> !it.isProtected() && it.message().getRawCode() == UNAUTHORIZED.value);
+    assertThat(get(gateway, "/metrics")).containsPattern("reason=\"REPLAY\"} [1-9]");
     assertThat(plain.join()).isEqualTo("OUTCOME_UNKNOWN");
     assertThat(named.join()).isEqualTo("OUTCOME_UNKNOWN");
     assertServed(stock.post("next"), gateway);
