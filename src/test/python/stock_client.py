@@ -4,6 +4,7 @@ use FOLDER                       ->  using
 request CON|NON METHOD URI HEX   ->  CODE HEX
 option NUMBER URI                ->  CODE HEX, of a POST with that option
 together URI HEX HEX             ->  CODE CODE, of two POSTs at once
+attempt URI TEXT                 ->  CODE HEX, or error NAME
 observe URI                      ->  CODE HEX
 next                             ->  CODE HEX, or ended
 """
@@ -16,6 +17,9 @@ from aiocoap.optiontypes import OpaqueOption
 from aiocoap.oscore import FilesystemSecurityContext
 
 from lines import commands, report, say
+
+# In seconds. After an empty acknowledgement, aiocoap itself would wait for ever.
+PATIENCE = 60
 
 
 async def main() -> None:
@@ -45,6 +49,12 @@ async def main() -> None:
                 ]
                 replies = await asyncio.gather(*(context.request(it).response for it in posts))
                 say(*(reply.code.dotted for reply in replies))
+            case ["attempt", uri, text]:
+                message = aiocoap.Message(code=aiocoap.POST, uri=uri, payload=text.encode())
+                try:
+                    report(await asyncio.wait_for(context.request(message).response, PATIENCE))
+                except (aiocoap.error.Error, TimeoutError) as error:
+                    say("error", type(error).__name__)
             case ["observe", uri]:
                 request = context.request(aiocoap.Message(code=aiocoap.GET, uri=uri, observe=0))
                 notifications = aiter(request.observation)

@@ -15,7 +15,7 @@ public final class Python {
 
   private Python() {}
 
-  static Child script(String name, String... arguments) {
+  public static Child script(String name, String... arguments) {
     List<String> command =
         new ArrayList<>(List.of(program("python"), "-B", SCRIPTS.resolve(name).toString()));
     command.addAll(List.of(arguments));

@@ -44,6 +44,10 @@ public final class Wiretap implements AutoCloseable {
     listen(back, datagram -> send(front, record(datagram), client));
   }
 
+  public InetSocketAddress address() {
+    return new InetSocketAddress(HOST, front.getLocalPort());
+  }
+
   public String uri(String path) {
     return "coap://" + HOST.getHostAddress() + ":" + front.getLocalPort() + "/" + path;
   }
