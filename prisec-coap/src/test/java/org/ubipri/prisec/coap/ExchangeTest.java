@@ -245,6 +245,7 @@ class ExchangeTest extends RigTest {
       device.post("echo", "reading");
     }
 
-    assertThat(rig.store().writes()).isLessThanOrEqualTo(12);
+    // At each end nine blocks, of 4 to 1,024 numbers.
+    assertThat(rig.store().writes()).isEqualTo(18);
   }
 }

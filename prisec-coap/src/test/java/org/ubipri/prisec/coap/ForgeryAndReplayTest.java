@@ -132,7 +132,7 @@ class ForgeryAndReplayTest extends RigTest {
     }
 
     assertThat(resources.executed()).hasSize(6);
-    assertThat(rig.rotationsDue()).containsExactly("stock");
+    assertThat(rig.rotationsDue()).as("six messages use nothing up").isEmpty();
   }
 
   @Test

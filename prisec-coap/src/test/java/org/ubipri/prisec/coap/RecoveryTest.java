@@ -142,8 +142,11 @@ class RecoveryTest extends RigTest {
     assertThat(rig.reasons()).containsExactly(Reason.OWNERSHIP_LOST);
     assertThat(base.ask(Puppet.request(Code.GET, "sensor", "")).getCode())
         .isEqualTo(ResponseCode.UNAUTHORIZED);
-    assertThat(lamp.failureOf(post(lamp))).isEqualTo(Reason.OUTCOME_UNKNOWN);
     assertThat(resources.executed()).isEmpty();
+    rig.pause();
+    assertThat(lamp.responseTo(post(lamp)).isSuccess()).isTrue();
+    assertThat(rig.grants()).hasSize(2);
+    assertThat(resources.executed()).hasSize(1);
   }
 
   @Test

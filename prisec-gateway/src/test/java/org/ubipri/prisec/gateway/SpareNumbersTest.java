@@ -22,20 +22,20 @@ class SpareNumbersTest extends StoreCase {
   void aLongImportHoldsUpNoDeviceWithASpareBlockAndAtMostOneWithout() throws Exception {
     Enrolment lamp = new Enrolment("lamp", enrol("lamp"));
     Mirror mirror = start();
-    mirror.reserve(lamp, 64);
+    long first = mirror.reserve(lamp, 64);
     mirror.reserveAhead();
 
     try (Connection importer = TestDatabase.holdWriteLock(home)) {
 
-      assertThat(mirror.reserve(lamp, 128)).isEqualTo(64);
+      assertThat(mirror.reserve(lamp, 128)).isEqualTo(first + 64);
       assertThatThrownBy(() -> mirror.reserve(lamp, 256)).hasMessageContaining("SQLITE_BUSY");
       assertThatThrownBy(() -> mirror.reserve(lamp, 256)).hasMessageContaining("is busy");
       importer.rollback();
     }
 
     mirror.reserveAhead();
-    assertThat(mirror.reserve(lamp, 256)).isEqualTo(192);
-    assertThat(mirror.reserve(lamp, 512)).isEqualTo(448);
+    assertThat(mirror.reserve(lamp, 256)).isEqualTo(first + 192);
+    assertThat(mirror.reserve(lamp, 512)).isEqualTo(first + 448);
   }
 
   @Test

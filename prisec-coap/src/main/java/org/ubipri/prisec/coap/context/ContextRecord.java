@@ -114,7 +114,7 @@ record ContextRecord(@Nullable String device, Credentials credentials, long next
   }
 
   /** Catches damage that leaves valid JSON, above all a lower counter. It reveals no secret. */
-  private String checksum() {
+  String checksum() {
     byte[] idContext = credentials.idContext();
     CborWriter fields =
         new CborWriter()

@@ -30,7 +30,8 @@ public interface ContextStore {
   /**
    * Sets aside {@code count} of the server's sequence numbers, and returns the first. <b>No number
    * may ever be returned twice for the same secret</b>, so the reservation must be on stable
-   * storage before this returns.
+   * storage before this returns. Reserve from the {@link SequenceClock} upwards, and that holds
+   * after a restored backup too.
    *
    * @throws ProtectionException with {@link Reason#OWNERSHIP_LOST} if another process has taken the
    *     context over. The server then forgets the device's grants and replay window.

@@ -11,15 +11,20 @@ import org.ubipri.prisec.internal.text.Text;
 
 /**
  * A device's credentials in a JSON file. The client keeps its sequence counter in the same file, so
- * the file must be writable, and may be moved but never copied or restored.
+ * the file must be writable. It may be moved, and put back from a backup while the clock is right,
+ * but two copies must never be in use.
  */
 public final class CredentialsFile implements DeviceContext, AutoCloseable {
   private final ProcessLock lock;
   private final StoredContext stored;
+  private final CounterMark mark;
+  private final long floor;
 
-  private CredentialsFile(ProcessLock lock, StoredContext stored) {
+  private CredentialsFile(ProcessLock lock, Path file) {
     this.lock = lock;
-    this.stored = stored;
+    this.stored = new StoredContext(file, ContextRecord.read(file));
+    this.mark = new CounterMark(file, stored.credentials());
+    this.floor = Math.max(SequenceClock.now(), mark.read());
   }
 
   /**
@@ -54,7 +59,7 @@ public final class CredentialsFile implements DeviceContext, AutoCloseable {
     }
     ProcessLock lock = ProcessLock.take(real.resolveSibling(real.getFileName() + ".lock"), file);
     try {
-      return new CredentialsFile(lock, new StoredContext(real, ContextRecord.read(real)));
+      return new CredentialsFile(lock, real);
     } catch (RuntimeException e) {
       lock.close();
       throw e;
@@ -71,7 +76,9 @@ public final class CredentialsFile implements DeviceContext, AutoCloseable {
     if (!lock.isHeld()) {
       throw new IllegalStateException("The credentials file has been closed");
     }
-    return stored.reserve(count);
+    long first = stored.reserve(count, floor);
+    mark.write(first + count);
+    return first;
   }
 
   @Override

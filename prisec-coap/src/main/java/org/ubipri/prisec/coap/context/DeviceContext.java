@@ -8,7 +8,8 @@ public interface DeviceContext {
   /**
    * Sets aside {@code count} of the device's sequence numbers, and returns the first. <b>No number
    * may ever be returned twice</b>, so the reservation must be on stable storage before this
-   * returns. If this throws, nothing is sent.
+   * returns. If this throws, nothing is sent. Reserve from the {@link SequenceClock} upwards if the
+   * storage can be put back from a backup.
    */
   long reserve(int count);
 }

@@ -30,12 +30,13 @@ import org.ubipri.prisec.internal.text.Text;
  * A server's base contexts in a folder, one file for each device, for one process at a time. The
  * subfolder {@code runs} holds its {@link RunRecords}.
  *
- * <p>Secrets are made here and cannot be brought in, so none can come back with its counter at
- * zero. For the same reason, never restore the folder from a backup without rotating every device.
+ * <p>Its numbers follow the {@link SequenceClock}, so a folder that is put back from a backup
+ * repeats no nonce while the clock is right.
  */
 public final class FileContextStore implements ContextStore, AutoCloseable {
   private final Path folder;
   private final ProcessLock processLock;
+  private final long floor = SequenceClock.now();
   private final RunRecords runs;
   private final Map<String, Entry> byDevice = new ConcurrentHashMap<>();
   private final Map<ByteBuffer, Entry> bySenderId = new ConcurrentHashMap<>();
@@ -167,7 +168,7 @@ public final class FileContextStore implements ContextStore, AutoCloseable {
         throw new ProtectionException(
             Reason.OWNERSHIP_LOST, "The store was closed, or no longer holds this context.");
       }
-      return entry.stored.reserve(count);
+      return entry.stored.reserve(count, floor);
     } finally {
       writers.readLock().unlock();
     }

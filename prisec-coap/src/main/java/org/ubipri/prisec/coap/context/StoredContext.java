@@ -25,7 +25,7 @@ final class StoredContext {
   }
 
   /** Advances the stored counter, provided that nobody else has changed the file. */
-  synchronized long reserve(int count) {
+  synchronized long reserve(int count, long floor) {
     if (count < 1) {
       throw new IllegalArgumentException("Cannot reserve " + count + " sequence numbers");
     }
@@ -35,7 +35,7 @@ final class StoredContext {
           Reason.OWNERSHIP_LOST, Text.printable(file + " was changed by someone else."));
     }
     known = stored;
-    long first = stored.nextSequenceNumber();
+    long first = Math.max(stored.nextSequenceNumber(), floor);
     ContextRecord advanced =
         new ContextRecord(stored.device(), stored.credentials(), first + count);
     attempted = advanced;

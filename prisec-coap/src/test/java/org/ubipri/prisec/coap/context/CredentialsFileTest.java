@@ -60,12 +60,12 @@ class CredentialsFileTest {
   @Test
   void theCounterGoesWhereTheFileGoes() throws IOException {
     Path file = fileWith(BY_HAND);
-    assertThat(reserveFrom(file)).isZero();
+    long first = reserveFrom(file);
     Path moved = Files.move(file, folder.resolve("moved.json"));
     Path link = Files.createSymbolicLink(folder.resolve("link.json"), moved);
 
     assertThat(List.of(reserveFrom(moved), reserveFrom(link), reserveFrom(moved)))
-        .containsExactly(64L, 128L, 192L);
+        .containsExactly(first + 64, first + 128, first + 192);
   }
 
   @Test
@@ -84,8 +84,8 @@ class CredentialsFileTest {
   @Test
   void aLoweredCounterIsRefused() throws IOException {
     Path file = fileWith(BY_HAND);
-    reserveFrom(file);
-    fileWith(Files.readString(file).replace(": 64", ": 6"));
+    long next = reserveFrom(file) + 64;
+    fileWith(Files.readString(file).replace(": " + next, ": " + (next - 1)));
 
     assertThatThrownBy(() -> CredentialsFile.open(file))
         .hasMessageContaining("damaged or was edited");

@@ -28,6 +28,8 @@ class FileContextStoreTest {
 
   @TempDir private Path parent;
 
+  private long reservedBelow;
+
   private Path folder() {
     return parent.resolve("contexts");
   }
@@ -39,7 +41,7 @@ class FileContextStoreTest {
   private Credentials enrolAndUse() {
     try (FileContextStore store = FileContextStore.open(folder())) {
       Credentials credentials = store.enrol(AWKWARD_NAME, Cipher.LEA_256_GCM, new byte[] {7});
-      store.reserve(store.find(AWKWARD_NAME).orElseThrow(), 4096);
+      reservedBelow = store.reserve(store.find(AWKWARD_NAME).orElseThrow(), 4096) + 4096;
       return credentials;
     }
   }
@@ -52,7 +54,7 @@ class FileContextStoreTest {
       Enrolment found = store.findBySenderId(credentials.senderId(), null).orElseThrow();
       assertThat(found).isEqualTo(new Enrolment(AWKWARD_NAME, credentials));
       assertThat(store.findBySenderId(credentials.senderId(), new byte[] {8})).isEmpty();
-      assertThat(store.reserve(found, 1)).isEqualTo(4096);
+      assertThat(store.reserve(found, 1)).isEqualTo(reservedBelow);
       assertThat(store.devices()).containsExactly(AWKWARD_NAME);
     }
   }
@@ -154,7 +156,7 @@ class FileContextStoreTest {
           .withMessageContaining("Cannot write " + file);
 
       Files.delete(obstacle);
-      assertThat(store.reserve(enrolment, 10)).isEqualTo(4096);
+      assertThat(store.reserve(enrolment, 10)).isEqualTo(reservedBelow);
     }
   }
 
@@ -164,21 +166,24 @@ class FileContextStoreTest {
     ContextRecord before = ContextRecord.read(file);
     StoredContext stored = new StoredContext(file, before);
     Path obstacle = Files.createDirectories(Path.of(file + ".prisec-tmp", "in the way"));
-    assertThatThrownBy(() -> stored.reserve(10)).isInstanceOf(UnavailableException.class);
+    assertThatThrownBy(() -> stored.reserve(10, 0)).isInstanceOf(UnavailableException.class);
     Files.delete(obstacle);
 
-    Files.write(file, new ContextRecord(before.device(), before.credentials(), 4106).toJson());
+    Files.write(
+        file,
+        new ContextRecord(before.device(), before.credentials(), reservedBelow + 10).toJson());
 
-    assertThat(stored.reserve(10)).isEqualTo(4106);
+    assertThat(stored.reserve(10, 0)).isEqualTo(reservedBelow + 10);
   }
 
   @Test
   void threadsNeverShareANumber() {
     try (FileContextStore store = FileContextStore.open(folder())) {
       Enrolment lamp = new Enrolment("lamp", store.enrol("lamp", Cipher.AES_256_GCM));
+      long first = store.reserve(lamp, 1) + 1;
 
       assertThat(IntStream.range(0, 40).parallel().mapToLong(i -> store.reserve(lamp, 1)).sorted())
-          .isEqualTo(LongStream.range(0, 40).boxed().toList());
+          .isEqualTo(LongStream.range(first, first + 40).boxed().toList());
     }
   }
 }

@@ -26,6 +26,7 @@ public final class MemoryStore implements ContextStore {
   private final AtomicLong writes = new AtomicLong();
   private final MemoryTenures tenures = new MemoryTenures();
   private volatile RuntimeException failure;
+  private volatile long floor;
   private volatile Set<List<Object>> accepted;
   private volatile CompletionStage<Boolean> claims = CompletableFuture.completedFuture(true);
 
@@ -56,6 +57,16 @@ public final class MemoryStore implements ContextStore {
   /** From now on it refuses the number of a request that may have run, as the real stores do. */
   public void recordAcceptedNumbers() {
     accepted = ConcurrentHashMap.newKeySet();
+  }
+
+  /** The server's numbers start from here, as a real store's start from the clock. */
+  public void followTheClock(long reading) {
+    floor = reading;
+  }
+
+  /** Takes the server's counters back to zero, as a backup from before their first use would. */
+  public void rollBack() {
+    serverCounters.clear();
   }
 
   public void answerClaimsWith(CompletionStage<Boolean> answer) {
@@ -117,6 +128,9 @@ public final class MemoryStore implements ContextStore {
     if (failure != null) {
       throw failure;
     }
+    serverCounters
+        .computeIfAbsent(enrolment.credentials(), key -> new AtomicLong())
+        .accumulateAndGet(floor, Math::max);
     return advance(serverCounters, enrolment.credentials(), count);
   }
 

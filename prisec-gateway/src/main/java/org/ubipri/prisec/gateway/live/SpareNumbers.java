@@ -17,7 +17,10 @@ import org.ubipri.prisec.gateway.store.Counters;
  */
 final class SpareNumbers {
   /** The CoAP layer asks for this many first, and then for twice as many each time. */
-  private static final int FIRST_BLOCK = 64;
+  private static final int FIRST_BLOCK = 4;
+
+  /** It stays at this while its numbers follow the clock. A larger block would waste their time. */
+  private static final int PACED_BLOCK = 32;
 
   private static final int LARGEST_BLOCK = 1 << 16;
 
@@ -100,7 +103,7 @@ final class SpareNumbers {
         throw e;
       }
     }
-    order(member, Math.min(2 * count, LARGEST_BLOCK));
+    order(member, count == PACED_BLOCK ? count : Math.min(2 * count, LARGEST_BLOCK));
     return first;
   }
 

@@ -8,7 +8,8 @@ import org.ubipri.prisec.gateway.fleet.Device;
 /**
  * Reserves the server's sequence numbers under base contexts. A reservation counts once both the
  * database and a {@link HighWaterMark} cover it, so a database that has gone back in time is found
- * out. Only the holder of {@link GatewayHome#lock} may reserve.
+ * out. It also starts no lower than the {@code SequenceClock} stood at {@link #begin}, which covers
+ * a mark that has gone back too. Only the holder of {@link GatewayHome#lock} may reserve.
  */
 public sealed interface Counters permits SoleCounters, SharedContexts {
   /** Compares the database with the mark. Call it before any reservation. */

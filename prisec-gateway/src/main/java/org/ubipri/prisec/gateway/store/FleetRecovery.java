@@ -2,6 +2,7 @@ package org.ubipri.prisec.gateway.store;
 
 import java.nio.file.Path;
 import java.util.Optional;
+import org.ubipri.prisec.coap.context.SequenceClock;
 import org.ubipri.prisec.error.InvalidInputException;
 import org.ubipri.prisec.internal.text.Text;
 
@@ -36,7 +37,7 @@ public final class FleetRecovery {
             throw new InvalidInputException(Text.printable(misuse(file, withoutMark)));
           }
           long above = Math.max(state.above(), mark.map(FleetMark::above).orElse(0L));
-          long raisedTo = Math.max(above + MARGIN, state.raisedTo() + 1);
+          long raisedTo = Math.max(beyond(above), state.raisedTo() + 1);
           store.devices().raiseCounters(raisedTo);
           // Not 'above', which would add a margin for each replica that this is run on.
           database.update("UPDATE fleet SET lineage = lineage(), raised_to = ?", raisedTo);
@@ -49,6 +50,12 @@ public final class FleetRecovery {
           store.audit().admin(actor, null, "Recovered the database. " + done);
           return new Recovered(store.devices().count(), withoutMark ? 0 : raisedTo, withoutMark);
         });
+  }
+
+  /** While the counters follow the clock, it covers what the mark has missed. */
+  private static long beyond(long mark) {
+    long now = SequenceClock.now();
+    return now > 0 && mark - now <= SequenceClock.MAX_LEAD ? Math.max(mark, now) : mark + MARGIN;
   }
 
   private static String misuse(Path file, boolean isThere) {

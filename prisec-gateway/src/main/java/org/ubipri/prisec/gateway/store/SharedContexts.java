@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.ToLongFunction;
+import org.ubipri.prisec.coap.context.SequenceClock;
 import org.ubipri.prisec.gateway.fleet.Device;
 
 /**
@@ -30,7 +31,7 @@ public final class SharedContexts implements Counters {
   private static final String RESERVE =
       """
       INSERT INTO contexts AS known (device, secret_since, next_number)
-      SELECT devices.id, secret_since, next_sequence_number + amount %s
+      SELECT devices.id, secret_since, greatest(next_sequence_number, ?) + amount %s
       ON CONFLICT (device, secret_since) DO UPDATE
       SET next_number = greatest(known.next_number + ?, excluded.next_number)
       RETURNING device, next_number
@@ -59,6 +60,7 @@ public final class SharedContexts implements Counters {
 
   private final Database database;
   private final Membership membership;
+  private volatile long floor;
 
   SharedContexts(Database database, Membership membership) {
     this.database = database;
@@ -75,6 +77,7 @@ public final class SharedContexts implements Counters {
 
   @Override
   public void begin() {
+    floor = SequenceClock.now();
     membership.join();
   }
 
@@ -86,7 +89,8 @@ public final class SharedContexts implements Counters {
   @Override
   public Map<String, Long> reserve(Collection<Device> wanted, int count, Duration patience) {
     membership.requireWritableMark();
-    Map<String, Long> ends = commit(RESERVE, List.copyOf(wanted), device -> count, count);
+    Map<String, Long> ends =
+        commit(RESERVE, List.copyOf(wanted), device -> count, List.of(floor), List.of(count));
     ends.values().stream().max(Long::compare).ifPresent(membership::cover);
     ends.replaceAll((device, end) -> end - count);
     return ends;
@@ -100,19 +104,28 @@ public final class SharedContexts implements Counters {
    */
   public Map<String, Long> claim(Map<Device, Long> highest) {
     return commit(
-        CLAIM, List.copyOf(highest.keySet()), it -> Objects.requireNonNull(highest.get(it)));
+        CLAIM,
+        List.copyOf(highest.keySet()),
+        it -> Objects.requireNonNull(highest.get(it)),
+        List.of(),
+        List.of());
   }
 
+  /** The statement's other parameters stand {@code before} and {@code after} its wanted rows. */
   private Map<String, Long> commit(
-      String statement, List<Device> devices, ToLongFunction<Device> amount, Object... more) {
+      String statement,
+      List<Device> devices,
+      ToLongFunction<Device> amount,
+      List<Object> before,
+      List<Object> after) {
     Map<String, Long> results = new HashMap<>();
     for (int start = 0; start < devices.size(); start += MAX_ROWS) {
       List<Device> part = devices.subList(start, Math.min(start + MAX_ROWS, devices.size()));
-      List<Object> values = new ArrayList<>();
+      List<Object> values = new ArrayList<>(before);
       values.add(part.stream().map(Device::id).toArray(String[]::new));
       values.add(part.stream().mapToLong(it -> it.secret().since().toEpochMilli()).toArray());
       values.add(part.stream().mapToLong(amount).toArray());
-      values.addAll(List.of(more));
+      values.addAll(after);
       results.putAll(membership.commit(statement, values));
     }
     return results;

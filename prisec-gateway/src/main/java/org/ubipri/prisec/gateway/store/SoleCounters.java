@@ -17,6 +17,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.ubipri.prisec.coap.context.SequenceClock;
 import org.ubipri.prisec.error.UnavailableException;
 import org.ubipri.prisec.gateway.fleet.AuditEvent;
 import org.ubipri.prisec.gateway.fleet.Device;
@@ -42,6 +43,7 @@ final class SoleCounters implements Counters {
   private final Lock turn = new ReentrantLock();
   private Path file;
   private long above;
+  private long floor;
   private @Nullable HighWaterMark unwritten;
 
   SoleCounters(Database database, DeviceTable devices, AuditTable audit, Path folder) {
@@ -54,6 +56,7 @@ final class SoleCounters implements Counters {
 
   @Override
   public void begin() {
+    floor = SequenceClock.now();
     recover();
   }
 
@@ -138,7 +141,7 @@ final class SoleCounters implements Counters {
           for (Device device : wanted) {
             database.forEach(
                 "SELECT next_sequence_number FROM devices WHERE id = ? AND sender_id = ? AND secret_since = ? AND secret_state = ?",
-                row -> firsts.put(device.id(), row.getLong(1)),
+                row -> firsts.put(device.id(), Math.max(floor, row.getLong(1))),
                 device.id(),
                 device.secret().senderId(),
                 device.secret().since().toEpochMilli(),

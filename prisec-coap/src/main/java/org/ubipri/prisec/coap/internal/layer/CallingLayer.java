@@ -24,6 +24,7 @@ import org.ubipri.prisec.coap.exchange.Reason;
 import org.ubipri.prisec.coap.internal.grant.RequestId;
 import org.ubipri.prisec.coap.internal.grant.Signal;
 import org.ubipri.prisec.coap.internal.oscore.Binding;
+import org.ubipri.prisec.coap.internal.oscore.SequenceNumbers;
 import org.ubipri.prisec.coap.internal.recovery.Action;
 import org.ubipri.prisec.coap.internal.recovery.Recovery;
 import org.ubipri.prisec.coap.internal.recovery.Step;
@@ -99,6 +100,8 @@ final class CallingLayer extends AbstractLayer {
                     } else {
                       withSession(exchange, message, step, ready);
                     }
+                  } catch (SequenceNumbers.TooEarly e) {
+                    after(e.delay(), exchange, () -> dispatch(exchange, message, step, null));
                   } catch (RuntimeException e) {
                     withoutSession(exchange, message, step, e);
                   }

@@ -52,7 +52,7 @@ final class Observations implements ObservationStore {
   boolean takeOver(Call call, Request message) {
     Token token = message.getOptions().hasObserve() ? message.getToken() : null;
     Call earlier = token == null ? null : kept.get(token);
-    if (earlier == null || earlier.equals(call)) {
+    if (token == null || earlier == null || earlier.equals(call)) {
       return false;
     }
     if (!message.isObserve()) {

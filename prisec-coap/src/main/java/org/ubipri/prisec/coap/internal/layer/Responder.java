@@ -12,6 +12,7 @@ import org.eclipse.californium.elements.EndpointContext;
 import org.ubipri.prisec.coap.exchange.ProtectionException;
 import org.ubipri.prisec.coap.exchange.Reason;
 import org.ubipri.prisec.coap.internal.grant.Inquiry;
+import org.ubipri.prisec.coap.internal.oscore.SequenceNumbers;
 import org.ubipri.prisec.coap.internal.session.Finding;
 import org.ubipri.prisec.coap.internal.session.Reporter;
 import org.ubipri.prisec.coap.internal.session.ServerGrant;
@@ -22,6 +23,7 @@ final class Responder {
   private final Side side;
   private final Reporter reporter;
   private final Observers observers;
+  private final EarlyResponses early;
   private final HeldResponses held;
   private final BiConsumer<Exchange, Response> wire;
 
@@ -29,11 +31,13 @@ final class Responder {
       Side side,
       Reporter reporter,
       Observers observers,
+      EarlyResponses early,
       RandomGenerator random,
       BiConsumer<Exchange, Response> wire) {
     this.side = side;
     this.reporter = reporter;
     this.observers = observers;
+    this.early = early;
     this.held = new HeldResponses(random, HeapShare.HELD_RESPONSES.at(side));
     this.wire = wire;
   }
@@ -207,8 +211,14 @@ final class Responder {
     }
     if (!(response instanceof Replies.Unprotected)) {
       boolean observed = exchange.getRequest().getOptions().hasObserve();
+      if (observed && early.supersedes(exchange, response)) {
+        return;
+      }
       try {
         MessageCodec.seal(response, arrival.binding(), observed, arrival.session().context());
+      } catch (SequenceNumbers.TooEarly e) {
+        early.add(exchange, response, e.delay(), this::resume);
+        return;
       } catch (ProtectionException e) {
         arrival.report(reporter, e.reason(), String.valueOf(e.getMessage()));
         replace(exchange, response, Replies.unprotected(e.reason()));
@@ -220,6 +230,15 @@ final class Responder {
       exchange.setResponse(response);
     }
     wire.accept(exchange, response);
+  }
+
+  /** A resource's response is judged again, since the rules may have changed while it waited. */
+  private void resume(Exchange exchange, Response response) {
+    if (response.isInternal()) {
+      send(exchange, response);
+    } else {
+      release(exchange, response, response);
+    }
   }
 
   void tick() {

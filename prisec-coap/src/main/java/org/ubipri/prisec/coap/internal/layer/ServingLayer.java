@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeUnit;
 import java.util.random.RandomGenerator;
 import org.eclipse.californium.core.coap.CoAP.ResponseCode;
 import org.eclipse.californium.core.coap.MessageFormatException;
@@ -53,8 +54,19 @@ final class ServingLayer extends AbstractLayer {
     this.reporter = reporter;
     this.random = random;
     this.observers = new Observers(config, HeapShare.OBSERVATIONS.at(side));
-    this.responder = new Responder(side, reporter, observers, random, super::sendResponse);
+    this.responder =
+        new Responder(
+            side,
+            reporter,
+            observers,
+            new EarlyResponses(this::schedule),
+            random,
+            super::sendResponse);
     this.stackHandlesBlocks = config.get(CoapConfig.MAX_RESOURCE_BODY_SIZE) > 0;
+  }
+
+  private void schedule(Duration delay, Runnable task) {
+    var unused = executor.schedule(task, delay.toNanos(), TimeUnit.NANOSECONDS);
   }
 
   boolean isAdmitting() {
@@ -221,6 +233,7 @@ final class ServingLayer extends AbstractLayer {
       return;
     }
     session.confirm(arrival.getPeerAddress());
+    session.context().provedNew(arrival.binding());
     Duration delay =
         side.throttle().delayFor(Objects.toString(session.device(), ""), arrival.getPeerAddress());
     boolean hasRun = Requests.continuesResponse(request) && !Requests.isSafe(request);

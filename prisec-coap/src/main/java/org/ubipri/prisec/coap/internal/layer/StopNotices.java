@@ -1,7 +1,10 @@
 package org.ubipri.prisec.coap.internal.layer;
 
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import org.eclipse.californium.core.coap.CoAP;
 import org.eclipse.californium.core.coap.Message;
 import org.eclipse.californium.core.coap.Response;
@@ -12,6 +15,7 @@ import org.eclipse.californium.elements.EndpointContext;
 import org.eclipse.californium.elements.MessageCallback;
 import org.ubipri.prisec.coap.exchange.ProtectionException;
 import org.ubipri.prisec.coap.internal.oscore.SecurityContext;
+import org.ubipri.prisec.coap.internal.oscore.SequenceNumbers;
 import org.ubipri.prisec.coap.internal.session.Verdict;
 
 /**
@@ -49,6 +53,9 @@ final class StopNotices {
         return CompletableFuture.completedFuture(false);
       }
       MessageCodec.seal(notice, arrival.binding(), true, context);
+    } catch (SequenceNumbers.TooEarly e) {
+      Executor later = CompletableFuture.delayedExecutor(e.delay().toNanos(), NANOSECONDS);
+      return CompletableFuture.supplyAsync(() -> end(observation), later).thenCompose(it -> it);
     } catch (ProtectionException e) {
       // This observer finds out as it would after a crash.
       return CompletableFuture.completedFuture(false);

@@ -24,7 +24,7 @@ public final class Binding {
     return associatedData;
   }
 
-  /** Only the replay window may call this: it alone knows that a request is new. */
+  /** Only for a request that is known to be new, to this process and every other. */
   void offerNonce() {
     nonceUnspent.setRelease(true);
   }

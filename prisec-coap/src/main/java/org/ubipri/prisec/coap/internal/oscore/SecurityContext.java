@@ -58,7 +58,7 @@ public final class SecurityContext {
 
   /**
    * A context whose keys outlive this process. An earlier process may have answered the same
-   * request, so each of its responses takes a nonce of its own.
+   * request, so a response takes a nonce of its own until its request is {@link #provedNew}.
    */
   public static SecurityContext durable(
       Supplier<MasterKey> master,
@@ -143,6 +143,14 @@ public final class SecurityContext {
       request.offerNonce();
     }
     return fresh;
+  }
+
+  /** The window is known to be whole, and no other server has accepted the request. */
+  public void provedNew(Binding request) {
+    // Otherwise a nonce of its own is safer: it stays unique if the peer's counter goes back.
+    if (!isEphemeral() && numbers.areScarce()) {
+      request.offerNonce();
+    }
   }
 
   /** Reserves a number if need be, so that a request is not run and then left unanswered. */

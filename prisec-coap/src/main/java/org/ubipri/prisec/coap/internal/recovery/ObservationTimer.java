@@ -11,7 +11,7 @@ import java.util.random.RandomGenerator;
  */
 final class ObservationTimer {
   /** A crash ends observations without a word, so not even a long Max-Age is waited out. */
-  private static final long LONGEST_QUIET = ofSeconds(300).toNanos();
+  private static final long LONGEST_QUIET = Duration.ofMinutes(5).toNanos();
 
   /** For so long an outage may be a restart, after which observers should be back quickly. */
   private static final long RESTART = ofSeconds(30).toNanos();

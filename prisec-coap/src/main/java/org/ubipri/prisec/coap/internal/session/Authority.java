@@ -37,6 +37,7 @@ public final class Authority {
   private final Map<String, DeviceState> devices = new ConcurrentHashMap<>();
   private final Map<Integer, ServerGrant> grants = new ConcurrentHashMap<>();
   private final Map<Offer, Offer> offers = new ConcurrentHashMap<>();
+  private final SteadyClock clock = new SteadyClock();
   private final ContextStore store;
   private final Rules rules;
   private final Succession succession;
@@ -277,7 +278,7 @@ public final class Authority {
 
   SecurityContext openBase(DeviceState device) {
     return BaseContexts.ofServer(
-        device.enrolment().credentials(), count -> reserve(device, count), keys);
+        device.enrolment().credentials(), count -> reserve(device, count), clock, keys);
   }
 
   private long reserve(DeviceState device, int count) {

@@ -1,5 +1,6 @@
 package org.ubipri.prisec.coap.internal.session;
 
+import java.time.InstantSource;
 import java.util.concurrent.CompletionException;
 import java.util.function.IntToLongFunction;
 import org.ubipri.prisec.coap.context.Credentials;
@@ -14,17 +15,24 @@ import org.ubipri.prisec.coap.internal.oscore.SequenceNumbers;
 final class BaseContexts {
   private BaseContexts() {}
 
-  static SecurityContext ofDevice(Credentials given, IntToLongFunction reserve, KeyCache keys) {
+  /** Without grants every request takes a number, and the clock has too few for that. */
+  static SecurityContext ofDevice(
+      Credentials given, IntToLongFunction reserve, boolean usesGrants, KeyCache keys) {
+    SequenceNumbers numbers =
+        usesGrants
+            ? SequenceNumbers.paced(withReasons(reserve), new SteadyClock())
+            : SequenceNumbers.durable(withReasons(reserve));
     return SecurityContext.durable(
-        () -> masterKey(given), given.senderId(), given.recipientId(), numbers(reserve), keys);
+        () -> masterKey(given), given.senderId(), given.recipientId(), numbers, keys);
   }
 
-  static SecurityContext ofServer(Credentials given, IntToLongFunction reserve, KeyCache keys) {
+  static SecurityContext ofServer(
+      Credentials given, IntToLongFunction reserve, InstantSource clock, KeyCache keys) {
     return SecurityContext.durable(
         () -> masterKey(given),
         /* senderId= */ given.recipientId(),
         /* recipientId= */ given.senderId(),
-        numbers(reserve),
+        SequenceNumbers.paced(withReasons(reserve), clock),
         keys);
   }
 
@@ -44,14 +52,13 @@ final class BaseContexts {
         given.cipher(), given.masterSecret(), given.masterSalt(), given.idContext());
   }
 
-  private static SequenceNumbers numbers(IntToLongFunction reserve) {
-    return SequenceNumbers.durable(
-        count -> {
-          try {
-            return reserve.applyAsLong(count);
-          } catch (RuntimeException e) {
-            throw storeFailure(e);
-          }
-        });
+  private static IntToLongFunction withReasons(IntToLongFunction reserve) {
+    return count -> {
+      try {
+        return reserve.applyAsLong(count);
+      } catch (RuntimeException e) {
+        throw storeFailure(e);
+      }
+    };
   }
 }

@@ -53,7 +53,8 @@ public final class GrantHolder {
     this.offer = offer;
     this.keys = new KeyCache(backends);
     this.random = random;
-    this.base = new Base(BaseContexts.ofDevice(stored.credentials(), stored::reserve, keys));
+    this.base =
+        new Base(BaseContexts.ofDevice(stored.credentials(), stored::reserve, offer != null, keys));
     this.receiving = offer == null ? List.of(base) : List.of();
   }
 

@@ -6,6 +6,7 @@ import org.ubipri.prisec.cipher.Cipher;
 import org.ubipri.prisec.coap.exchange.Peer;
 import org.ubipri.prisec.coap.exchange.Reason;
 import org.ubipri.prisec.coap.internal.oscore.SecurityContext;
+import org.ubipri.prisec.coap.internal.oscore.SequenceNumbers;
 import org.ubipri.prisec.internal.wiring.Wiring;
 
 /** A base context at the server. It cannot renew itself, so a limit only flags it for rotation. */
@@ -47,9 +48,10 @@ final class ServerBase extends ServerSession {
   @Override
   public void confirm(InetSocketAddress source) {
     super.confirm(source);
-    // Sequence numbers survive restarts, and so bound the messages of the context's whole life.
-    long used = Math.max(context().numbers().used(), context().window().highest() + 1);
-    if (used >= context().cipher().messageLimit()) {
+    SequenceNumbers own = context().numbers();
+    long received = SequenceNumbers.messagesBelow(context().window().highest() + 1);
+    long messages = Math.max(own.messages(), Math.max(requests(), received));
+    if (messages >= context().cipher().messageLimit() || own.leadTheClock()) {
       flagForRotation();
     }
   }

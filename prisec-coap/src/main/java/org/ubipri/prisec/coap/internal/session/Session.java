@@ -75,6 +75,10 @@ public abstract class Session {
     REQUESTS.incrementAndGet(this);
   }
 
+  final long requests() {
+    return requests;
+  }
+
   public final void countForgery() {
     if (FORGERIES.incrementAndGet(this) == context.cipher().forgeryLimit()) {
       reachForgeryLimit();

@@ -23,11 +23,11 @@ class SequenceNumbersTest {
               return gap * blocks.size();
             });
 
-    assertThat(LongStream.range(0, 65).map(i -> numbers.take()).skip(62))
-        .containsExactly(gap + 62, gap + 63, 2 * gap);
-    assertThat(numbers.used()).isEqualTo(2 * gap + 1);
+    assertThat(LongStream.range(0, 5).map(i -> numbers.take()).skip(2))
+        .containsExactly(gap + 2, gap + 3, 2 * gap);
+    assertThat(numbers.messages()).isEqualTo(2 * gap + 1);
     LongStream.range(0, 1 << 17).forEach(i -> numbers.take());
-    assertThat(blocks).startsWith(64, 128, 256).endsWith(32_768, 65_536, 65_536);
+    assertThat(blocks).startsWith(4, 8, 16, 32, 64, 128).endsWith(32_768, 65_536, 65_536);
   }
 
   @Test

@@ -2,9 +2,11 @@ package org.ubipri.prisec.coap.internal.session;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.time.Instant;
 import org.junit.jupiter.api.Test;
 import org.ubipri.prisec.cipher.Cipher;
 import org.ubipri.prisec.coap.context.Enrolment;
+import org.ubipri.prisec.coap.context.SequenceClock;
 import org.ubipri.prisec.coap.exchange.Reason;
 import org.ubipri.prisec.selection.Offer;
 
@@ -74,6 +76,30 @@ class UsageLimitsTest extends GrantCase {
   @Test
   void soDoTheRepliesOfEarlierProcesses() {
     store.reserve(new Enrolment("lamp", credentials), MESSAGES);
+    Session base = serverBase();
+
+    base.context().prepareToRespond();
+    receive(base, 0);
+
+    assertThat(events).containsExactly("rotate lamp");
+  }
+
+  @Test
+  void numbersFromTheClockAreNoCountOfMessages() {
+    store.followTheClock(SequenceClock.now());
+    Session base = serverBase();
+    base.context().prepareToRespond();
+
+    receive(base, SequenceClock.now());
+    assertThat(events).isEmpty();
+    repeat(MESSAGES, base::countRequest);
+    receive(base, SequenceClock.now() + 1);
+    assertThat(events).containsExactly("rotate lamp");
+  }
+
+  @Test
+  void aCounterThatALeapOfTheClockHasLeftAheadFlagsItsContext() {
+    store.followTheClock(SequenceClock.at(Instant.now().plusSeconds(3600)));
     Session base = serverBase();
 
     base.context().prepareToRespond();
