@@ -24,8 +24,8 @@ import org.eclipse.californium.core.CoapHandler;
 import org.eclipse.californium.core.CoapResource;
 import org.eclipse.californium.core.CoapResponse;
 import org.eclipse.californium.core.CoapServer;
+import org.eclipse.californium.core.coap.CoAP;
 import org.eclipse.californium.core.coap.CoAP.ResponseCode;
-import org.eclipse.californium.core.coap.CoAP.Type;
 import org.eclipse.californium.core.coap.Response;
 import org.eclipse.californium.core.network.interceptors.MessageInterceptorAdapter;
 import org.eclipse.californium.core.server.resources.CoapExchange;
@@ -236,7 +236,7 @@ class CoapServerTest {
             new MessageInterceptorAdapter() {
               @Override
               public void receiveResponse(Response response) {
-                if (response.getType() == Type.NON) {
+                if (response.getType() == CoAP.Type.NON) {
                   notice.complete(response);
                 }
               }

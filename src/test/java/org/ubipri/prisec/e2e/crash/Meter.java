@@ -27,4 +27,7 @@ interface Meter extends AutoCloseable {
   }
 
   Told post(String reading) throws Exception;
+
+  @Override
+  void close();
 }

@@ -20,9 +20,9 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import org.eclipse.californium.core.coap.CoAP;
 import org.eclipse.californium.core.coap.CoAP.Code;
 import org.eclipse.californium.core.coap.CoAP.ResponseCode;
-import org.eclipse.californium.core.coap.CoAP.Type;
 import org.eclipse.californium.core.coap.Request;
 import org.eclipse.californium.core.coap.Response;
 import org.eclipse.californium.core.network.interceptors.MessageInterceptorAdapter;
@@ -160,7 +160,7 @@ class OperationTest extends SiteCase {
             new MessageInterceptorAdapter() {
               @Override
               public void receiveResponse(Response response) {
-                if (response.getType() == Type.NON) {
+                if (response.getType() == CoAP.Type.NON) {
                   notice.complete(response);
                 }
               }
