@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
@@ -20,6 +21,7 @@ import java.util.function.Predicate;
 import org.awaitility.Awaitility;
 import org.eclipse.californium.core.CoapHandler;
 import org.eclipse.californium.core.CoapResponse;
+import org.eclipse.californium.core.coap.Request;
 import org.eclipse.californium.elements.exception.ConnectorException;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -50,6 +52,9 @@ class RunsOnceTest {
   /** Longer than a gateway's promise, which bounds what is in doubt after a crash. */
   private static final Duration IDLE = Duration.ofSeconds(4);
 
+  /** The one reading that is marked so. */
+  private static final String REPEATABLE = "repeatable";
+
   enum Engine {
     SQLITE,
     POSTGRESQL
@@ -70,7 +75,7 @@ class RunsOnceTest {
   @AfterEach
   void stop() {
     assertAll(open.stream().<Executable>map(part -> part::close));
-    assertThat(service.runTwice()).isEmpty();
+    assertThat(service.runTwice()).isSubsetOf("sensor " + REPEATABLE);
   }
 
   @ParameterizedTest
@@ -118,6 +123,26 @@ class RunsOnceTest {
     assertThat(named.join()).isEqualTo("OUTCOME_UNKNOWN");
     assertServed(stock.post("next"), gateway);
     assertServed(granted.post("next"), gateway);
+  }
+
+  @Test
+  void aRepeatableReadingKeepsItsKeyAcrossAKill() throws Exception {
+    Replica gateway = first(Engine.SQLITE, "5m");
+    Device device = new Device("sensor", gateway, true);
+    service.onReading = reading -> device.cutOff();
+    CompletableFuture<String> outcome = device.post(REPEATABLE);
+    await().until(() -> service.runsOf("sensor " + REPEATABLE) == 1);
+    gateway.close();
+    service.onReading = reading -> {};
+    gateway.start();
+    device.wire.forwardTo(gateway.port);
+
+    assertServed(outcome, gateway);
+    List<String> keys = service.keysOf("sensor " + REPEATABLE);
+    assertThat(keys)
+        .hasSize(2)
+        .containsOnly(keys.get(0))
+        .doesNotContainAnyElementsOf(service.keysOf("sensor first"));
   }
 
   @Test
@@ -252,12 +277,16 @@ class RunsOnceTest {
     }
 
     private String outcomeOf(String reading) {
+      Request request = Request.newPost().setPayload(reading);
+      if (reading.endsWith(REPEATABLE)) {
+        PrisecClient.repeatable(request);
+      }
       try {
         CoapResponse response =
             client
                 .coapClient(wire.uri("readings"))
                 .setTimeout(PATIENCE.toMillis())
-                .post(reading, 0);
+                .advanced(request);
         return response.isSuccess() ? response.getResponseText() : response.getCode().toString();
       } catch (ConnectorException | IOException e) {
         return e.getCause() instanceof ProtectionException known

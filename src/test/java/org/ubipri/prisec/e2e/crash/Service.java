@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Consumer;
@@ -16,7 +17,9 @@ import org.ubipri.prisec.e2e.interop.Wiretap;
 
 /** The HTTP service behind the replicas, which remembers every reading that has run. */
 final class Service implements AutoCloseable {
-  private final Map<String, Integer> runs = new ConcurrentHashMap<>();
+  /** The idempotency key of each run. */
+  private final Map<String, List<String>> runs = new ConcurrentHashMap<>();
+
   private final ExecutorService threads = Executors.newFixedThreadPool(4);
   private final HttpServer server = HttpServer.create(Wiretap.ANY_PORT, 0);
 
@@ -33,7 +36,8 @@ final class Service implements AutoCloseable {
   private void serve(HttpExchange exchange) throws IOException {
     try (exchange) {
       String reading = new String(exchange.getRequestBody().readAllBytes(), UTF_8);
-      runs.merge(reading, 1, Integer::sum);
+      runs.computeIfAbsent(reading, first -> new CopyOnWriteArrayList<>())
+          .add(exchange.getRequestHeaders().getFirst("Idempotency-Key"));
       onReading.accept(reading);
       String replica = exchange.getRequestURI().getPath().substring(1);
       byte[] answer =
@@ -52,12 +56,16 @@ final class Service implements AutoCloseable {
     return runs.keySet();
   }
 
+  List<String> keysOf(String reading) {
+    return runs.getOrDefault(reading, List.of());
+  }
+
   int runsOf(String reading) {
-    return runs.getOrDefault(reading, 0);
+    return keysOf(reading).size();
   }
 
   List<String> runTwice() {
-    return runs.keySet().stream().filter(reading -> runs.get(reading) > 1).toList();
+    return runs.keySet().stream().filter(reading -> runsOf(reading) > 1).toList();
   }
 
   @Override
