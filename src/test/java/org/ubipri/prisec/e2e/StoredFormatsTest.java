@@ -34,7 +34,7 @@ import org.ubipri.prisec.gateway.config.ConfigFile;
 import org.ubipri.prisec.gateway.config.GatewayConfig;
 import org.ubipri.prisec.gateway.live.Mirror;
 import org.ubipri.prisec.gateway.store.Backups;
-import org.ubipri.prisec.gateway.store.FleetRecovery;
+import org.ubipri.prisec.gateway.store.DatabaseRecovery;
 import org.ubipri.prisec.gateway.store.GatewayHome;
 import org.ubipri.prisec.gateway.store.Store;
 import org.ubipri.prisec.policy.AccessContext;
@@ -138,7 +138,7 @@ class StoredFormatsTest {
     Path sample = release.resolve("gateway");
     GatewayHome home = homeWith(sample, sample.resolve("marks"));
 
-    assertThat(Backups.restore(home, sample.resolve("backup.db"), "test").secretsRefused())
+    assertThat(Backups.restore(home, sample.resolve("backup.db"), "test", false).secretsRefused())
         .isFalse();
 
     assertIsWhole(home, sample, 64);
@@ -167,7 +167,7 @@ class StoredFormatsTest {
         Files.writeString(home.config(), PostgresServer.settings(server.address(), database) + "}");
         if (isRestored) {
           try (Store store = Store.open(home)) {
-            FleetRecovery.run(store, "test", false);
+            DatabaseRecovery.run(store, "test", DatabaseRecovery.Means.MARK);
           }
         } else {
           server.sql(database, "UPDATE fleet SET lineage = lineage()");

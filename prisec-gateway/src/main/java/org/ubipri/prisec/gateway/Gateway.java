@@ -78,8 +78,7 @@ public final class Gateway implements AutoCloseable {
     SettingsFiles files = new SettingsFiles(file);
     Store store = Store.openToServe(home, files.first().startup().database());
     parts.push(store);
-    store.keys().require();
-    store.counters().begin();
+    store.beginToServe();
     store.sharedContexts().ifPresent(shared -> parts.push(shared.membership()::leave));
     LiveConfig settings = new LiveConfig(files, store);
     GatewayConfig.Startup startup = settings.get().startup().withPorts(coapPort, httpPort);

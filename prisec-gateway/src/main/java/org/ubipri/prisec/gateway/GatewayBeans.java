@@ -24,6 +24,7 @@ import org.ubipri.prisec.gateway.live.Roster;
 import org.ubipri.prisec.gateway.route.Listeners;
 import org.ubipri.prisec.gateway.route.Router;
 import org.ubipri.prisec.gateway.store.Store;
+import org.ubipri.prisec.gateway.store.Takeover;
 import org.ubipri.prisec.policy.Policy;
 
 /** Joins the gateway's parts, and gives the starter those that its CoAP protection asks for. */
@@ -101,6 +102,14 @@ class GatewayBeans {
     chores.every(Duration.ofSeconds(1), "Writing location reports", mirror.moves()::retry);
     chores.every(Duration.ofSeconds(1), "Ending observations", router::tick);
     chores.every(Duration.ofSeconds(2), "Writing the audit log", recorder::flush);
+    chores.every(Duration.ofSeconds(1), "Recording what has ended", store.endings()::follow);
+    Runnable check =
+        () -> {
+          store.home().requirePresent();
+          Takeover.requireSomeoneToServe(store);
+        };
+    chores.run("Serving", check);
+    chores.every(Duration.ofSeconds(1), "Serving", check);
     AuditPruner pruner = new AuditPruner(store.audit(), InstantSource.system());
     Runnable prune = () -> pruner.prune(config.get().audit());
     chores.run("Pruning the audit log", prune);

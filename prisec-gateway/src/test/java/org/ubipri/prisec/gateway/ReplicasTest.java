@@ -19,6 +19,7 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.ubipri.prisec.Keyring;
 import org.ubipri.prisec.coap.context.Enrolment;
 import org.ubipri.prisec.error.UnavailableException;
 import org.ubipri.prisec.gateway.fleet.Replica;
@@ -151,6 +152,22 @@ class ReplicasTest extends FleetCase {
     assertThat(a.store.keys().rotate("test")).isEqualTo(new Keys.Rotation(first.key(), List.of()));
     assertThat(b.start().mirror.find("lamp")).contains(lamp);
     assertThatThrownBy(late::start).hasMessageContaining("lacks key " + first.key());
+  }
+
+  @Test
+  void aRotationThatWasCutShortIsFinishedByAStartOnceEveryReplicaHasTheKey() throws IOException {
+    String old = Keyring.load(a.home.keys()).sealingKeyId();
+    b.beat();
+    a.store.keys().rotate("test");
+    a.start();
+    assertThatThrownBy(() -> a.store.keys().requireUnused(old)).hasMessageContaining("seal with");
+
+    b.copyKeysOf(a);
+    b.beat();
+    a.start();
+
+    a.store.keys().requireUnused(old);
+    assertThat(b.start().mirror.find("lamp")).contains(lamp);
   }
 
   @Test

@@ -11,6 +11,7 @@ import java.nio.file.StandardCopyOption;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
+import java.util.UUID;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -21,13 +22,17 @@ import org.ubipri.prisec.KeyChange;
 import org.ubipri.prisec.Keyring;
 import org.ubipri.prisec.coap.context.Credentials;
 import org.ubipri.prisec.coap.context.Enrolment;
+import org.ubipri.prisec.coap.context.SequenceClock;
 import org.ubipri.prisec.error.InvalidInputException;
 import org.ubipri.prisec.error.UnavailableException;
 import org.ubipri.prisec.gateway.admin.Inspector;
 import org.ubipri.prisec.gateway.live.Mirror;
+import org.ubipri.prisec.gateway.store.Aftermath;
 import org.ubipri.prisec.gateway.store.Backups;
+import org.ubipri.prisec.gateway.store.DatabaseRecovery;
 import org.ubipri.prisec.gateway.store.GatewayHome;
 import org.ubipri.prisec.gateway.store.Store;
+import org.ubipri.prisec.gateway.store.Takeover;
 import org.ubipri.prisec.internal.io.ProcessLock;
 
 /** No sequence number is handed out twice, whatever is restored, how, and how often. */
@@ -118,6 +123,8 @@ class RestoreTest extends StoreCase {
       }
     }
     for (int round = 0; round < 2; round++) {
+      // With it, the last round's export would have ended the backup's secret anyway.
+      Files.delete(home.endings());
       assertThat(restore().secretsRefused()).isTrue();
       assertThat(start().findBySenderId(lamp.credentials().senderId(), null)).isEmpty();
       assertThat(new Inspector(store, config()).diagnose(devices().get("lamp")).findings())
@@ -126,6 +133,75 @@ class RestoreTest extends StoreCase {
       Credentials fresh = export("lamp");
       assertThat(start().find("lamp")).contains(new Enrolment("lamp", fresh));
     }
+  }
+
+  private void moveToANewMachine() throws IOException {
+    store.close();
+    Path keys = home.keys();
+    home = new GatewayHome(folder.resolve("new machine"));
+    Files.createDirectories(home.folder());
+    Files.copy(keys, home.keys());
+  }
+
+  @Test
+  void onANewMachineTheOperatorsWordKeepsTheSecrets() throws IOException {
+    Credentials door = enrol("door");
+    Files.delete(backup);
+    Backups.write(home, backup, "test");
+    moveToANewMachine();
+    long before = SequenceClock.now();
+
+    Backups.Restored restored = Backups.restore(home, backup, "test", true);
+
+    store = Store.open(home);
+    Mirror mirror = start();
+    assertThat(mirror.find("door")).contains(new Enrolment("door", door));
+    assertThat(mirror.reserve(new Enrolment("door", door), 4)).isGreaterThanOrEqualTo(before);
+    // The lamp's counter has been driven minutes ahead of the clock, which so cannot cover it.
+    assertThat(mirror.find("lamp")).isEmpty();
+    assertThat(restored.aftermath()).isEqualTo(new Aftermath(1, 0, true));
+    Takeover.requireSomeoneToServe(store);
+  }
+
+  @Test
+  void withoutItTheGatewayIsNotReadyUntilItIsGiven() throws IOException {
+    Credentials door = enrol("door");
+    Files.delete(backup);
+    Backups.write(home, backup, "test");
+    moveToANewMachine();
+    Files.copy(backup, home.database());
+    store = Store.open(home);
+    start().close();
+    assertThatThrownBy(() -> Takeover.requireSomeoneToServe(store))
+        .hasMessageContaining("--old-gateway-is-gone");
+
+    DatabaseRecovery.run(store, "test", DatabaseRecovery.Means.TAKEOVER);
+
+    assertThat(start().find("door")).contains(new Enrolment("door", door));
+    Takeover.requireSomeoneToServe(store);
+  }
+
+  @Test
+  void nothingIsAcknowledgedOnceTheDatabaseHasBeenDeletedOrReplaced() throws IOException {
+    Mirror mirror = start();
+    Path moved = Files.move(home.database(), folder.resolve("moved.db"));
+
+    assertThatThrownBy(() -> enrol("door")).hasMessageContaining("deleted or replaced");
+    assertThatThrownBy(mirror::sync).hasMessageContaining("deleted or replaced");
+    Files.copy(moved, home.database());
+    assertThatThrownBy(() -> enrol("door")).hasMessageContaining("deleted or replaced");
+  }
+
+  @Test
+  void theNextBackupSweepsAwayWhatAKilledOneHasLeft() throws IOException {
+    String name = "unfinished-%d-" + UUID.randomUUID() + ".prisec-tmp";
+    Path dead = Files.copy(backup, folder.resolve(name.formatted(Integer.MAX_VALUE)));
+    Path living = Files.copy(backup, folder.resolve(name.formatted(ProcessHandle.current().pid())));
+
+    Backups.write(home, folder.resolve("next.db"), "test");
+
+    assertThat(dead).doesNotExist();
+    assertThat(living).exists();
   }
 
   @Test
@@ -176,7 +252,7 @@ class RestoreTest extends StoreCase {
   private Backups.Restored restore() {
     store.close();
     try {
-      return Backups.restore(home, backup, "test");
+      return Backups.restore(home, backup, "test", false);
     } finally {
       store = Store.open(home);
     }

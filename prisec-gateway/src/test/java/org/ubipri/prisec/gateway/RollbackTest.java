@@ -11,8 +11,10 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.ubipri.prisec.coap.context.Enrolment;
 import org.ubipri.prisec.error.UnavailableException;
-import org.ubipri.prisec.gateway.store.FleetRecovery;
+import org.ubipri.prisec.gateway.store.Aftermath;
+import org.ubipri.prisec.gateway.store.DatabaseRecovery;
 import org.ubipri.prisec.testkit.PostgresServer;
 
 /** A fleet's database goes back in time in each way that it can, and no number is used twice. */
@@ -95,11 +97,53 @@ class RollbackTest extends FleetCase {
     server.dump(database).run();
     Node fresh = node("new", a);
 
-    assertThatThrownBy(() -> FleetRecovery.run(fresh.store, "test", false))
+    assertThatThrownBy(() -> DatabaseRecovery.run(fresh.store, "test", DatabaseRecovery.Means.MARK))
         .hasMessageContaining("--without-mark");
-    FleetRecovery.run(fresh.store, "test", true);
+    DatabaseRecovery.run(fresh.store, "test", DatabaseRecovery.Means.REFUSAL);
 
     assertThat(fresh.start().mirror.find("lamp")).isEmpty();
+  }
+
+  @Test
+  void onNewMachinesTheOperatorsWordKeepsThem() throws IOException {
+    startOn(server.address());
+    Enrolment door = a.enrol("door");
+    server.dump(database).run();
+    Node fresh = node("new", a);
+
+    assertThatThrownBy(() -> DatabaseRecovery.run(fresh.store, "test", DatabaseRecovery.Means.MARK))
+        .hasMessageContaining("--old-gateway-is-gone");
+    Aftermath aftermath =
+        DatabaseRecovery.run(fresh.store, "test", DatabaseRecovery.Means.TAKEOVER).aftermath();
+
+    // The lamp's counter has been driven ahead of the clock, which so cannot cover it.
+    assertThat(aftermath).isEqualTo(new Aftermath(1, 0, true));
+    assertThat(fresh.start().mirror.find("door")).contains(door);
+    assertThat(fresh.mirror.find("lamp")).isEmpty();
+  }
+
+  @Test
+  void whatOneReplicaHasEndedAnotherEndsAgain() throws IOException {
+    startOn(server.address());
+    a.enrol("door");
+    Runnable restore = server.dump(database);
+    a.store.database().change(() -> a.store.devices().remove("door"));
+    Enrolment renewed = new Enrolment("lamp", StoreCase.export(a.store, "lamp"));
+    b.store.endings().follow();
+    restore.run();
+
+    Aftermath aftermath =
+        DatabaseRecovery.run(b.store, "test", DatabaseRecovery.Means.MARK).aftermath();
+
+    assertThat(aftermath).isEqualTo(new Aftermath(0, 2, false));
+    assertThat(b.store.devices().find("door")).isEmpty();
+    assertThat(b.store.vault().open(b.store.devices().find("lamp").orElseThrow()))
+        .isNotIn(lamp.credentials(), renewed.credentials());
+    assertThat(
+            DatabaseRecovery.run(a.store, "test", DatabaseRecovery.Means.MARK)
+                .aftermath()
+                .repeated())
+        .isZero();
   }
 
   @Test
@@ -167,8 +211,8 @@ class RollbackTest extends FleetCase {
     }
     assertThatThrownBy(a::start).hasMessageContaining("prisec gateway recover");
 
-    FleetRecovery.run(a.store, "test", false);
-    FleetRecovery.run(b.store, "test", false);
+    DatabaseRecovery.run(a.store, "test", DatabaseRecovery.Means.MARK);
+    DatabaseRecovery.run(b.store, "test", DatabaseRecovery.Means.MARK);
 
     a = restarted(a);
     b = restarted(b);

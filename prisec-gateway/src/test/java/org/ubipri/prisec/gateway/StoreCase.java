@@ -72,8 +72,7 @@ abstract class StoreCase {
 
   /** What a gateway does when it starts. */
   static Mirror start(Store store) {
-    store.keys().require();
-    store.counters().begin();
+    store.beginToServe();
     Mirror mirror = new Mirror(store);
     mirror.sync();
     return mirror;

@@ -15,7 +15,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.ubipri.prisec.coap.context.TenureStore.Ended;
 import org.ubipri.prisec.error.UnavailableException;
-import org.ubipri.prisec.gateway.store.FleetRecovery;
+import org.ubipri.prisec.gateway.store.DatabaseRecovery;
 
 /** What one replica may conclude about when another ran. */
 class TenuresTest extends FleetCase {
@@ -148,7 +148,7 @@ class TenuresTest extends FleetCase {
     assertThatThrownBy(() -> done(a.tenures().extend(1, TERM)))
         .hasCauseInstanceOf(UnavailableException.class);
 
-    FleetRecovery.run(b.store, "test", false);
+    DatabaseRecovery.run(b.store, "test", DatabaseRecovery.Means.MARK);
     done(b.start().tenures().begin(4, TERM));
 
     assertThatThrownBy(() -> done(a.tenures().begin(5, TERM)))

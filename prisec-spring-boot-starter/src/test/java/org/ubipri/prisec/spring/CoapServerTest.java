@@ -17,6 +17,7 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import org.eclipse.californium.core.CoapClient;
@@ -126,7 +127,9 @@ class CoapServerTest {
 
                 CompletableFuture<Void> stopped = CompletableFuture.runAsync(context::close);
                 assertThat(notice).succeedsWithin(20, TimeUnit.SECONDS);
-                assertThat(stopped).isNotDone();
+                assertThat(stopped.copy())
+                    .failsWithin(1, TimeUnit.SECONDS)
+                    .withThrowableOfType(TimeoutException.class);
                 running.respond(ResponseCode.CHANGED);
 
                 assertThat(codes.next()).isEqualTo(ResponseCode.CHANGED);

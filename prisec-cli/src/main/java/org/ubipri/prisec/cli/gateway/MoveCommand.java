@@ -3,6 +3,7 @@ package org.ubipri.prisec.cli.gateway;
 import org.ubipri.prisec.cli.support.Output;
 import org.ubipri.prisec.gateway.store.GatewayHome;
 import org.ubipri.prisec.gateway.store.Move;
+import org.ubipri.prisec.gateway.store.Takeover;
 import org.ubipri.prisec.internal.text.Text;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -30,7 +31,7 @@ final class MoveCommand implements Runnable {
                           DeviceText.count(moved.devices()), moved.database(), home.keys())));
           if (moved.secretsRefused()) {
             out.println(
-                "The high-water mark was missing, so the devices are refused. Run 'prisec device export --new'.");
+                "The high-water mark was missing, so the devices are refused. " + Takeover.ADVICE);
           }
           out.println(
               Text.printable(

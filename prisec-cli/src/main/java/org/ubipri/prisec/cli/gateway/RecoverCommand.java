@@ -1,14 +1,17 @@
 package org.ubipri.prisec.cli.gateway;
 
-import org.ubipri.prisec.gateway.store.FleetRecovery;
+import org.ubipri.prisec.error.InvalidInputException;
+import org.ubipri.prisec.gateway.store.DatabaseRecovery;
+import org.ubipri.prisec.gateway.store.DatabaseRecovery.Means;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** {@code prisec gateway recover}. */
 @Command(
     name = "recover",
     description =
-        "Make a PostgreSQL database safe again after a restore. Run it on each replica before any starts.",
+        "Make a database safe again after PostgreSQL's restore or a move to a new machine. Run it on each replica before any starts.",
     footer = "  prisec gateway recover")
 final class RecoverCommand extends StoreCommand {
   @Option(
@@ -17,17 +20,22 @@ final class RecoverCommand extends StoreCommand {
           "No replica's high-water mark is left: refuse each device until its next export.")
   private boolean withoutMark;
 
+  @Mixin private final TakeoverOption takeover = new TakeoverOption();
+
   @Override
   void run(Workspace workspace) {
-    FleetRecovery.Recovered recovered =
-        FleetRecovery.run(workspace.store(), Workspace.actor(), withoutMark);
-    report(
-        recovered,
-        (withoutMark
-                ? "The devices are refused. Run 'prisec device export --new'."
-                : "Raised the counters of "
-                    + DeviceText.count(recovered.devices())
-                    + " above this replica's mark.")
-            + " Repeat any block, rotation, removal or revocation that the database has lost, and start the replicas.");
+    if (withoutMark && takeover.isGiven()) {
+      throw new InvalidInputException(
+          "--without-mark refuses the secrets, and --old-gateway-is-gone keeps them. Give one.");
+    }
+    Means means = takeover.isGiven() ? Means.TAKEOVER : withoutMark ? Means.REFUSAL : Means.MARK;
+    DatabaseRecovery.Recovered recovered =
+        DatabaseRecovery.run(workspace.store(), Workspace.actor(), means);
+    output.print(
+        () -> Records.toJson(recovered),
+        out -> {
+          out.println("Recovered " + DeviceText.count(recovered.devices()) + ".");
+          takeover.linesFor(recovered.aftermath()).forEach(out::println);
+        });
   }
 }

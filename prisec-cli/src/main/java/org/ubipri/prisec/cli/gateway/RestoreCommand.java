@@ -13,27 +13,26 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "restore",
     description = "Replace the database with a backup. Stop the gateway first.",
-    footer = "  prisec gateway restore monday.db")
+    footer = {
+      "  prisec gateway restore monday.db",
+      "  prisec gateway restore monday.db --old-gateway-is-gone"
+    })
 final class RestoreCommand implements Runnable {
   @Mixin private final Output output = new Output();
+  @Mixin private final TakeoverOption takeover = new TakeoverOption();
 
   @Parameters(paramLabel = "FILE", description = "The backup.")
   private Path file = Path.of("");
 
   @Override
   public void run() {
-    Backups.Restored restored = Backups.restore(GatewayHome.locate(), file, Workspace.actor());
+    Backups.Restored restored =
+        Backups.restore(GatewayHome.locate(), file, Workspace.actor(), takeover.isGiven());
     output.print(
         () -> Records.toJson(restored),
         out -> {
-          out.println(
-              "Restored "
-                  + DeviceText.count(restored.devices())
-                  + ". Repeat any block, rotation, removal or revocation made since the backup.");
-          if (restored.secretsRefused()) {
-            out.println(
-                "The backup's high-water mark is not here, so the devices are refused. Run 'prisec device export --new'.");
-          }
+          out.println("Restored " + DeviceText.count(restored.devices()) + ".");
+          takeover.linesFor(restored.aftermath()).forEach(out::println);
           if (restored.replaced() != null) {
             out.println(Text.printable("The earlier database is now " + restored.replaced() + "."));
           }

@@ -4,6 +4,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.KeyChange;
 import org.ubipri.prisec.Keyring;
+import org.ubipri.prisec.cli.gateway.GatewayKeys;
 import org.ubipri.prisec.cli.support.JsonObject;
 import org.ubipri.prisec.cli.support.Output;
 import org.ubipri.prisec.cli.support.Table;
@@ -91,7 +92,8 @@ public final class KeysCommand {
 
   @Command(
       name = "retire",
-      description = "Delete a key. What it sealed will never open again.",
+      description =
+          "Delete a key. What it sealed will never open again. A key that a gateway's secrets need is refused.",
       footer = "  prisec keys retire --keys keys.json \"$id\"")
   static final class Retire extends Subcommand implements Runnable {
     @Parameters(paramLabel = "ID", description = "The key, as 'keys list' shows it.")
@@ -99,6 +101,7 @@ public final class KeysCommand {
 
     @Override
     public void run() {
+      GatewayKeys.requireUnused(keys.file(), id);
       print(Keyring.update(keys.file(), KeyChange.retire(id)), output);
     }
   }

@@ -14,6 +14,7 @@ import org.ubipri.prisec.gateway.fleet.Role;
 import org.ubipri.prisec.gateway.fleet.Secret;
 import org.ubipri.prisec.gateway.fleet.Standing;
 import org.ubipri.prisec.gateway.store.LastStart;
+import org.ubipri.prisec.gateway.store.Takeover;
 import org.ubipri.prisec.policy.AccessContext;
 import org.ubipri.prisec.policy.AccessLevel;
 import org.ubipri.prisec.policy.Environment;
@@ -58,7 +59,8 @@ record Findings(Device device, Standing standing, Activity activity, Policy poli
               "No device has its secret. Run 'prisec device export', and give it the files.");
       case UNSAFE ->
           Optional.of(
-              "Its secret is refused, because the database was restored without its high-water mark. Export it again.");
+              "Its secret is refused, because the database was restored without its high-water mark. "
+                  + Takeover.ADVICE);
     };
   }
 

@@ -17,16 +17,16 @@ import java.sql.Statement;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
-import java.util.UUID;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.error.InvalidInputException;
 import org.ubipri.prisec.error.UnavailableException;
-import org.ubipri.prisec.gateway.fleet.Device;
 import org.ubipri.prisec.internal.io.PrivateFiles;
 import org.ubipri.prisec.internal.io.ProcessLock;
+import org.ubipri.prisec.internal.lazy.Lazy;
 import org.ubipri.prisec.internal.text.Text;
 
-/** Copies an SQLite store out and back in. Neither the keys nor the high-water mark go with it. */
+/** Copies an SQLite store out and back in. The keys, the mark and the endings' file stay behind. */
 public final class Backups {
   private static final byte[] SQLITE_HEADER = "SQLite format 3\0".getBytes(UTF_8);
 
@@ -35,7 +35,8 @@ public final class Backups {
    *
    * @param replaced where the earlier database now lies, if there was one
    */
-  public record Restored(long devices, boolean secretsRefused, @Nullable Path replaced) {}
+  public record Restored(
+      long devices, boolean secretsRefused, @Nullable Path replaced, Aftermath aftermath) {}
 
   private Backups() {}
 
@@ -54,7 +55,7 @@ public final class Backups {
   }
 
   private static void write(Store store, Path file, String actor) {
-    Path draft = draftBeside(file);
+    Path draft = Drafts.beside(file);
     try {
       if (Files.exists(file)) {
         throw new InvalidInputException(
@@ -62,6 +63,7 @@ public final class Backups {
       }
       // So that the backup names a mark, even if no gateway has run yet.
       store.counters().ensureMark();
+      store.endings().ensureFile();
       PrivateFiles.create(draft, new byte[0]);
       store.database().execute("VACUUM INTO ?", draft.toString());
       sync(draft);
@@ -70,34 +72,39 @@ public final class Backups {
     } catch (IOException e) {
       throw PrivateFiles.failure("write", file, e);
     } finally {
-      deleteDraft(draft);
+      Drafts.delete(draft);
     }
     store.database().change(() -> store.audit().admin(actor, null, "Wrote a backup"));
   }
 
-  /** Replaces the database, once the backup has proved whole and its secrets have opened. */
+  /**
+   * Replaces the database, once the backup has proved whole and its secrets have opened.
+   *
+   * @param takeOver the operator's word that no other gateway serves its secrets any more
+   */
   @SuppressWarnings("try") // The lock is only held.
-  public static Restored restore(GatewayHome home, Path backup, String actor) {
+  public static Restored restore(GatewayHome home, Path backup, String actor, boolean takeOver) {
     requireSqlite(home, "Restore it with pg_restore, and then run 'prisec gateway recover'.");
-    Path draft = draftBeside(home.database());
+    Path draft = Drafts.beside(home.database());
     try (ProcessLock lock = home.lock()) {
       copy(backup, draft);
       long devices;
-      SoleCounters.Recovery recovery;
+      Aftermath aftermath;
       try (Store store = Store.open(home, new Sqlite(draft))) {
         devices = check(store, backup);
-        recovery = ((SoleCounters) store.counters()).recover();
+        aftermath = DatabaseRecovery.ofSole(store, actor, takeOver);
+        Resealing.run(store, actor);
         store.database().change(() -> store.audit().admin(actor, null, "Restored a backup"));
         store.database().execute("PRAGMA journal_mode = WAL");
       }
       Path replaced = setAside(home.database(), Location.REPLACED);
       Files.move(draft, home.database(), StandardCopyOption.ATOMIC_MOVE);
       sync(home.folder());
-      return new Restored(devices, recovery == SoleCounters.Recovery.SECRETS_REFUSED, replaced);
+      return new Restored(devices, aftermath.refused() > 0, replaced, aftermath);
     } catch (IOException e) {
       throw PrivateFiles.failure("restore", backup, e);
     } finally {
-      deleteDraft(draft);
+      Drafts.delete(draft);
     }
   }
 
@@ -132,16 +139,14 @@ public final class Backups {
   }
 
   private static long check(Store store, Path backup) {
-    List<Device> devices = store.devices().page(null, "", Integer.MAX_VALUE);
-    if (!devices.isEmpty()) {
-      try {
-        devices.forEach(store.vault()::open);
-      } catch (UnavailableException e) {
-        throw new UnavailableException(
-            Text.printable(backup + " was not restored. ") + e.getMessage(), e);
-      }
+    Supplier<Vault> vault = new Lazy<>(store::vault);
+    try {
+      store.devices().forEach(device -> vault.get().open(device));
+    } catch (UnavailableException e) {
+      throw new UnavailableException(
+          Text.printable(backup + " was not restored. ") + e.getMessage(), e);
     }
-    return devices.size();
+    return store.devices().count();
   }
 
   /** Moves the log too: SQLite would play it into the restored file. */
@@ -159,16 +164,6 @@ public final class Backups {
   private static InvalidInputException notABackup(Path file, String cause) {
     return new InvalidInputException(
         Text.printable(file + " is not a gateway's backup: " + cause + "."));
-  }
-
-  private static Path draftBeside(Path file) {
-    return file.toAbsolutePath().resolveSibling("." + UUID.randomUUID() + ".prisec-tmp");
-  }
-
-  private static void deleteDraft(Path draft) {
-    if (Files.exists(draft)) {
-      PrivateFiles.delete(draft);
-    }
   }
 
   private static void sync(Path path) throws IOException {

@@ -37,6 +37,18 @@ public final class Changes {
             kind.name()));
   }
 
+  /** Notes the devices that a WHERE clause picks, however many they are. */
+  void noteDevices(String where, Object... values) {
+    database.update(
+        """
+        INSERT INTO changes (kind, name, revision)
+        SELECT 'DEVICE', id, (SELECT revision FROM state) FROM devices %s
+        ON CONFLICT (kind, name) DO UPDATE SET revision = excluded.revision
+        """
+            .formatted(where),
+        values);
+  }
+
   void note(Kind kind, Collection<String> names) {
     long revision = revision();
     database.updateEach(

@@ -23,6 +23,7 @@ import org.springframework.jdbc.core.RowCallbackHandler;
 import org.springframework.jdbc.core.RowMapper;
 import org.springframework.jdbc.support.JdbcTransactionManager;
 import org.springframework.transaction.TransactionException;
+import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.transaction.support.TransactionTemplate;
 import org.ubipri.prisec.error.UnavailableException;
@@ -42,6 +43,8 @@ public final class Database implements AutoCloseable {
   /** Writers hold a connection while they wait for the lock, and must leave some for devices. */
   private final Semaphore writers;
 
+  private volatile Runnable guard = () -> {};
+
   private Database(Engine engine) {
     this.engine = engine;
     this.writers = new Semaphore(engine.maxWriters(), true);
@@ -57,6 +60,7 @@ public final class Database implements AutoCloseable {
       if (database.guarded(database::version) != engine.schemaVersion()) {
         database.guarded(database::migrate);
       }
+      database.guard = engine.guardOfFile();
       return database;
     } catch (RuntimeException e) {
       database.close();
@@ -145,6 +149,19 @@ public final class Database implements AutoCloseable {
     } else {
       change(changes);
     }
+  }
+
+  /**
+   * Runs once the current transaction has committed. If it throws, so does the transaction's call.
+   */
+  void afterCommit(Runnable action) {
+    TransactionSynchronizationManager.registerSynchronization(
+        new TransactionSynchronization() {
+          @Override
+          public void afterCommit() {
+            action.run();
+          }
+        });
   }
 
   /** Call it in a transaction that computes for seconds between its statements. */
@@ -238,6 +255,7 @@ public final class Database implements AutoCloseable {
 
   /** Fails with only the driver's words, since Spring's would repeat the statement. */
   private <T> T guarded(Supplier<T> work) {
+    guard.run();
     try {
       return work.get();
     } catch (DataAccessException

@@ -3,11 +3,14 @@ package org.ubipri.prisec.gateway.store;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -60,10 +63,12 @@ public final class DeviceTable {
 
   private final Database database;
   private final Changes changes;
+  private final Endings endings;
 
-  DeviceTable(Database database, Changes changes) {
+  DeviceTable(Database database, Changes changes, Endings endings) {
     this.database = database;
     this.changes = changes;
+    this.endings = endings;
   }
 
   public Optional<Device> find(String id) {
@@ -85,6 +90,15 @@ public final class DeviceTable {
             owner,
             after,
             limit);
+  }
+
+  /** In order of their ids, and a page at a time. */
+  void forEach(Consumer<Device> action) {
+    List<Device> page = page(null, "", IDS_AT_ONCE);
+    while (!page.isEmpty()) {
+      page.forEach(action);
+      page = page(null, page.get(page.size() - 1).id(), IDS_AT_ONCE);
+    }
   }
 
   /** Reads a few at a time, since there may be very many. An unknown id is skipped. */
@@ -118,8 +132,21 @@ public final class DeviceTable {
 
   /** Adds devices, or replaces those with the same ids. */
   public void save(Collection<Device> devices) {
+    recordEndings(devices);
     database.updateEach(SAVE, devices, DeviceTable::valuesOf);
     changes.note(Changes.Kind.DEVICE, devices.stream().map(Device::id).toList());
+  }
+
+  /** Here, so that no way of changing a device can leave them out. */
+  private void recordEndings(Collection<Device> devices) {
+    Map<String, Device> after = new HashMap<>();
+    devices.forEach(it -> after.put(it.id(), it));
+    long now = System.currentTimeMillis();
+    List<Ending> ended = new ArrayList<>();
+    forEachOf(
+        List.copyOf(after.keySet()),
+        before -> ended.addAll(Ending.between(before, after.get(before.id()), now)));
+    endings.record(ended);
   }
 
   /** Saves a device whose secret has never been used, and so counts from zero. */
@@ -135,17 +162,36 @@ public final class DeviceTable {
 
   /** For when nobody knows which numbers they have used. Returns how many devices had one. */
   int refuseEverySecret() {
-    List<String> ids =
-        database.list(
-            "UPDATE devices SET secret_state = ? WHERE secret_state = ? RETURNING id",
-            (row, n) -> row.getString(1),
-            Secret.State.UNSAFE.name(),
-            Secret.State.EXPORTED.name());
-    changes.note(Changes.Kind.DEVICE, ids);
-    return ids.size();
+    return refuseSecretsAbove(-1);
+  }
+
+  int refuseSecretsAbove(long counter) {
+    return changeState(Secret.State.EXPORTED, Secret.State.UNSAFE, "> ?", counter);
+  }
+
+  void acceptSecretsUpTo(long counter) {
+    changeState(Secret.State.UNSAFE, Secret.State.EXPORTED, "<= ?", counter);
+  }
+
+  private int changeState(Secret.State from, Secret.State to, String comparison, long counter) {
+    String which = " WHERE secret_state = ? AND next_sequence_number " + comparison;
+    changes.noteDevices(which, from.name(), counter);
+    return database.update(
+        "UPDATE devices SET secret_state = ?" + which, to.name(), from.name(), counter);
+  }
+
+  long countRefused() {
+    return database.number("SELECT count(*) FROM devices WHERE secret_state = 'UNSAFE'");
+  }
+
+  boolean areAllRefused() {
+    String any = "SELECT id FROM devices WHERE secret_state = '%s' LIMIT 1";
+    return database.first(any.formatted(Secret.State.UNSAFE.name()), (row, n) -> true).isPresent()
+        && database.first(any.formatted(Secret.State.EXPORTED.name()), (row, n) -> true).isEmpty();
   }
 
   public void remove(String id) {
+    find(id).ifPresent(it -> endings.record(Ending.between(it, null, 0)));
     database.update("DELETE FROM activity WHERE device = ?", id);
     database.update("DELETE FROM devices WHERE id = ?", id);
     changes.note(Changes.Kind.DEVICE, List.of(id));

@@ -32,6 +32,11 @@ sealed interface Engine permits Sqlite, Postgres {
   /** Prepares for a migration and runs it, with no other process doing the same. */
   void setUp(JdbcTemplate jdbc, Runnable migration);
 
+  /** Returns a check that fails once the database is not the one that is there now. */
+  default Runnable guardOfFile() {
+    return () -> {};
+  }
+
   /** Makes a new transaction see one state throughout. */
   default void beginRead(JdbcTemplate jdbc) {}
 

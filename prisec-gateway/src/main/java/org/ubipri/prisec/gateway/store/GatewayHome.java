@@ -1,9 +1,12 @@
 package org.ubipri.prisec.gateway.store;
 
+import java.nio.file.Files;
 import java.nio.file.Path;
+import org.ubipri.prisec.error.UnavailableException;
 import org.ubipri.prisec.internal.io.Home;
 import org.ubipri.prisec.internal.io.PrivateFiles;
 import org.ubipri.prisec.internal.io.ProcessLock;
+import org.ubipri.prisec.internal.text.Text;
 
 /** The files of one gateway, under {@code $PRISEC_HOME}. */
 public record GatewayHome(Path root) {
@@ -35,6 +38,10 @@ public record GatewayHome(Path root) {
     return folder().resolve("marks");
   }
 
+  public Path endings() {
+    return folder().resolve("ended.db");
+  }
+
   public Path runs() {
     return folder().resolve("runs");
   }
@@ -46,6 +53,18 @@ public record GatewayHome(Path root) {
   /** Held by a running gateway and by a restore, since one process owns the base contexts. */
   public ProcessLock lock() {
     PrivateFiles.createFolder(folder());
-    return ProcessLock.take(folder().resolve("gateway.lock"), folder());
+    return ProcessLock.take(lockFile(), folder());
+  }
+
+  /** For a gateway that runs: fails if its folder has gone, and the lock with it. */
+  public void requirePresent() {
+    if (!Files.exists(lockFile())) {
+      throw new UnavailableException(
+          Text.printable(folder() + " has been deleted or emptied. Start the gateway again."));
+    }
+  }
+
+  private Path lockFile() {
+    return folder().resolve("gateway.lock");
   }
 }

@@ -3,13 +3,18 @@ package org.ubipri.prisec.gateway.store;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
+import org.slf4j.LoggerFactory;
 import org.ubipri.prisec.KeyChange;
 import org.ubipri.prisec.Keyring;
 import org.ubipri.prisec.error.InvalidInputException;
 import org.ubipri.prisec.error.UnavailableException;
+import org.ubipri.prisec.gateway.fleet.AuditEvent;
 import org.ubipri.prisec.gateway.fleet.Device;
 import org.ubipri.prisec.gateway.fleet.Replica;
 import org.ubipri.prisec.internal.text.Text;
@@ -20,6 +25,7 @@ import org.ubipri.prisec.internal.text.Text;
  */
 public final class Keys {
   private static final int SAMPLE = 10;
+  private static final int NAMED = 3;
 
   /** Long enough for every replica to report twice, in case they share the file. */
   private static final Duration REPORT_TIME = Duration.ofSeconds(3);
@@ -91,9 +97,8 @@ public final class Keys {
    */
   public Rotation rotate(String actor) {
     if (!store.isShared()) {
-      String key = database.write(() -> reseal(actor, KeyChange.rotate()));
-      // The log and the main file still hold pages from before.
-      database.execute("PRAGMA wal_checkpoint(TRUNCATE)");
+      String key = database.write(() -> sealWith(KeyChange.rotate()));
+      Resealing.run(store, actor);
       return new Rotation(key, List.of());
     }
     String key = database.write(this::nextKey);
@@ -104,13 +109,58 @@ public final class Keys {
       lacking = replicasWithout(key);
     }
     if (lacking.isEmpty()) {
-      database.change(
-          () ->
-              database.update(
-                  "UPDATE fleet SET key_id = ?, next_key_id = NULL",
-                  reseal(actor, KeyChange.rotateTo(key))));
+      database.change(() -> sealWith(KeyChange.rotateTo(key)));
+      Resealing.run(store, actor);
     }
     return new Rotation(key, lacking);
+  }
+
+  /**
+   * For a gateway that starts: finishes a rotation that was cut short, or that a restore has
+   * undone. A fleet's new key waits until every listed replica has it.
+   */
+  public void finishRotation() {
+    database.change(
+        () ->
+            fleetKey("next_key_id")
+                .filter(key -> ids().contains(key) && mayBeUsed(key))
+                .ifPresent(key -> sealWith(KeyChange.rotateTo(key))));
+    try {
+      Resealing.run(store, AuditEvent.GATEWAY);
+    } catch (UnavailableException e) {
+      // One damaged row shuts out its own device, and not the fleet.
+      LoggerFactory.getLogger(Keys.class)
+          .warn("Not every secret could be sealed anew. {}", e.getMessage());
+    }
+  }
+
+  private boolean mayBeUsed(String key) {
+    return Keyring.load(file).sealingKeyId().equals(key)
+        || store.replicas().stream().allMatch(it -> it.keys().contains(key));
+  }
+
+  /** Fails if retiring the key would leave a secret that never opens again. */
+  public void requireUnused(String key) {
+    if (Stream.of("key_id", "next_key_id").map(this::fleetKey).anyMatch(Optional.of(key)::equals)) {
+      throw new InvalidInputException(
+          "The replicas seal with key %s, or are about to. Run 'prisec gateway rotate-key' first."
+              .formatted(key));
+    }
+    List<String> some = new ArrayList<>();
+    AtomicLong count = new AtomicLong();
+    store
+        .devices()
+        .forEach(
+            device -> {
+              if (Vault.keyOf(device.secret()).equals(key) && count.incrementAndGet() <= NAMED) {
+                some.add(Text.quote(device.id()));
+              }
+            });
+    if (count.get() > 0) {
+      throw new InvalidInputException(
+          "Key %s still seals the secrets of %d of the gateway's devices, such as %s. Start the gateway, or run 'prisec gateway rotate-key', to seal them anew."
+              .formatted(key, count.get(), String.join(", ", some)));
+    }
   }
 
   private String nextKey() {
@@ -132,21 +182,14 @@ public final class Keys {
         .toList();
   }
 
-  private String reseal(String actor, KeyChange change) {
+  /** Call it inside a write, so that no secret is sealed under the old key after it. */
+  private String sealWith(KeyChange change) {
     vault();
-    Keyring keys = Keyring.update(file, change);
-    Vault vault = new Vault(file, keys);
-    database.updateEach(
-        "UPDATE devices SET sealed_secret = ? WHERE id = ?",
-        store.devices().page(null, "", Integer.MAX_VALUE),
-        it ->
-            List.of(
-                vault
-                    .seal(it.id(), vault.open(it), it.secret().state(), it.secret().since())
-                    .sealed(),
-                it.id()));
-    store.audit().admin(actor, null, "Sealed every secret under key " + keys.sealingKeyId());
-    return keys.sealingKeyId();
+    String key = Keyring.update(file, change).sealingKeyId();
+    if (store.isShared()) {
+      database.update("UPDATE fleet SET key_id = ?, next_key_id = NULL", key);
+    }
+    return key;
   }
 
   private Optional<String> fleetKey(String column) {

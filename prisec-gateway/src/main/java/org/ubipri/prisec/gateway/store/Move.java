@@ -26,6 +26,7 @@ public final class Move {
       List.of(
           "devices",
           "changes",
+          "endings",
           "roles",
           "inbox",
           "activity",
@@ -60,7 +61,8 @@ public final class Move {
         from.keys().require();
         SoleCounters counters = (SoleCounters) from.counters();
         if (!isInUse(to) || !versionOf(from.database()).equals(versionOf(to.database()))) {
-          refused = counters.recover() == SoleCounters.Recovery.SECRETS_REFUSED;
+          refused = counters.recover();
+          LostChanges.repeat(from, actor);
           from.database().change(() -> to.database().change(() -> copy(from, to, actor)));
         }
         // The file and its backups must never serve these secrets again.

@@ -36,7 +36,7 @@ record Postgres(PostgresAddress address, Duration maxPause) implements Engine {
 
   @Override
   public int schemaVersion() {
-    return 4;
+    return 8;
   }
 
   @Override

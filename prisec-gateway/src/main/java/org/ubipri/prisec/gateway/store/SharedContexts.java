@@ -131,6 +131,16 @@ public final class SharedContexts implements Counters {
     return results;
   }
 
+  /** Copies counters that high to their devices' rows. */
+  void noteCountersAbove(long limit) {
+    database.update(
+        """
+        UPDATE devices SET next_sequence_number = next_number FROM contexts
+        WHERE device = id AND contexts.secret_since = devices.secret_since AND next_number > ?
+        """,
+        limit);
+  }
+
   /**
    * Forgets the contexts of secrets that are gone. It waits an hour, since a statement that still
    * saw the secret would start its counter again.

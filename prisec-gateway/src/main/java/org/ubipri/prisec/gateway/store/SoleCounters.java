@@ -13,6 +13,7 @@ import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -26,15 +27,6 @@ import org.ubipri.prisec.internal.io.PrivateFiles;
 /** The counters of a gateway that has its database to itself. */
 final class SoleCounters implements Counters {
   private static final Logger LOG = LoggerFactory.getLogger(SoleCounters.class);
-
-  /** What had to be done before the stored counters could be trusted. */
-  enum Recovery {
-    NONE,
-    /** The database was older than the mark, and every counter now lies above that. */
-    RAISED,
-    /** The mark is gone, so every device needs a new export. */
-    SECRETS_REFUSED
-  }
 
   private final Database database;
   private final DeviceTable devices;
@@ -57,30 +49,54 @@ final class SoleCounters implements Counters {
   @Override
   public void begin() {
     floor = SequenceClock.now();
-    recover();
+    if (recover()) {
+      LOG.warn(
+          "The database's high-water mark is missing from {}, so its secrets are refused.", folder);
+    }
   }
 
-  Recovery recover() {
-    return inTurn(Engine.LOCK_PATIENCE, () -> database.write(this::compareWithMark));
+  /** Returns whether the mark was lost, in which case every secret is now refused. */
+  boolean recover() {
+    return recover(
+        lost -> {
+          if (lost) {
+            refuseEverySecret();
+          }
+        });
   }
 
-  private Recovery compareWithMark() {
+  /** The same, but {@code judge} refuses secrets, in the transaction that begins a new mark. */
+  boolean recover(Consumer<Boolean> judge) {
+    return inTurn(
+        Engine.LOCK_PATIENCE,
+        () ->
+            database.write(
+                () -> {
+                  boolean lost = compareWithMark();
+                  judge.accept(lost);
+                  return lost;
+                }));
+  }
+
+  /** Returns whether the mark was lost. */
+  private boolean compareWithMark() {
     unwritten = null;
     Optional<String> id = markId();
     Optional<HighWaterMark> mark = id.map(this::fileOf).flatMap(HighWaterMark::read);
     if (mark.isEmpty()) {
-      return startNewMark(id.isPresent());
+      startNewMark();
+      return id.isPresent();
     }
     file = fileOf(id.get());
     above = mark.get().above();
     if (database.update(
             "UPDATE state SET mark_stamp = ?1 WHERE mark_stamp <> ?1", mark.get().stamp())
-        == 0) {
-      return Recovery.NONE;
+        > 0) {
+      devices.raiseCounters(above);
+      audit.admin(
+          AuditEvent.GATEWAY, null, "Raised every counter to the high-water mark, " + above);
     }
-    devices.raiseCounters(above);
-    audit.admin(AuditEvent.GATEWAY, null, "Raised every counter to the high-water mark, " + above);
-    return Recovery.RAISED;
+    return false;
   }
 
   /** This alone needs no lock on the home. */
@@ -89,7 +105,7 @@ final class SoleCounters implements Counters {
     if (markId().isEmpty()) {
       inTurn(
           Engine.LOCK_PATIENCE,
-          () -> database.write(() -> markId().isPresent() ? Recovery.NONE : startNewMark(false)));
+          () -> database.write(() -> markId().isEmpty() && compareWithMark()));
     }
   }
 
@@ -99,25 +115,19 @@ final class SoleCounters implements Counters {
   }
 
   /** Under a new id, so that the same backup restored again still finds no mark. */
-  private Recovery startNewMark(boolean wasLost) {
+  private void startNewMark() {
     String id = UUID.randomUUID().toString();
     file = fileOf(id);
     above = 0;
     new HighWaterMark(above, id).write(file);
     database.update("UPDATE state SET mark_id = ?1, mark_stamp = ?1", id);
-    if (!wasLost) {
-      return Recovery.NONE;
-    }
-    refuseEverySecret();
-    return Recovery.SECRETS_REFUSED;
   }
 
   private void refuseEverySecret() {
     String message =
-        "The database's high-water mark is missing from %s, so %d devices are refused until they are exported again."
+        "The database's high-water mark is missing from %s, so %d devices are refused."
             .formatted(folder, devices.refuseEverySecret());
     audit.admin(AuditEvent.GATEWAY, null, message);
-    LOG.warn("{}", message);
   }
 
   /** After this, neither the database nor a backup of it can serve the secrets that it has. */

@@ -1,12 +1,17 @@
 package org.ubipri.prisec.gateway.store;
 
 import com.zaxxer.hikari.HikariDataSource;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.Objects;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.sqlite.SQLiteConfig;
 import org.sqlite.SQLiteDataSource;
+import org.ubipri.prisec.error.UnavailableException;
 import org.ubipri.prisec.internal.io.PrivateFiles;
+import org.ubipri.prisec.internal.text.Text;
 
 /** One gateway's file. Several processes may use it at once, and every commit is durable. */
 record Sqlite(Path file) implements Engine {
@@ -29,7 +34,7 @@ record Sqlite(Path file) implements Engine {
 
   @Override
   public int schemaVersion() {
-    return 3;
+    return 8;
   }
 
   @Override
@@ -56,6 +61,29 @@ record Sqlite(Path file) implements Engine {
   @Override
   public boolean writesSideBySide() {
     return false;
+  }
+
+  /** SQLite goes on writing to a file that has been deleted, or has another in its place. */
+  @Override
+  public Runnable guardOfFile() {
+    Object identity = identity();
+    return () -> {
+      if (!identity().equals(identity)) {
+        throw new UnavailableException(
+            Text.printable(
+                "The database %s has been deleted or replaced, so nothing can be stored. Stop the gateway, and restore a backup."
+                    .formatted(file)));
+      }
+    };
+  }
+
+  private Object identity() {
+    try {
+      Object key = Files.readAttributes(file, BasicFileAttributes.class).fileKey();
+      return Objects.requireNonNullElse(key, file);
+    } catch (IOException e) {
+      return e;
+    }
   }
 
   @Override

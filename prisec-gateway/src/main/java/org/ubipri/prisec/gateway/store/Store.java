@@ -11,6 +11,7 @@ public record Store(
     GatewayHome home,
     Database database,
     Changes changes,
+    Endings endings,
     DeviceTable devices,
     RoleTable roles,
     InboxTable inbox,
@@ -34,23 +35,34 @@ public record Store(
   static Store open(GatewayHome home, Engine engine) {
     Database database = Database.open(engine);
     Changes changes = new Changes(database);
-    DeviceTable devices = new DeviceTable(database, changes);
+    Endings endings = new Endings(database, changes, home);
+    DeviceTable devices = new DeviceTable(database, changes, endings);
     AuditTable audit = new AuditTable(database);
     return new Store(
         home,
         database,
         changes,
+        endings,
         devices,
         new RoleTable(database, changes),
         new InboxTable(database, changes),
         new ActivityTable(database),
         audit,
-        new TokenTable(database, changes),
+        new TokenTable(database, changes, endings),
         new PolicyTable(database, changes),
         engine instanceof Postgres
             ? new SharedContexts(
                 database, new Membership(database, new ReplicaTable(database), audit, home))
             : new SoleCounters(database, devices, audit, home.marks()));
+  }
+
+  /** Readies it for a gateway that starts, and that holds the home's lock. */
+  public void beginToServe() {
+    keys().require();
+    counters.begin();
+    LostChanges.repeatAtStart(this);
+    keys().finishRotation();
+    Drafts.sweep(home.folder());
   }
 
   /** Whether it is a fleet's, in PostgreSQL. */

@@ -10,10 +10,12 @@ import org.ubipri.prisec.gateway.fleet.Token;
 public final class TokenTable {
   private final Database database;
   private final Changes changes;
+  private final Endings endings;
 
-  TokenTable(Database database, Changes changes) {
+  TokenTable(Database database, Changes changes, Endings endings) {
     this.database = database;
     this.changes = changes;
+    this.endings = endings;
   }
 
   /** In order of their names. */
@@ -49,6 +51,12 @@ public final class TokenTable {
 
   public boolean remove(String name) {
     changes.note(Changes.Kind.TOKEN, List.of(name));
-    return database.update("DELETE FROM tokens WHERE name = ?", name) > 0;
+    List<Ending> revoked =
+        database.list(
+            "DELETE FROM tokens WHERE name = ? RETURNING sha256",
+            (row, n) -> new Ending(Ending.Kind.TOKEN, row.getString(1), 0, true),
+            name);
+    endings.record(revoked);
+    return !revoked.isEmpty();
   }
 }

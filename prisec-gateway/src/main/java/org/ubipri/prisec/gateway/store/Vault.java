@@ -8,6 +8,7 @@ import java.util.Base64;
 import java.util.HexFormat;
 import org.ubipri.prisec.Keyring;
 import org.ubipri.prisec.Prisec;
+import org.ubipri.prisec.SealedHeader;
 import org.ubipri.prisec.Sealer;
 import org.ubipri.prisec.cipher.Cipher;
 import org.ubipri.prisec.cipher.NativeMode;
@@ -42,6 +43,19 @@ public final class Vault {
         sealer.seal(credentials.masterSecret(), binding(device, credentials.cipher(), senderId));
     return new Secret(
         credentials.cipher(), senderId, Base64.getEncoder().encodeToString(sealed), state, since);
+  }
+
+  String sealingKey() {
+    return sealingKey;
+  }
+
+  /** The id of the key that a secret is sealed under; empty if it is damaged. */
+  static String keyOf(Secret secret) {
+    try {
+      return SealedHeader.of(Base64.getDecoder().decode(secret.sealed())).keyId();
+    } catch (CannotOpenException | IllegalArgumentException e) {
+      return "";
+    }
   }
 
   /** False if the keys were rotated between the two. */

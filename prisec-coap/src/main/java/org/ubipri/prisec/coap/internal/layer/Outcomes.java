@@ -13,6 +13,7 @@ import org.ubipri.prisec.coap.internal.oscore.ReplayWindow;
 import org.ubipri.prisec.coap.internal.session.Finding;
 import org.ubipri.prisec.coap.internal.session.Handover;
 import org.ubipri.prisec.coap.internal.session.ServerGrant;
+import org.ubipri.prisec.coap.internal.session.Session;
 import org.ubipri.prisec.coap.internal.session.Succession;
 
 /**
@@ -36,12 +37,14 @@ final class Outcomes {
   /** One request, from its acceptance to its reply. */
   final class Outcome {
     private final Key key;
+    private final boolean isKept;
     private final long since = ClockUtil.nanoRealtime();
     private @Nullable Finding finding;
     private @Nullable CompletableFuture<Finding> inquiry;
 
-    private Outcome(Key key) {
+    private Outcome(Key key, boolean isKept) {
       this.key = key;
+      this.isKept = isKept;
     }
 
     /** Only the first call counts. Returns whether an inquiry has taken the reply over. */
@@ -54,7 +57,9 @@ final class Outcomes {
         finding = result;
         waiting = inquiry;
       }
-      keep(key, result);
+      if (isKept) {
+        keep(key, result);
+      }
       running.remove(key);
       return waiting != null && waiting.complete(result);
     }
@@ -85,7 +90,15 @@ final class Outcomes {
 
   /** Call it under the grant's monitor, in one step with the replay window's acceptance. */
   Outcome open(ServerGrant grant, long number) {
-    Outcome outcome = new Outcome(new Key(grant.owner(), new RequestId(grant.name(), number)));
+    return start(new Outcome(new Key(grant.owner(), new RequestId(grant.name(), number)), true));
+  }
+
+  /** For a request that nobody can ask about, but that a stop waits for all the same. */
+  Outcome openUnnamed(Session session, long number) {
+    return start(new Outcome(new Key(session, new RequestId(0, number)), false));
+  }
+
+  private Outcome start(Outcome outcome) {
     if (running.size() < MAX_IN_ALL) {
       running.put(outcome.key, outcome);
     }

@@ -155,7 +155,12 @@ final class ServingLayer extends AbstractLayer {
   private Freshness accept(Arrival arrival, boolean hasEffect) {
     Outcomes outcomes = hasEffect ? side.outcomes() : null;
     if (outcomes == null || !(arrival.session() instanceof ServerGrant grant) || !grant.isNamed()) {
-      return arrival.session().echo().accept(arrival.binding());
+      Freshness freshness = arrival.session().echo().accept(arrival.binding());
+      if (outcomes != null && freshness != Freshness.REPLAY) {
+        arrival.reportTo(
+            outcomes.openUnnamed(arrival.session(), arrival.binding().sequenceNumber()));
+      }
+      return freshness;
     }
     synchronized (grant) {
       Freshness freshness = grant.echo().accept(arrival.binding());

@@ -1,0 +1,180 @@
+package org.ubipri.prisec.gateway;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.DisabledIf;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.ubipri.prisec.coap.context.Credentials;
+import org.ubipri.prisec.coap.context.Enrolment;
+import org.ubipri.prisec.gateway.admin.Tokens;
+import org.ubipri.prisec.gateway.fleet.Device;
+import org.ubipri.prisec.gateway.fleet.Report;
+import org.ubipri.prisec.gateway.fleet.Secret;
+import org.ubipri.prisec.gateway.fleet.Token;
+import org.ubipri.prisec.gateway.fleet.Whereabouts;
+import org.ubipri.prisec.gateway.store.Aftermath;
+import org.ubipri.prisec.gateway.store.Backups;
+import org.ubipri.prisec.gateway.store.Store;
+import org.ubipri.prisec.policy.AccessLevel;
+import org.ubipri.prisec.policy.Environment;
+
+/** What has ended access stays in force when the database goes back in time. */
+@DisabledIf(value = TestDatabase.IS_SHARED, disabledReason = "RollbackTest is its counterpart")
+class EndedAccessTest extends StoreCase {
+  private static final Report BLOCKED =
+      new Report(AccessLevel.BLOCKED, Environment.RESTRICTED, null, true);
+  private static final List<String> DEVICES =
+      List.of("kept", "rotated", "exported", "removed", "blocked", "owned", "pushed", "reported");
+
+  private Path backup;
+  private Credentials kept;
+
+  @BeforeEach
+  void backUp() {
+    kept = enrol("kept");
+    DEVICES.stream().skip(1).forEach(this::enrol);
+    new Tokens(store).create("test", "kept", Token.Scope.ADMIN);
+    new Tokens(store).create("test", "revoked", Token.Scope.ADMIN);
+    backup = folder.resolve("backup.db");
+    Backups.write(home, backup, "test");
+  }
+
+  private void change(String id, UnaryOperator<Whereabouts> change) {
+    Device device = devices().get(id);
+    store
+        .database()
+        .change(
+            () -> store.devices().save(List.of(device.with(change.apply(device.whereabouts())))));
+  }
+
+  private Whereabouts whereaboutsOf(String id) {
+    return devices().get(id).whereabouts();
+  }
+
+  private void endEverything() {
+    devices().rotate("test", "rotated", null);
+    export("exported");
+    devices().remove("test", "removed");
+    change("blocked", it -> it.withLevel(AccessLevel.BLOCKED, false));
+    change("owned", it -> it.withLevel(AccessLevel.BLOCKED, true));
+    change("pushed", it -> it.withPushed(BLOCKED));
+    change("reported", it -> it.withLearnt(BLOCKED));
+    new Tokens(store).revoke("test", "revoked");
+  }
+
+  private Aftermath restore() {
+    store.close();
+    try {
+      return Backups.restore(home, backup, "test", false).aftermath();
+    } finally {
+      store = Store.open(home);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void eachKindStaysEndedHoweverOftenTheDatabaseGoesBack(boolean byHand) throws IOException {
+    endEverything();
+
+    for (int round = 0; round < 2; round++) {
+      if (byHand) {
+        store.close();
+        Files.copy(backup, home.database(), StandardCopyOption.REPLACE_EXISTING);
+        store = Store.open(home);
+        start().close();
+      } else {
+        assertThat(restore()).isEqualTo(new Aftermath(0, 8, false));
+      }
+
+      assertThat(new Enrolment("kept", store.vault().open(devices().get("kept"))))
+          .isEqualTo(new Enrolment("kept", kept));
+      assertThat(List.of("rotated", "exported"))
+          .allMatch(id -> devices().get(id).secret().state() == Secret.State.NOT_EXPORTED);
+      assertThat(store.devices().find("removed")).isEmpty();
+      assertThat(List.of("blocked", "owned"))
+          .allMatch(id -> whereaboutsOf(id).assigned().level() == AccessLevel.BLOCKED);
+      assertThat(whereaboutsOf("owned").assigned().levelIsOwners()).isTrue();
+      assertThat(whereaboutsOf("pushed").pushed().blocks()).isTrue();
+      assertThat(whereaboutsOf("reported").learnt().blocks()).isTrue();
+      assertThat(new Tokens(store).list()).map(Token::name).containsExactly("kept");
+    }
+  }
+
+  @Test
+  void whatCameAfterAnEndingIsLeftAlone() {
+    endEverything();
+    change("blocked", it -> it.withLevel(AccessLevel.ADMIN, false));
+    Credentials again = enrol("removed");
+    Credentials renewed = export("rotated");
+    new Tokens(store).create("test", "revoked", Token.Scope.ADMIN);
+    Path earlier = backup;
+    backup = folder.resolve("later.db");
+    Backups.write(home, backup, "test");
+
+    assertThat(restore().repeated()).isZero();
+    start().close();
+
+    assertThat(whereaboutsOf("blocked").assigned().level()).isEqualTo(AccessLevel.ADMIN);
+    assertThat(store.vault().open(devices().get("removed"))).isEqualTo(again);
+    assertThat(store.vault().open(devices().get("rotated"))).isEqualTo(renewed);
+    assertThat(new Tokens(store).list()).hasSize(2);
+
+    backup = earlier;
+    restore();
+    assertThat(whereaboutsOf("blocked").assigned().level()).isEqualTo(AccessLevel.BASIC);
+  }
+
+  @Test
+  void anExportThatFailsEndsNothing() {
+    assertThatThrownBy(
+            () ->
+                devices()
+                    .export(
+                        "test",
+                        "kept",
+                        credentials -> {
+                          throw new IllegalStateException("The disk is full");
+                        }))
+        .hasMessage("The disk is full");
+
+    assertThat(restore()).isEqualTo(new Aftermath(0, 0, false));
+    assertThat(store.vault().open(devices().get("kept"))).isEqualTo(kept);
+  }
+
+  @Test
+  void aRestoreSaysWhenTheRecordIsGone() throws IOException {
+    endEverything();
+    Files.delete(home.endings());
+
+    assertThat(restore()).isEqualTo(new Aftermath(0, 0, true));
+  }
+
+  @Test
+  void aStartMakesALostRecordAnew() throws IOException {
+    endEverything();
+    Files.delete(home.endings());
+    start().close();
+
+    assertThat(restore().repeated()).isEqualTo(8);
+  }
+
+  @Test
+  void aChangeThatCannotBeRecordedIsNotAcknowledged() throws IOException {
+    Files.writeString(home.endings(), "This is not a database, nor anything like one.".repeat(9));
+
+    assertThatThrownBy(() -> devices().remove("test", "removed"))
+        .hasMessageContaining("The change is in force, but")
+        .hasMessageContaining("ended.db");
+    assertThat(store.devices().find("removed")).isEmpty();
+  }
+}

@@ -1,0 +1,69 @@
+package org.ubipri.prisec.gateway;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.nio.file.Path;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.DisabledIf;
+import org.ubipri.prisec.KeyChange;
+import org.ubipri.prisec.Keyring;
+import org.ubipri.prisec.coap.context.Credentials;
+import org.ubipri.prisec.gateway.store.Backups;
+import org.ubipri.prisec.gateway.store.Store;
+
+/** No order of rotating, restoring and retiring leaves a secret without its key. */
+class KeyRotationTest extends StoreCase {
+  private Credentials lamp;
+  private String old;
+
+  @BeforeEach
+  void enrolAndStart() {
+    lamp = enrol("lamp");
+    start().close();
+    old = Keyring.load(home.keys()).sealingKeyId();
+  }
+
+  private void assertOldKeyCanGo() {
+    store.keys().requireUnused(old);
+    Keyring.update(home.keys(), KeyChange.retire(old));
+    assertThat(store.vault().open(devices().get("lamp"))).isEqualTo(lamp);
+  }
+
+  @Test
+  void aKeyCanGoOnlyAfterARotation() {
+    assertThatThrownBy(() -> store.keys().requireUnused(old)).hasMessageContaining("rotate-key");
+
+    store.keys().rotate("test");
+
+    assertOldKeyCanGo();
+  }
+
+  @Test
+  @DisabledIf(value = TestDatabase.IS_SHARED, disabledReason = "ReplicasTest is its counterpart")
+  void aRotationThatWasKilledIsFinishedAtTheNextStart() {
+    Keyring.update(home.keys(), KeyChange.rotate());
+    enrol("since");
+    assertThatThrownBy(() -> store.keys().requireUnused(old))
+        .hasMessageContaining("1 of the gateway's devices, such as 'lamp'");
+
+    start().close();
+
+    assertOldKeyCanGo();
+  }
+
+  @Test
+  @DisabledIf(value = TestDatabase.IS_SHARED, disabledReason = "It has no such backups")
+  void aBackupFromBeforeARotationIsSealedAnewAsItIsRestored() {
+    Path backup = folder.resolve("backup.db");
+    Backups.write(home, backup, "test");
+    store.keys().rotate("test");
+    store.close();
+
+    Backups.restore(home, backup, "test", false);
+
+    store = Store.open(home);
+    assertOldKeyCanGo();
+  }
+}
