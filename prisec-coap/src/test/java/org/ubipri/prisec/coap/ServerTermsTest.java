@@ -11,6 +11,8 @@ import org.eclipse.californium.core.coap.CoAP.ResponseCode;
 import org.eclipse.californium.core.coap.Response;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.ubipri.prisec.cipher.Cipher;
 import org.ubipri.prisec.coap.exchange.AccessResolver;
 import org.ubipri.prisec.coap.exchange.Reason;
@@ -80,6 +82,44 @@ class ServerTermsTest extends RigTest implements AccessResolver, Throttle {
     assertThat(device.get("sensor").getCode()).isEqualTo(ResponseCode.FORBIDDEN);
     assertThat(device.get("echo/below").getCode()).isEqualTo(ResponseCode.FORBIDDEN);
     assertThat(resources.executed()).hasSize(1);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"false,false", "false,true", "true,true"})
+  void theReplyThatBlocksADeviceArrivesWholeAtItsExit(boolean isStock, boolean floorRises) {
+    Device device = isStock ? rig.stockDevice("lamp") : rig.device("lamp");
+    exit = new Exit(List.of("custom"), floorRises ? Rig.THEATRE : Rig.OFFICE);
+    resources.onCustom(
+        it -> {
+          rig.move("lamp", Rig.VAULT);
+          it.respond(Resources.LARGE);
+        });
+
+    assertThat(device.post("custom", "entering").getPayloadString()).isEqualTo(Resources.LARGE);
+    assertThat(resources.executed()).hasSize(1);
+    assertThat(device.get("sensor").getCode()).isEqualTo(ResponseCode.FORBIDDEN);
+  }
+
+  @Test
+  void aBlockedDeviceSendsAndGetsLargeBodiesAtItsExit() {
+    Device device = rig.device("lamp");
+    rig.move("lamp", Rig.VAULT);
+    exit = new Exit(List.of("echo"), Rig.OFFICE);
+
+    assertThat(device.post("echo", Resources.LARGE).getPayloadString()).isEqualTo(Resources.LARGE);
+  }
+
+  @Test
+  void aReplyFromElsewhereThanTheExitIsWithheldFromADeviceThatItBlocks() {
+    Device device = rig.device("lamp");
+    exit = new Exit(List.of("echo"), Rig.THEATRE);
+    resources.onCustom(
+        it -> {
+          rig.move("lamp", Rig.VAULT);
+          it.respond(Resources.LARGE);
+        });
+
+    assertThat(device.post("custom", "entering").getCode()).isEqualTo(ResponseCode.FORBIDDEN);
   }
 
   @Test

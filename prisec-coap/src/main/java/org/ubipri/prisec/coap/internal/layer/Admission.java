@@ -16,12 +16,19 @@ public final class Admission {
   private final Side side;
   private final Arrival verified;
   private final @Nullable RequestId firstCopy;
+  private final boolean atExit;
   private volatile @Nullable Verdict withdrawal;
 
-  Admission(Side side, Arrival verified, @Nullable RequestId firstCopy) {
+  Admission(Side side, Arrival verified, @Nullable RequestId firstCopy, boolean atExit) {
     this.side = side;
     this.verified = verified;
     this.firstCopy = firstCopy;
+    this.atExit = atExit;
+  }
+
+  /** Whether its device was Blocked, and this is its exit. */
+  boolean isAtExit() {
+    return atExit;
   }
 
   /** Throws {@link IllegalArgumentException} unless it arrived at a PRISEC server's endpoint. */

@@ -121,6 +121,14 @@ public final class Arrival extends AddressEndpointContext {
 
   /** Blocks match if one device sent them with the same Request-Tags (RFC 9175, section 3.3). */
   boolean sharesTransferWith(Arrival other) {
-    return transferScope.equals(other.transferScope) && requestTags.equals(other.requestTags);
+    // A block ends every transfer but those at the exit, whose reply may be what told of the block.
+    boolean continues =
+        transferScope.equals(other.transferScope)
+            || ((isAtExit() || other.isAtExit()) && session.owner().equals(other.session.owner()));
+    return continues && requestTags.equals(other.requestTags);
+  }
+
+  private boolean isAtExit() {
+    return admission != null && admission.isAtExit();
   }
 }

@@ -2,11 +2,13 @@ package org.ubipri.prisec.coap.internal.layer;
 
 import java.security.MessageDigest;
 import java.time.Duration;
+import java.util.List;
 import java.util.function.LongSupplier;
 import java.util.random.RandomGenerator;
 import org.eclipse.californium.core.coap.Response;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.coap.internal.grant.Signal;
+import org.ubipri.prisec.coap.internal.session.Finding;
 
 /**
  * Responses that wait for a stronger grant. If the floor rises while an unsafe request is running,
@@ -19,7 +21,7 @@ final class HeldResponses {
   private static final Duration LIFETIME = Duration.ofSeconds(247);
 
   @SuppressWarnings("ArrayRecordComponent") // Entries are never compared.
-  private record Held(byte[] ticket, Response response, Object transferScope) {
+  private record Held(byte[] ticket, Finding.Replied reply, Object transferScope) {
     /** Without the message, which would print its plaintext. */
     @Override
     public String toString() {
@@ -38,25 +40,30 @@ final class HeldResponses {
   }
 
   /** Returns the ticket. The peer's oldest response makes way if it has too many. */
-  byte[] hold(Arrival arrival, Response response) {
+  byte[] hold(Arrival arrival, Response response, @Nullable List<String> exit) {
     byte[] ticket = new byte[Signal.TICKET_BYTES];
     random.nextBytes(ticket);
     // A copy, since the original's observers keep its exchange alive.
-    Held held = new Held(ticket, Replies.copyOf(response), arrival.session().transferScope());
+    Held held =
+        new Held(
+            ticket,
+            new Finding.Replied(Replies.copyOf(response), exit),
+            arrival.session().transferScope());
     long bytes = (long) response.getPayloadSize() + HeapShare.EXCHANGE_BYTES;
-    responses.put(arrival.session().owner(), held.response(), held, bytes);
+    responses.put(arrival.session().owner(), held.reply().response(), held, bytes);
     return ticket;
   }
 
-  /** A copy of the response, or null if this peer has none under that ticket. */
-  @Nullable Response claim(Arrival arrival, byte[] ticket) {
+  /** What this peer has under that ticket. A block loses all but its exit's responses. */
+  Finding claim(Arrival arrival, byte[] ticket) {
     for (Held held : responses.of(arrival.session().owner())) {
       if (MessageDigest.isEqual(held.ticket(), ticket)
-          && held.transferScope().equals(arrival.session().transferScope())) {
-        return Replies.copyOf(held.response());
+          && (held.reply().exit() != null
+              || held.transferScope().equals(arrival.session().transferScope()))) {
+        return held.reply();
       }
     }
-    return null;
+    return Finding.Bare.LOST;
   }
 
   void expire() {

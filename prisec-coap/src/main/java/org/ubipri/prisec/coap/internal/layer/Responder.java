@@ -1,14 +1,17 @@
 package org.ubipri.prisec.coap.internal.layer;
 
+import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.random.RandomGenerator;
 import org.eclipse.californium.core.coap.CoAP;
 import org.eclipse.californium.core.coap.CoAP.ResponseCode;
 import org.eclipse.californium.core.coap.MessageObserverAdapter;
+import org.eclipse.californium.core.coap.Request;
 import org.eclipse.californium.core.coap.Response;
 import org.eclipse.californium.core.network.Exchange;
 import org.eclipse.californium.core.observe.ObserveRelation;
 import org.eclipse.californium.elements.EndpointContext;
+import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.coap.exchange.ProtectionException;
 import org.ubipri.prisec.coap.exchange.Reason;
 import org.ubipri.prisec.coap.internal.grant.Inquiry;
@@ -16,6 +19,7 @@ import org.ubipri.prisec.coap.internal.oscore.SequenceNumbers;
 import org.ubipri.prisec.coap.internal.session.Finding;
 import org.ubipri.prisec.coap.internal.session.Reporter;
 import org.ubipri.prisec.coap.internal.session.ServerGrant;
+import org.ubipri.prisec.coap.internal.session.Session;
 import org.ubipri.prisec.coap.internal.session.Verdict;
 
 /** Protects responses, and decides what goes out in place of one that may not. */
@@ -53,17 +57,32 @@ final class Responder {
       return;
     }
     Response reply = checked(exchange, response);
-    if (arrival.isTracked() && arrival.settle(findingFor(reply))) {
+    Ruling ruling = rulingOn(exchange);
+    if (arrival.isTracked() && arrival.settle(findingFor(reply, ruling.exit()))) {
       exchange.executeComplete();
     } else {
-      release(exchange, response, reply);
+      release(exchange, response, reply, ruling);
     }
   }
 
-  private static Finding findingFor(Response reply) {
+  /** {@code exit} is the request's path, if the verdict is that at a Blocked device's exit. */
+  private record Ruling(Verdict verdict, @Nullable List<String> exit) {}
+
+  /** The place or the policy may have changed since the request was admitted. */
+  private Ruling rulingOn(Exchange exchange) {
+    Session session = Arrival.of(exchange).session();
+    Request request = exchange.getRequest();
+    Verdict verdict = side.judge(session);
+    Verdict atExit = side.judgeAtExit(session, verdict, request).orElse(null);
+    return atExit == null
+        ? new Ruling(verdict, null)
+        : new Ruling(atExit, request.getOptions().getUriPath());
+  }
+
+  private static Finding findingFor(Response reply, @Nullable List<String> exit) {
     return reply.isInternal() && Replies.lostUpload(reply)
         ? Finding.Bare.NOT_RUN
-        : new Finding.Replied(Replies.copyOf(reply));
+        : new Finding.Replied(Replies.copyOf(reply), exit);
   }
 
   /** Answers a claim of a held response, or an inquiry. */
@@ -72,8 +91,7 @@ final class Responder {
     Inquiry inquiry = Inquiry.decode(payload);
     Outcomes outcomes = side.outcomes();
     if (inquiry == null) {
-      Response claimed = held.claim(arrival, payload);
-      tell(exchange, claimed == null ? Finding.Bare.LOST : new Finding.Replied(claimed));
+      tell(exchange, held.claim(arrival, payload));
     } else if (outcomes != null && arrival.session() instanceof ServerGrant asker) {
       var unused =
           outcomes
@@ -100,7 +118,11 @@ final class Responder {
       send(exchange, Replies.refuse(arrival, verdict, false, reporter));
     } else if (finding instanceof Finding.Replied replied) {
       Response reply = Replies.copyOf(replied.response());
-      send(exchange, verdict.allowsData() ? reply : withhold(exchange, reply, verdict));
+      List<String> exit = replied.exit();
+      if (exit != null && verdict.isBlock()) {
+        verdict = side.judgeAtExit(arrival.session(), exit).orElse(verdict);
+      }
+      send(exchange, verdict.allowsData() ? reply : withhold(exchange, reply, verdict, exit));
     } else {
       send(exchange, Replies.of((Finding.Bare) finding));
     }
@@ -113,23 +135,16 @@ final class Responder {
     send(exchange, Replies.unprotected(Reason.STORE_FAILED));
   }
 
-  /** The place or the policy may have changed since the request was admitted. */
-  private void release(Exchange exchange, Response response, Response reply) {
-    Arrival arrival = Arrival.of(exchange);
-    Verdict verdict = side.judge(arrival.session());
+  private void release(Exchange exchange, Response response, Response reply, Ruling ruling) {
+    Verdict verdict = ruling.verdict();
     if (response instanceof Observers.End end && end.makesWay() && verdict.allowsData()) {
       makeWay(exchange);
       return;
     }
-    // Nothing is held for a Blocked device, so its exit's response goes out now or not at all.
-    if (verdict instanceof Verdict.Refuse) {
-      Verdict atExit = side.judge(arrival.session(), exchange.getRequest());
-      verdict = atExit.allowsData() ? atExit : verdict;
-    }
     boolean notifies = response.isNotification();
     if (response instanceof Observers.End
         || (notifies ? !(verdict instanceof Verdict.Serve) : !verdict.allowsData())) {
-      replace(exchange, response, withhold(exchange, reply, verdict));
+      replace(exchange, response, withhold(exchange, reply, verdict, ruling.exit()));
       return;
     }
     if (!reply.equals(response)) {
@@ -143,13 +158,14 @@ final class Responder {
   }
 
   /** What goes out in place of a response that may not. It must not invite a second run. */
-  private Response withhold(Exchange exchange, Response response, Verdict verdict) {
+  private Response withhold(
+      Exchange exchange, Response response, Verdict verdict, @Nullable List<String> exit) {
     Arrival arrival = Arrival.of(exchange);
     boolean unsafe = !Requests.isSafe(exchange.getRequest());
     boolean outage =
         verdict instanceof Verdict.Refuse refusal && refusal.reason() == Reason.ACCESS_UNKNOWN;
     if (unsafe && (outage || verdict instanceof Verdict.Renew)) {
-      return Replies.held(held.hold(arrival, response));
+      return Replies.held(held.hold(arrival, response, exit));
     }
     boolean hasRun = unsafe && response.getCode() != ResponseCode.CONTINUE;
     Response refusal = Replies.refuse(arrival, verdict, hasRun, reporter);
@@ -237,7 +253,7 @@ final class Responder {
     if (response.isInternal()) {
       send(exchange, response);
     } else {
-      release(exchange, response, response);
+      release(exchange, response, response, rulingOn(exchange));
     }
   }
 

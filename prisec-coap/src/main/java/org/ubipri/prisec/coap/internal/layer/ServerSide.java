@@ -87,17 +87,8 @@ public final class ServerSide implements Side {
   }
 
   @Override
-  public Verdict judge(Session session, Request request) {
-    Verdict verdict = judge(session);
-    if (verdict instanceof Verdict.Refuse refusal
-        && refusal.reason() == Reason.BLOCKED
-        && !request.getOptions().hasObserve()) {
-      return authority
-          .judgeAtExit(
-              session, request.getOptions().getUriPath(), environment, ClockUtil.nanoRealtime())
-          .orElse(verdict);
-    }
-    return verdict;
+  public Optional<Verdict> judgeAtExit(Session session, List<String> path) {
+    return authority.judgeAtExit(session, path, environment, ClockUtil.nanoRealtime());
   }
 
   @Override

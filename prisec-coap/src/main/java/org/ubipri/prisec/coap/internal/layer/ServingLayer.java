@@ -3,6 +3,7 @@ package org.ubipri.prisec.coap.internal.layer;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
@@ -258,7 +259,9 @@ final class ServingLayer extends AbstractLayer {
       responder.answerClaim(exchange, request.getPayload());
       return;
     }
-    Verdict verdict = side.judge(session, request);
+    Verdict general = side.judge(session);
+    Optional<Verdict> atExit = side.judgeAtExit(session, general, request);
+    Verdict verdict = atExit.orElse(general);
     if (!(verdict instanceof Verdict.Serve)) {
       responder.send(exchange, arrival.address(Replies.refuse(arrival, verdict, hasRun, reporter)));
     } else {
@@ -267,7 +270,8 @@ final class ServingLayer extends AbstractLayer {
         options.removeObserve();
       }
       List<Option> tags = options.getOthers(StandardOptionRegistry.REQUEST_TAG);
-      Admission admission = new Admission(side, arrival, Requests.takeFirstCopy(request));
+      Admission admission =
+          new Admission(side, arrival, Requests.takeFirstCopy(request), atExit.isPresent());
       request.setSourceContext(arrival.admittedAs(verdict.peer(), tags, admission));
       super.receiveRequest(exchange, request);
     }

@@ -2,6 +2,7 @@ package org.ubipri.prisec.coap.internal.layer;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.eclipse.californium.core.coap.Request;
 import org.eclipse.californium.core.coap.Response;
@@ -47,7 +48,20 @@ public interface Side {
 
   /** The same for a request that has arrived, whose path may be a Blocked device's exit. */
   default Verdict judge(Session session, Request request) {
-    return judge(session);
+    Verdict verdict = judge(session);
+    return judgeAtExit(session, verdict, request).orElse(verdict);
+  }
+
+  /** What holds in place of {@code verdict}, if that is a block and the request is to its exit. */
+  default Optional<Verdict> judgeAtExit(Session session, Verdict verdict, Request request) {
+    return verdict.isBlock() && !request.getOptions().hasObserve()
+        ? judgeAtExit(session, request.getOptions().getUriPath())
+        : Optional.empty();
+  }
+
+  /** For a Blocked device. Empty unless the path is that of its exit. */
+  default Optional<Verdict> judgeAtExit(Session session, List<String> path) {
+    return Optional.empty();
   }
 
   /** A client has no limits. */

@@ -1,6 +1,8 @@
 package org.ubipri.prisec.coap.internal.session;
 
+import java.util.List;
 import org.eclipse.californium.core.coap.Response;
+import org.jspecify.annotations.Nullable;
 
 /** What a server knows of a request that a device asks about. */
 public sealed interface Finding {
@@ -14,8 +16,16 @@ public sealed interface Finding {
     UNKNOWN
   }
 
-  /** It ran. The response is a copy that is never sent itself. */
-  record Replied(Response response) implements Finding {
+  /**
+   * It ran. The response is a copy that is never sent itself.
+   *
+   * @param exit the request's path, if the device was Blocked by then and that was its exit
+   */
+  record Replied(Response response, @Nullable List<String> exit) implements Finding {
+    public Replied(Response response) {
+      this(response, null);
+    }
+
     /** Without the message, which would print its plaintext. */
     @Override
     public String toString() {

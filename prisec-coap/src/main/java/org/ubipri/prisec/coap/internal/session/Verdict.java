@@ -17,6 +17,10 @@ public sealed interface Verdict {
     return false;
   }
 
+  default boolean isBlock() {
+    return this instanceof Refuse refusal && refusal.reason() == Reason.BLOCKED;
+  }
+
   /** Carry on. */
   record Serve(@Nullable Peer peer) implements Verdict {
     @Override
