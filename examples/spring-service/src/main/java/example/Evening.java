@@ -16,7 +16,6 @@ import org.ubipri.prisec.cipher.Cipher;
 import org.ubipri.prisec.coap.PrisecClient;
 import org.ubipri.prisec.coap.context.CredentialsFile;
 import org.ubipri.prisec.coap.context.FileContextStore;
-import org.ubipri.prisec.error.InvalidInputException;
 import org.ubipri.prisec.profile.Profile;
 
 /** Plays a phone that goes from its owner's apartment to a theatre, and UbiPri's replies to it. */
@@ -56,11 +55,7 @@ class Evening implements CommandLineRunner {
 
   private void visit(String place, String ubiPriReply, PrisecClient phone)
       throws ConnectorException, IOException {
-    try {
-      places.moved(PHONE, ubiPriReply);
-    } catch (InvalidInputException e) {
-      System.out.println(e.getMessage());
-    }
+    places.moved(PHONE, false, ubiPriReply);
     CoapClient readings = phone.coapClient(server.getEndpoints().get(0).getUri() + "/readings");
     CoapResponse response = readings.post("21.5 degrees", TEXT_PLAIN);
     if (response.isSuccess()) {

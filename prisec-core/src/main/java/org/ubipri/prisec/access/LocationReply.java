@@ -1,7 +1,9 @@
 package org.ubipri.prisec.access;
 
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.error.InvalidInputException;
 import org.ubipri.prisec.internal.json.Json;
 import org.ubipri.prisec.internal.json.JsonValue;
@@ -11,13 +13,53 @@ import org.ubipri.prisec.policy.Environment;
 
 /** Reads the UbiPri server's reply to {@code PUT /user/location}: a list of actions. */
 public final class LocationReply {
+  /** No floor of a built-in policy is higher than this one's. */
+  private static final AccessContext HIGHEST =
+      AccessContext.of(AccessLevel.ADMIN, Environment.UNKNOWN);
+
   private LocationReply() {}
+
+  /**
+   * Returns a device's context after a location report, whatever came of it. Without a level, that
+   * is Admin in an unknown place, for its floor, but a block stays. Only an exit that the server
+   * accepted ends a block without naming a level.
+   *
+   * @param earlier what this returned for the device's last report, if there was one
+   * @param exiting what the report said, since the reply to an exit is empty
+   * @param reply the body, or null if the call failed or its status was not 2xx
+   * @param onDoubt is told why, if the level is not known
+   */
+  public static AccessContext contextAfter(
+      @Nullable AccessContext earlier,
+      boolean exiting,
+      @Nullable String reply,
+      Consumer<String> onDoubt) {
+    boolean wasBlocked = earlier != null && earlier.level() == AccessLevel.BLOCKED;
+    String why = "UbiPri did not accept the location report.";
+    if (reply != null) {
+      try {
+        Optional<AccessContext> named = parse(reply);
+        if (exiting) {
+          return earlier == null || wasBlocked
+              ? HIGHEST
+              : AccessContext.of(earlier.level(), Environment.UNKNOWN);
+        } else if (named.isPresent()) {
+          return named.get();
+        }
+        why = "UbiPri's reply named no level, as it does when no action applies to the device.";
+      } catch (InvalidInputException e) {
+        why = String.valueOf(e.getMessage());
+      }
+    }
+    onDoubt.accept(why);
+    return wasBlocked ? AccessContext.of(AccessLevel.BLOCKED, Environment.UNKNOWN) : HIGHEST;
+  }
 
   /**
    * Returns the level and the place that the reply's actions carry.
    *
-   * @return empty if there is no action, as for a device that is leaving or has no functionalities.
-   *     Its earlier context no longer holds then.
+   * @return empty if there is no action, as for a device that is leaving or to which none applies.
+   *     {@link #contextAfter} says what holds then.
    * @throws InvalidInputException if this is no such reply, or its actions disagree
    */
   public static Optional<AccessContext> parse(String json) {

@@ -3,6 +3,8 @@ package org.ubipri.prisec.access;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -11,8 +13,39 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.ubipri.prisec.error.InvalidInputException;
+import org.ubipri.prisec.policy.AccessContext;
+import org.ubipri.prisec.policy.AccessLevel;
+import org.ubipri.prisec.policy.Environment;
 
 class LocationReplyTest {
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          basic   | false | [{"accessLevel":{"accessType":"Guest"}}] | guest, unknown |
+          blocked | false | [{"accessLevel":{"accessType":"Guest"}}] | guest, unknown |
+                  | false | []     | admin, unknown   | named no level
+          basic   | false | []     | admin, unknown   | named no level
+          basic   | false |        | admin, unknown   | did not accept
+          basic   | true  | <html> | admin, unknown   | location reply
+          blocked | false | []     | blocked, unknown | named no level
+          blocked | true  |        | blocked, unknown | did not accept
+          blocked | true  | <html> | blocked, unknown | location reply
+          blocked | true  | null   | admin, unknown   |
+          basic   | true  | null   | basic, unknown   |
+          """)
+  void withoutALevelTheFloorIsTheHighestAndOnlyAnAcceptedExitEndsABlock(
+      String level, boolean exiting, String reply, String context, String doubt) {
+    AccessContext earlier =
+        level == null ? null : AccessContext.of(AccessLevel.parse(level), Environment.PRIVATE);
+    List<String> doubts = new ArrayList<>();
+
+    assertThat(LocationReply.contextAfter(earlier, exiting, reply, doubts::add))
+        .hasToString(context);
+    assertThat(doubts).hasSize(doubt == null ? 0 : 1).allMatch(it -> it.contains(doubt));
+  }
+
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',
