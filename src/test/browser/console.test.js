@@ -228,6 +228,33 @@ step("an import is all or nothing, and the list searches and pages", async () =>
   await sees("1–25 of 61 devices");
 });
 
+step("unblocking brings back the level, and asks for one only if none is known", async () => {
+  await gateway.api("POST", "/devices", { id: "safe", level: "blocked", environment: "private" });
+  await open("/devices/safe", "safe");
+  await button("Unblock").click();
+  assert.equal(await dialog().getByLabel("Level").inputValue(), "");
+  await dialog().getByLabel("Level").selectOption("admin");
+  await confirm("Unblock");
+  await button("Block").click();
+  await confirm("Block");
+  await button("Unblock").click();
+  await sees(/the level admin/, dialog());
+  await confirm("Unblock");
+  const { level, minKeyBits } = await stored("safe");
+  assert.deepEqual([level, minKeyBits], ["admin", 256]);
+});
+
+step("an edit keeps what another operator changed while its dialog was open", async () => {
+  await button("Edit").click();
+  await gateway.api("PATCH", "/devices/safe", { groups: ["vault"], ciphers: ["AES"] });
+  await dialog().getByLabel("Owner").fill("rui");
+  await confirm("Save");
+  const { owner, groups, ciphers } = await stored("safe");
+  assert.deepEqual([owner, groups, ciphers], ["rui", ["vault"], ["AES"]]);
+  await button("Remove").click();
+  await confirm("Remove");
+});
+
 step("hostile names stay text on every page", async () => {
   const device = { id: HOSTILE, owner: HOSTILE, groups: ["<b>bold"], ciphers: ["LEA"] };
   await gateway.api("POST", "/devices", { ...device, level: "basic", environment: "private" });

@@ -10,6 +10,8 @@ routes:
 ubipri:
   url: http://localhost
   trusted: true
+  client: {id: prisec, secret: "${TOKEN}"}
+  users: {rui: {name: rui, password: "${TOKEN}"}}
   tokens: {ana: x}
   token: >-
     y

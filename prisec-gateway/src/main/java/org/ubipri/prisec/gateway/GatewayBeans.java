@@ -15,6 +15,7 @@ import org.ubipri.prisec.gateway.api.AdminApi;
 import org.ubipri.prisec.gateway.config.GatewayConfig;
 import org.ubipri.prisec.gateway.live.AuditPruner;
 import org.ubipri.prisec.gateway.live.Chores;
+import org.ubipri.prisec.gateway.live.Expiries;
 import org.ubipri.prisec.gateway.live.FleetAccess;
 import org.ubipri.prisec.gateway.live.LiveConfig;
 import org.ubipri.prisec.gateway.live.Mirror;
@@ -54,7 +55,8 @@ class GatewayBeans {
 
   @Bean
   FleetAccess access() {
-    return new FleetAccess(mirror, config);
+    return new FleetAccess(
+        mirror, config, new Expiries(store, InstantSource.system(), mirror::step));
   }
 
   @Bean
@@ -77,6 +79,8 @@ class GatewayBeans {
     Gauge.builder("prisec.gateway.forwarding", router::underWay).register(meters);
     Gauge.builder("prisec.gateway.settings.problem", () -> config.problem().isPresent() ? 1 : 0)
         .register(meters);
+    Gauge.builder("prisec.gateway.ubipri.problem", () -> router.ubipriProblem().isPresent() ? 1 : 0)
+        .register(meters);
     return router;
   }
 
@@ -93,13 +97,14 @@ class GatewayBeans {
   }
 
   @Bean
-  Chores chores(Recorder recorder, Router router) {
+  Chores chores(Recorder recorder, Router router, FleetAccess fleet) {
     Chores chores = new Chores();
     chores.every(SYNC_PERIOD, "Following the database", mirror::sync);
     chores.every(Duration.ofMillis(250), "Reserving sequence numbers", mirror::reserveAhead);
     chores.every(Duration.ofMillis(250), "Following the settings", config::poll);
     chores.every(Duration.ofSeconds(1), "Opening new secrets", mirror::openSecrets);
     chores.every(Duration.ofSeconds(1), "Writing location reports", mirror.moves()::retry);
+    chores.every(Duration.ofSeconds(1), "Writing expiries", fleet.expiries()::write);
     chores.every(Duration.ofSeconds(1), "Ending observations", router::tick);
     chores.every(Duration.ofSeconds(2), "Writing the audit log", recorder::flush);
     chores.every(Duration.ofSeconds(1), "Recording what has ended", store.endings()::follow);
@@ -125,7 +130,7 @@ class GatewayBeans {
   }
 
   @Bean
-  Roster roster(Chores chores, Recorder recorder, Listeners listeners) {
+  Roster roster(Chores chores, Recorder recorder, Listeners listeners, Router router) {
     Roster roster =
         new Roster(
             store,
@@ -133,7 +138,8 @@ class GatewayBeans {
             config,
             chores,
             recorder.traffic(),
-            () -> listeners.isRunning() ? listeners.addresses() : List.of());
+            () -> listeners.isRunning() ? listeners.addresses() : List.of(),
+            router::ubipriProblem);
     chores.every(Duration.ofSeconds(1), "Reporting to the fleet", roster::report);
     return roster;
   }

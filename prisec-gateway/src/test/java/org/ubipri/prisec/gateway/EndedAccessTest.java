@@ -135,6 +135,18 @@ class EndedAccessTest extends StoreCase {
   }
 
   @Test
+  void twoBlocksOnOneDeviceBothComeBackOverItsLevel() {
+    change("owned", it -> it.withLevel(AccessLevel.BLOCKED, true));
+    change("owned", it -> it.withLevel(AccessLevel.BLOCKED, false));
+
+    restore();
+
+    Whereabouts withOneLeft = whereaboutsOf("owned").unblocked(false);
+    assertThat(withOneLeft.assigned().level()).isEqualTo(AccessLevel.BLOCKED);
+    assertThat(withOneLeft.unblocked(true).assigned().level()).isEqualTo(AccessLevel.BASIC);
+  }
+
+  @Test
   void anExportThatFailsEndsNothing() {
     assertThatThrownBy(
             () ->

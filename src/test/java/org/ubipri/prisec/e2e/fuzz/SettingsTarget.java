@@ -57,6 +57,11 @@ final class SettingsTarget implements Target {
       requirePrintable(route.name() + route.upstream());
       require(!route.methods().isEmpty() && !route.path().contains(".."), "an unfit route");
     }
+    if (config.ubipri() != null) {
+      String accounts = config.ubipri().accounts().values().toString();
+      requirePrintable(accounts);
+      require(!accounts.contains(SECRET), "an account's text holds a secret");
+    }
     return true;
   }
 }

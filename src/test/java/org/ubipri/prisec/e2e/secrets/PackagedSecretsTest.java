@@ -177,9 +177,20 @@ class PackagedSecretsTest {
           - path: /%5$s
             to: http://127.0.0.1:%1$d/%5$s?key=%2$s
             headers: {X-Key: %3$s}
-        ubipri: {url: 'http://127.0.0.1:%1$d', token: %4$s}
+        ubipri:
+          url: http://127.0.0.1:%1$d
+          token: %4$s
+          client: {id: prisec, secret: %6$s}
+          users: {bob: {name: bob, password: %7$s}}
         """
-            .formatted(upstreamPort, querySecret, headerSecret, ubipriToken, decoy));
+            .formatted(
+                upstreamPort,
+                querySecret,
+                headerSecret,
+                ubipriToken,
+                decoy,
+                search.invent("UbiPri client secret"),
+                search.invent("UbiPri password")));
     List<String> addresses = prisec.startGateway();
     coap = addresses.get(0);
     admin = addresses.get(1);
@@ -228,6 +239,10 @@ class PackagedSecretsTest {
       assertThat(lamp.coapClient(coap + "/user/location").put(payload, 0).getCode())
           .isEqualTo(ResponseCode.BAD_REQUEST);
       lamp.coapClient(coap + "/user/location").put("{\"environmentId\":3}", 0);
+      // Bob has a password, which the upstream echoes in place of a token.
+      call(200, "PATCH", "/api/v1/devices/lamp", "{\"owner\":\"bob\"}");
+      assertThat(lamp.coapClient(coap + "/user/location").put("{\"environmentId\":3}", 0).getCode())
+          .isEqualTo(ResponseCode.BAD_GATEWAY);
       assertThat(new ObjectGraph(lamp).addKeysTo(search)).contains("SessionKey.key");
     }
     Files.writeString(folder.resolve("reading"), payload);

@@ -16,7 +16,12 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "context",
     description = "Tell the gateway where devices are, and what level their users have.",
-    subcommands = {ContextCommand.Assign.class, ContextCommand.Leave.class, RoleCommand.class},
+    subcommands = {
+      ContextCommand.Assign.class,
+      ContextCommand.Unblock.class,
+      ContextCommand.Leave.class,
+      RoleCommand.class
+    },
     footer = {
       "  prisec context set lamp --environment public",
       "  prisec context leave --owner ana"
@@ -86,6 +91,17 @@ public final class ContextCommand {
     List<Device> change(Contexts contexts, Contexts.Target target) {
       return contexts.set(
           Workspace.actor(), target, new ContextChange(level, environment, expires));
+    }
+  }
+
+  @Command(
+      name = "unblock",
+      description = "Lift the operator's block. What held before it holds again.",
+      footer = {"  prisec context unblock lamp", "  prisec context unblock --owner ana"})
+  static final class Unblock extends Targeted {
+    @Override
+    List<Device> change(Contexts contexts, Contexts.Target target) {
+      return contexts.unblock(Workspace.actor(), target);
     }
   }
 

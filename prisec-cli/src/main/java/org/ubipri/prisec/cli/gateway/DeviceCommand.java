@@ -207,7 +207,7 @@ public final class DeviceCommand {
           workspace
               .store()
               .devices()
-              .page(owner == null ? null : Labels.normalise(owner), "", Integer.MAX_VALUE);
+              .page(owner == null ? null : Labels.unify(owner), "", Integer.MAX_VALUE);
       if (csv) {
         output.print(List::of, out -> out.print(DeviceSheet.write(devices)));
       } else {

@@ -42,7 +42,13 @@ final class DeviceText {
     Instant end = it.expiresAt();
     new Table()
         .row("Device", it.id())
-        .row("Level", it.level() + " (from " + it.source() + ")")
+        .row(
+            "Level",
+            it.level()
+                + " (from "
+                + it.source()
+                + (it.levelUnderBlock() == null ? "" : "; " + it.levelUnderBlock() + " before")
+                + ")")
         .row(
             "Environment",
             it.environment()

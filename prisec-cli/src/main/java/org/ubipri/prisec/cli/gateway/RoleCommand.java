@@ -29,7 +29,7 @@ final class RoleCommand {
 
     @Override
     void run(Workspace workspace) {
-      List<Role> roles = workspace.store().roles().of(Labels.normalise(owner));
+      List<Role> roles = workspace.store().roles().of(Labels.unify(owner));
       Table table = new Table("Owner", "Environment", "Profile", "Frequency");
       roles.forEach(it -> table.row(it.owner(), it.environment(), it.profile(), it.frequency()));
       output.print(() -> Records.toJson(roles), table::print);

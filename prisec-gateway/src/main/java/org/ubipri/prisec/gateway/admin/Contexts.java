@@ -35,7 +35,7 @@ public final class Contexts {
     }
 
     public static Target owner(String owner) {
-      return new Target(Labels.normalise(owner), true);
+      return new Target(Labels.unify(owner), true);
     }
   }
 
@@ -73,24 +73,64 @@ public final class Contexts {
   }
 
   public List<Device> leave(String actor, Target target) {
-    return update(actor, target, "Left its place", before -> before.moved(true));
+    return update(actor, target, "Left its place", Whereabouts::left);
+  }
+
+  /** Lifts the operator's block, so that the level and the reports under it hold again. */
+  public List<Device> unblock(String actor, Target target) {
+    return store
+        .database()
+        .write(
+            () -> {
+              requireLiftable(target);
+              return update(actor, target, "Unblocked", it -> it.unblocked(target.isOwner()));
+            });
+  }
+
+  private void requireLiftable(Target target) {
+    boolean lifts = false;
+    for (Device device : devicesOf(target)) {
+      Assignment assigned = device.whereabouts().assigned();
+      boolean isUppermost = assigned.levelIsOwners() || !target.isOwner();
+      if (assigned.covered() != null && isUppermost && assigned.levelUnderBlock() == null) {
+        throw new ConflictException(
+            "No level is known that %s had before its block. Set one, which unblocks it."
+                .formatted(Text.quote(device.id())));
+      }
+      lifts |= !device.whereabouts().unblocked(target.isOwner()).equals(device.whereabouts());
+    }
+    if (!lifts) {
+      throw new ConflictException(
+          target.isOwner()
+              ? "The owner %s is not blocked. A device that was blocked by its id is unblocked by its id."
+                  .formatted(Text.quote(target.name()))
+              : "The operator has not blocked %s. Setting a level ends a block from UbiPri or the rules."
+                  .formatted(Text.quote(target.name())));
+    }
   }
 
   /**
    * Applies the UbiPri server's reply to a location report.
    *
    * @param exiting what the report said, since the reply to an exit is empty
+   * @throws InvalidInputException if it is no such reply. The level is then in doubt.
    */
   public List<Device> push(
       String actor, Target target, String reply, boolean exiting, @Nullable String expires) {
-    Optional<AccessContext> context = LocationReply.parse(reply);
     Instant end = expiry(expires);
+    Optional<AccessContext> context;
+    try {
+      context = LocationReply.parse(reply);
+    } catch (InvalidInputException e) {
+      doubt(actor, target, "The reply that was pushed from UbiPri could not be read.");
+      throw new InvalidInputException(
+          e.getMessage() + " The highest floor holds until a reply names a level.", e);
+    }
     if (exiting) {
       return leave(actor, target);
     }
     if (context.isEmpty()) {
-      return update(
-          actor, target, "UbiPri reported a move with no level", before -> before.moved(false));
+      return doubt(actor, target, Report.NO_LEVEL);
     }
     Report report = new Report(context.get().level(), context.get().environment(), end, true);
     return update(
@@ -98,6 +138,10 @@ public final class Contexts {
         target,
         "UbiPri reported " + context.get() + until(end),
         before -> before.withPushed(report));
+  }
+
+  private List<Device> doubt(String actor, Target target, String why) {
+    return update(actor, target, "Moved with no level (" + why + ")", it -> it.inDoubt(why));
   }
 
   /** Records the outcome of a device's own location report, given the one before it. */
@@ -111,9 +155,12 @@ public final class Contexts {
               if (!report.equals(before.whereabouts().learnt())) {
                 store.devices().save(List.of(before.with(before.whereabouts().withLearnt(report))));
                 String detail =
-                    "Its location report gave %s, %s"
-                        .formatted(
-                            Objects.toString(report.level(), "no level"), report.environment());
+                    report.doubt() != null
+                        ? "Its location report gave no level, so the highest floor holds. "
+                            + report.doubt()
+                        : "Its location report gave %s, %s"
+                            .formatted(
+                                Objects.toString(report.level(), "no level"), report.environment());
                 store
                     .audit()
                     .add(
@@ -137,7 +184,7 @@ public final class Contexts {
       @Nullable String frequency) {
     Role role =
         new Role(
-            Labels.check("owner", owner),
+            Labels.check("owner", Labels.unify(owner)),
             Environment.parse(environment),
             UserProfile.parse(DeviceRules.required("profile", profile)),
             frequency == null ? Frequency.NORMAL : Frequency.parse(frequency));
@@ -164,7 +211,7 @@ public final class Contexts {
         .database()
         .change(
             () -> {
-              if (!store.roles().remove(Labels.normalise(owner), place)) {
+              if (!store.roles().remove(Labels.unify(owner), place)) {
                 throw new NotFoundException(
                     "The owner " + Text.quote(owner) + " has no role in " + place + " places.");
               }

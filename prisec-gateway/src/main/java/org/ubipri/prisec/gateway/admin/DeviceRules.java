@@ -52,7 +52,7 @@ final class DeviceRules {
   }
 
   Description change(Description before, DeviceChange change) {
-    String owner = change.owner();
+    String owner = change.owner() == null ? null : Labels.unify(change.owner());
     String profile = change.profile();
     List<String> groups = change.groups();
     List<String> ciphers = change.ciphers();
@@ -83,7 +83,13 @@ final class DeviceRules {
   }
 
   private static List<String> groups(List<String> typed) {
-    List<String> groups = items(typed).map(it -> Labels.check("group", it)).toList();
+    List<String> groups =
+        items(typed)
+            .map(Labels::unify)
+            .filter(it -> !it.isEmpty())
+            .distinct()
+            .map(it -> Labels.check("group", it))
+            .toList();
     if (groups.size() > MAX_GROUPS) {
       throw new InvalidInputException("A device can be in at most " + MAX_GROUPS + " groups.");
     }

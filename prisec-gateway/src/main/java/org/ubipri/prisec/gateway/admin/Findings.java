@@ -33,6 +33,11 @@ record Findings(Device device, Standing standing, Activity activity, Policy poli
     if (standing.access().level() == AccessLevel.BLOCKED) {
       findings.add(blocked(roles));
     } else {
+      if (standing.doubt() != null) {
+        findings.add(
+            "It has the highest floor until UbiPri or the operator gives it a level. "
+                + standing.doubt());
+      }
       ciphers().ifPresent(findings::add);
     }
     lastProblem().ifPresent(findings::add);
@@ -67,7 +72,10 @@ record Findings(Device device, Standing standing, Activity activity, Policy poli
   private String blocked(List<Role> roles) {
     Environment place = device.whereabouts().assigned().environment();
     return switch (standing.source()) {
-      case OPERATOR -> "The operator has Blocked it. Give it a level with 'prisec context set'.";
+      case OPERATOR ->
+          device.whereabouts().assigned().levelUnderBlock() == null
+              ? "The operator has Blocked it. Give it a level with 'prisec context set'."
+              : "The operator has Blocked it. 'prisec context unblock' brings back what it had.";
       case UBIPRI ->
           "UbiPri reported that its user is Blocked here. That holds until UbiPri or the operator says otherwise.";
       case LOCATION_REPORT ->

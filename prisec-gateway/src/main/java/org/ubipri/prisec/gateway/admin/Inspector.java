@@ -6,7 +6,6 @@ import org.ubipri.prisec.gateway.config.GatewayConfig;
 import org.ubipri.prisec.gateway.fleet.Activity;
 import org.ubipri.prisec.gateway.fleet.Description;
 import org.ubipri.prisec.gateway.fleet.Device;
-import org.ubipri.prisec.gateway.fleet.Report;
 import org.ubipri.prisec.gateway.fleet.Role;
 import org.ubipri.prisec.gateway.fleet.Standing;
 import org.ubipri.prisec.gateway.fleet.Whereabouts;
@@ -27,13 +26,13 @@ public record Inspector(Store store, GatewayConfig config) {
     Standing standing = standingOf(device);
     AccessContext access = standing.access();
     Description it = device.description();
-    Report pushed = device.whereabouts().pushed();
     return new DeviceView(
         device.id(),
         access.level().toString(),
         access.environment().toString(),
         standing.source().toString(),
-        pushed != null ? pushed.expiresAt() : device.whereabouts().assigned().expiresAt(),
+        device.whereabouts().assigned().levelUnderBlock(),
+        device.whereabouts().expiresAt(),
         access.level() == AccessLevel.BLOCKED
             ? null
             : Math.max(

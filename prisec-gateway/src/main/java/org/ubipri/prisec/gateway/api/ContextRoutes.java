@@ -14,6 +14,7 @@ import org.springframework.http.HttpStatus;
 import org.springframework.web.bind.annotation.DeleteMapping;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.PutMapping;
 import org.springframework.web.bind.annotation.RequestAttribute;
 import org.springframework.web.bind.annotation.RequestBody;
@@ -21,6 +22,7 @@ import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.ResponseStatus;
 import org.springframework.web.bind.annotation.RestController;
+import org.ubipri.prisec.error.InvalidInputException;
 import org.ubipri.prisec.gateway.admin.ContextChange;
 import org.ubipri.prisec.gateway.admin.Contexts;
 import org.ubipri.prisec.gateway.admin.DeviceView;
@@ -34,7 +36,7 @@ import org.ubipri.prisec.gateway.fleet.Role;
 final class ContextRoutes {
   private static final int MAX_REPLY_BYTES = 1 << 20;
   private static final String PUSH =
-      "Apply the UbiPri server's reply to a location report, as it is";
+      "Apply the UbiPri server's reply to a location report, as it is. One that names no level, or cannot be read, brings the highest floor";
 
   record RoleChange(@Nullable String profile, @Nullable String frequency) {}
 
@@ -76,6 +78,22 @@ final class ContextRoutes {
   }
 
   @Operation(
+      summary =
+          "Lift the operator's block, so that what held before it holds again. 409 if there is none, or no earlier level is known")
+  @PostMapping("/devices/{id}/unblock")
+  DeviceView unblockDevice(@RequestAttribute String actor, @PathVariable String id) {
+    return one(services.contexts().unblock(actor, Contexts.Target.device(id)));
+  }
+
+  @Operation(
+      summary =
+          "Lift an owner's block, so that each device has what it had. One that was blocked by its id stays so")
+  @PostMapping("/owners/{owner}/unblock")
+  Reached unblockOwner(@RequestAttribute String actor, @PathVariable String owner) {
+    return all(services.contexts().unblock(actor, Contexts.Target.owner(owner)));
+  }
+
+  @Operation(
       summary = PUSH,
       requestBody =
           @io.swagger.v3.oas.annotations.parameters.RequestBody(
@@ -91,14 +109,11 @@ final class ContextRoutes {
       @RequestParam(required = false) @Nullable String expires,
       HttpServletRequest request)
       throws IOException {
-    return one(
-        services
-            .contexts()
-            .push(actor, Contexts.Target.device(id), replyIn(request), exiting, expires));
+    return one(push(actor, Contexts.Target.device(id), request, exiting, expires));
   }
 
   @Operation(
-      summary = PUSH + ", to all an owner's devices",
+      summary = PUSH + ". For all an owner's devices",
       requestBody =
           @io.swagger.v3.oas.annotations.parameters.RequestBody(
               content =
@@ -113,16 +128,13 @@ final class ContextRoutes {
       @RequestParam(required = false) @Nullable String expires,
       HttpServletRequest request)
       throws IOException {
-    return all(
-        services
-            .contexts()
-            .push(actor, Contexts.Target.owner(owner), replyIn(request), exiting, expires));
+    return all(push(actor, Contexts.Target.owner(owner), request, exiting, expires));
   }
 
   @Operation(summary = "List an owner's roles, from which the rule engine works out levels")
   @GetMapping("/owners/{owner}/roles")
   List<Role> listRoles(@PathVariable String owner) {
-    return services.store().roles().of(Labels.normalise(owner));
+    return services.store().roles().of(Labels.unify(owner));
   }
 
   @Operation(summary = "Set an owner's profile and frequency in a kind of place")
@@ -147,8 +159,20 @@ final class ContextRoutes {
     services.mirror().step();
   }
 
-  private static String replyIn(HttpServletRequest request) throws IOException {
-    return new String(Services.bodyOf(request, MAX_REPLY_BYTES), UTF_8);
+  private List<Device> push(
+      String actor,
+      Contexts.Target target,
+      HttpServletRequest request,
+      boolean exiting,
+      @Nullable String expires)
+      throws IOException {
+    String reply = new String(Services.bodyOf(request, MAX_REPLY_BYTES), UTF_8);
+    try {
+      return services.contexts().push(actor, target, reply, exiting, expires);
+    } catch (InvalidInputException e) {
+      // A reply that cannot be read has raised the floor.
+      throw services.applied(e);
+    }
   }
 
   private DeviceView one(List<Device> changed) {

@@ -33,6 +33,7 @@ import org.ubipri.prisec.gateway.admin.Diagnosis;
 import org.ubipri.prisec.gateway.admin.ExportArchive;
 import org.ubipri.prisec.gateway.admin.NewDevice;
 import org.ubipri.prisec.gateway.fleet.Device;
+import org.ubipri.prisec.gateway.fleet.Labels;
 import org.ubipri.prisec.internal.table.Sheet;
 
 @RestController
@@ -72,9 +73,10 @@ final class DeviceRoutes {
       @RequestParam(required = false) @Nullable String owner,
       @RequestParam(defaultValue = "") String after,
       @RequestParam(defaultValue = Page.DEFAULT_LIMIT) int limit) {
+    String whose = owner == null ? null : Labels.unify(owner);
     return Page.of(
         limit,
-        count -> services.inspector().views(services.store().devices().page(owner, after, count)),
+        count -> services.inspector().views(services.store().devices().page(whose, after, count)),
         DeviceView::id);
   }
 

@@ -100,7 +100,10 @@ public final class ConfigFile {
     Setting audit = root.get("audit").allowKeys("retention", "max-events");
     boolean echo = root.get("echo").bool(true);
     RouteFormat upstreams = new RouteFormat(environment, onFile);
-    Ubipri ubipri = root.get("ubipri").isPresent() ? upstreams.ubipri(root.get("ubipri")) : null;
+    Ubipri ubipri =
+        root.get("ubipri").isPresent()
+            ? new UbipriFormat(upstreams, environment).read(root.get("ubipri"))
+            : null;
     List<Route> routes = upstreams.routes(root.get("routes"), echo, ubipri != null);
     Startup startup =
         new Startup(

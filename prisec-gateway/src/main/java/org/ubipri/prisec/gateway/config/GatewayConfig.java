@@ -129,11 +129,14 @@ public record GatewayConfig(
     }
   }
 
-  /** The route for location reports. {@code tokens} are by owner. */
+  /** The route for location reports. {@code accounts} are by owner. */
   public record Ubipri(
-      Upstream upstream, boolean trusted, Map<String, String> tokens, @Nullable String token) {
-    public @Nullable String tokenOf(@Nullable String owner) {
-      return owner != null && tokens.containsKey(owner) ? tokens.get(owner) : token;
+      Upstream upstream,
+      boolean trusted,
+      Map<String, UbipriAccount> accounts,
+      @Nullable UbipriAccount others) {
+    public @Nullable UbipriAccount accountOf(@Nullable String owner) {
+      return owner != null && accounts.containsKey(owner) ? accounts.get(owner) : others;
     }
 
     @Override

@@ -11,7 +11,6 @@ import java.security.cert.CertificateFactory;
 import java.security.cert.X509Certificate;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -26,7 +25,6 @@ import org.eclipse.californium.core.coap.CoAP.Code;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.error.InvalidInputException;
 import org.ubipri.prisec.gateway.config.GatewayConfig.Route;
-import org.ubipri.prisec.gateway.config.GatewayConfig.Ubipri;
 import org.ubipri.prisec.gateway.config.GatewayConfig.Upstream;
 import org.ubipri.prisec.gateway.fleet.Durations;
 import org.ubipri.prisec.gateway.fleet.Labels;
@@ -34,7 +32,7 @@ import org.ubipri.prisec.internal.io.TextFiles;
 import org.ubipri.prisec.internal.names.Names;
 import org.ubipri.prisec.internal.text.Text;
 
-/** Reads the routes and the UbiPri server, and tells {@code onFile} of each file that they name. */
+/** Reads the routes and their upstreams, and tells {@code onFile} of each file that they name. */
 record RouteFormat(UnaryOperator<@Nullable String> environment, Consumer<Path> onFile) {
   private static final Set<String> SCHEMES = Set.of("http", "https", "coap");
   private static final List<Code> METHODS =
@@ -83,7 +81,7 @@ record RouteFormat(UnaryOperator<@Nullable String> environment, Consumer<Path> o
         route.get("path").as(RouteFormat::segments),
         Set.copyOf(methods.isEmpty() ? METHODS : methods),
         Set.copyOf(limit(route, "devices", text -> Labels.check("device id", text))),
-        Set.copyOf(limit(route, "groups", text -> Labels.check("group", text))),
+        Set.copyOf(limit(route, "groups", text -> Labels.check("group", Labels.unify(text)))),
         upstream(route, route.get("to").as(RouteFormat::uri)));
   }
 
@@ -98,34 +96,7 @@ record RouteFormat(UnaryOperator<@Nullable String> environment, Consumer<Path> o
     return values;
   }
 
-  Ubipri ubipri(Setting ubipri) {
-    ubipri.allowKeys("url", "trusted", "token", "tokens", "timeout", "concurrency", "certificates");
-    Upstream upstream = upstream(ubipri, ubipri.get("url").as(RouteFormat::uri));
-    if (upstream.isCoap()) {
-      throw ubipri.get("url").error("a UbiPri server speaks http or https.");
-    }
-    Map<String, String> tokens = new HashMap<>();
-    ubipri
-        .get("tokens")
-        .members()
-        .forEach(
-            (owner, token) -> {
-              if (tokens.put(Labels.normalise(owner), token.secret(environment)) != null) {
-                throw token.error("this is set twice.");
-              }
-            });
-    Setting fallback = ubipri.get("token");
-    if (tokens.isEmpty() && !fallback.isPresent()) {
-      throw ubipri.error("UbiPri knows a user by a token, so 'tokens' or 'token' is needed.");
-    }
-    return new Ubipri(
-        upstream,
-        ubipri.get("trusted").bool(false),
-        Map.copyOf(tokens),
-        fallback.isPresent() ? fallback.secret(environment) : null);
-  }
-
-  private Upstream upstream(Setting owner, URI uri) {
+  Upstream upstream(Setting owner, URI uri) {
     requireScheme(owner.get("headers"), uri, "http", "https");
     requireScheme(owner.get("certificates"), uri, "https");
     requireScheme(owner.get("observers"), uri, "coap");
@@ -198,7 +169,7 @@ record RouteFormat(UnaryOperator<@Nullable String> environment, Consumer<Path> o
   }
 
   /** No message repeats the text, whose query may hold a key. */
-  private static URI uri(String text) {
+  static URI uri(String text) {
     // Java's parser lets these through, and they come with a URL that is copied from a page.
     if (!Text.printable(text).equals(text)) {
       throw new InvalidInputException("the URL has an invisible character. Type it again.");

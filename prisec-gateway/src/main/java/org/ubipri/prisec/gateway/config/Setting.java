@@ -95,6 +95,11 @@ final class Setting {
         .replaceFirst("(?s)(hexadecimal numbers), but found.*", "$1");
   }
 
+  /** Such as {@code ubipri.users.ana}. */
+  String name() {
+    return Text.printable(name);
+  }
+
   boolean isPresent() {
     return node != null;
   }
@@ -111,6 +116,17 @@ final class Setting {
                 throw value.error("no such setting. Valid ones: " + String.join(", ", keys) + ".");
               }
             });
+    return this;
+  }
+
+  /** Names no wrong key: within braces, the part of a password after a comma is one. */
+  Setting allowKeysBesideSecret(String... keys) {
+    if (!members().keySet().stream().map(Setting::fold).allMatch(List.of(keys)::contains)) {
+      throw error(
+          "the only settings here are "
+              + String.join(" and ", keys)
+              + ". Put a value with a comma in quotes.");
+    }
     return this;
   }
 
@@ -195,7 +211,8 @@ final class Setting {
   <T> T as(Function<String, T> parser) {
     String text = text();
     if (VARIABLE.matcher(text).find()) {
-      throw error("only headers, tokens and the database's 'url' and 'password' take a variable.");
+      throw error(
+          "only headers, tokens, UbiPri's 'client' and 'users', and the database's 'url' and 'password' take a variable.");
     }
     try {
       return parser.apply(text);
@@ -242,24 +259,36 @@ final class Setting {
 
   /** A value for a header. No message repeats it. */
   String secret(UnaryOperator<@Nullable String> environment) {
-    if (VARIABLE.matcher(text()).replaceAll("").contains("${")) {
-      throw error("a variable is written ${NAME}, with letters, digits and '_' in its name.");
-    }
-    String value =
-        VARIABLE
-            .matcher(text())
-            .replaceAll(
-                match -> {
-                  String found = environment.apply(match.group(1));
-                  if (found == null) {
-                    throw error("the environment variable " + match.group(1) + " is not set.");
-                  }
-                  return Matcher.quoteReplacement(found);
-                });
+    String value = expanded(environment);
     if (!value.matches("[ -~]+")) {
       throw error("expected one line of ASCII.");
     }
     return value;
+  }
+
+  /** A name or a password, in any script. No message repeats it. */
+  String credential(UnaryOperator<@Nullable String> environment) {
+    String value = expanded(environment);
+    if (!value.matches("\\P{Cc}+")) {
+      throw error("expected one line that is not empty.");
+    }
+    return value;
+  }
+
+  private String expanded(UnaryOperator<@Nullable String> environment) {
+    if (VARIABLE.matcher(text()).replaceAll("").contains("${")) {
+      throw error("a variable is written ${NAME}, with letters, digits and '_' in its name.");
+    }
+    return VARIABLE
+        .matcher(text())
+        .replaceAll(
+            match -> {
+              String found = environment.apply(match.group(1));
+              if (found == null) {
+                throw error("the environment variable " + match.group(1) + " is not set.");
+              }
+              return Matcher.quoteReplacement(found);
+            });
   }
 
   InvalidInputException error(String cause) {

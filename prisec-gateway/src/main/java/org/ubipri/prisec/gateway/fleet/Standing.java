@@ -4,6 +4,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.access.AccessRules;
 import org.ubipri.prisec.policy.AccessContext;
@@ -18,12 +19,20 @@ import org.ubipri.prisec.selection.Offer;
  * @param source whose word gave the level
  * @param alsoMeets contexts that count only for their floors, after an untrusted location report
  * @param atExit for a device that its own report blocked, the context in which it can say it left
+ * @param doubt why its level is not known, in which case the policy's highest floor holds
  */
 public record Standing(
     AccessContext access,
     Source source,
     List<AccessContext> alsoMeets,
-    @Nullable AccessContext atExit) {
+    @Nullable AccessContext atExit,
+    @Nullable String doubt) {
+
+  private static final List<AccessContext> EVERY_SERVED =
+      Stream.of(AccessLevel.values())
+          .filter(level -> level != AccessLevel.BLOCKED)
+          .flatMap(level -> Stream.of(Environment.values()).map(it -> AccessContext.of(level, it)))
+          .toList();
 
   public enum Source {
     OPERATOR,
@@ -43,17 +52,23 @@ public record Standing(
     AccessLevel fixed = assigned.level();
     AccessLevel level = fixed != null ? fixed : byRules(assigned.environment(), roles, rules, now);
     Source source = fixed != null ? Source.OPERATOR : Source.RULES;
-    Environment place = unlessExpired(assigned.environment(), assigned.expiresAt(), now);
+    Environment place = assigned.environment();
+    String doubt = null;
 
     Report pushed = said.pushed();
     if (pushed != null && fixed != AccessLevel.BLOCKED) {
-      place = unlessExpired(pushed.environment(), pushed.expiresAt(), now);
+      place = pushed.environment();
+      doubt = pushed.doubt();
       if (pushed.level() != null) {
         level = pushed.level();
         source = Source.UBIPRI;
       }
     }
-    Standing own = new Standing(AccessContext.of(level, place), source, List.of(), null);
+    Instant end = said.expiresAt();
+    if (end != null && (said.expired() || !now.isBefore(end))) {
+      place = Environment.UNKNOWN;
+    }
+    Standing own = new Standing(AccessContext.of(level, place), source, List.of(), null, doubt);
     Report learnt = said.learnt();
     return learnt == null || level == AccessLevel.BLOCKED ? own : own.with(learnt);
   }
@@ -63,24 +78,32 @@ public record Standing(
     if (learnt.blocks()) {
       AccessContext leaving = AccessContext.of(access.level(), Environment.UNKNOWN);
       return new Standing(
-          AccessContext.of(AccessLevel.BLOCKED, place), Source.LOCATION_REPORT, List.of(), leaving);
+          AccessContext.of(AccessLevel.BLOCKED, place),
+          Source.LOCATION_REPORT,
+          List.of(),
+          leaving,
+          null);
     }
     AccessContext reported =
         AccessContext.of(Objects.requireNonNullElse(learnt.level(), access.level()), place);
+    if (learnt.trusted() && learnt.level() != null) {
+      return new Standing(reported, Source.LOCATION_REPORT, List.of(), null, learnt.doubt());
+    }
+    String either = learnt.doubt() != null ? learnt.doubt() : doubt;
     if (learnt.trusted()) {
-      return new Standing(
-          reported, learnt.level() == null ? source : Source.LOCATION_REPORT, List.of(), null);
+      return new Standing(reported, source, List.of(), null, either);
     }
     AccessContext shown =
         place == Environment.UNKNOWN ? AccessContext.of(access.level(), place) : access;
-    return new Standing(shown, source, List.of(access, reported), null);
+    return new Standing(shown, source, List.of(access, reported), null, either);
   }
 
-  /** The operator's terms for the device, with any floor that its location report has added. */
+  /** The operator's terms for the device, with any floor that a report has added. */
   public Offer tighten(Offer terms, Policy policy) {
-    return alsoMeets.isEmpty()
+    List<AccessContext> met = doubt != null ? EVERY_SERVED : alsoMeets;
+    return met.isEmpty()
         ? terms
-        : terms.withMinKeyBits(alsoMeets.stream().mapToInt(policy::minKeyBits).max().orElseThrow());
+        : terms.withMinKeyBits(met.stream().mapToInt(policy::minKeyBits).max().orElseThrow());
   }
 
   private static AccessLevel byRules(
@@ -91,9 +114,5 @@ public record Standing(
       }
     }
     return AccessLevel.BLOCKED;
-  }
-
-  private static Environment unlessExpired(Environment place, @Nullable Instant end, Instant now) {
-    return end == null || now.isBefore(end) ? place : Environment.UNKNOWN;
   }
 }

@@ -44,7 +44,7 @@ public record DeviceSearch(
           "The text to search for is longer than " + MAX_TEXT_LENGTH + " characters.");
     }
     return new DeviceSearch(
-        Stream.of(fold(Labels.normalise(text)).split("\\s+"))
+        Stream.of(fold(Labels.unify(text)).split("\\s+"))
             .filter(word -> !word.isEmpty())
             .distinct()
             .toList(),
@@ -72,7 +72,7 @@ public record DeviceSearch(
 
   private boolean hasWords(Member member) {
     for (String word : words) {
-      if (!has(member.id(), word)
+      if (!has(searchable(member.id()), word)
           && !has(member.owner(), word)
           && member.device().description().groups().stream().noneMatch(it -> has(it, word))) {
         return false;
@@ -88,6 +88,11 @@ public record DeviceSearch(
     AccessContext access = fleet.standingOf(member).access();
     return (level == null || access.level() == level)
         && (environment == null || access.environment() == environment);
+  }
+
+  /** Ids are not stored in one spelling. Most are ASCII, and every one is looked at. */
+  private static String searchable(String id) {
+    return id.chars().allMatch(it -> it < 0x80) ? id : Labels.unify(id);
   }
 
   private static boolean has(@Nullable String name, String word) {

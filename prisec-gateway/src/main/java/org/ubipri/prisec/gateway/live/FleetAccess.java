@@ -12,7 +12,8 @@ import org.ubipri.prisec.policy.AccessContext;
 import org.ubipri.prisec.selection.Offer;
 
 /** Tells the CoAP layer where each device stands, from memory. */
-public record FleetAccess(Mirror mirror, LiveConfig config) implements AccessResolver {
+public record FleetAccess(Mirror mirror, LiveConfig config, Expiries expiries)
+    implements AccessResolver {
   @Override
   public AccessContext accessOf(String device) {
     return standingOf(memberOf(device)).access();
@@ -21,7 +22,8 @@ public record FleetAccess(Mirror mirror, LiveConfig config) implements AccessRes
   @Override
   public Offer termsFor(String device) {
     Member member = memberOf(device);
-    return mirror.moves().whereaboutsOf(member).learnt() == null
+    Whereabouts said = mirror.moves().whereaboutsOf(member);
+    return said.learnt() == null && said.pushed() == null
         ? member.terms()
         : standingOf(member).tighten(member.terms(), config.get().policy());
   }
@@ -33,7 +35,7 @@ public record FleetAccess(Mirror mirror, LiveConfig config) implements AccessRes
   }
 
   public Standing standingOf(Member member) {
-    Whereabouts said = mirror.moves().whereaboutsOf(member);
+    Whereabouts said = expiries.applyTo(mirror.moves().whereaboutsOf(member));
     List<Role> roles = said.assigned().level() == null ? mirror.rolesOf(member.owner()) : List.of();
     return config.get().standingOf(said, roles, Instant.ofEpochMilli(System.currentTimeMillis()));
   }

@@ -15,7 +15,7 @@ import org.ubipri.prisec.policy.Environment;
 
 /**
  * Records devices' own location reports. Of one that the database does not take, it keeps only what
- * can lower no floor, however late it is written: that the device has moved, and any block.
+ * can lower no floor, however late it is written: that the level is in doubt, and any block.
  */
 public final class Moves {
   private final Contexts contexts;
@@ -70,6 +70,6 @@ public final class Moves {
   private static Report reportAfter(@Nullable Report earlier, boolean blocks) {
     return blocks
         ? new Report(AccessLevel.BLOCKED, Environment.UNKNOWN, null, true)
-        : Report.afterMove(earlier, false, true);
+        : Report.inDoubt(earlier, "The database did not take its last location report.", true);
   }
 }

@@ -26,6 +26,7 @@ public final class Roster {
   private final Chores chores;
   private final Traffic traffic;
   private final Supplier<List<String>> listeners;
+  private final Supplier<Optional<String>> ubipriProblem;
   private final String name;
 
   /** {@code listeners} gives none while they are not running. */
@@ -35,13 +36,15 @@ public final class Roster {
       LiveConfig config,
       Chores chores,
       Traffic traffic,
-      Supplier<List<String>> listeners) {
+      Supplier<List<String>> listeners,
+      Supplier<Optional<String>> ubipriProblem) {
     this.store = store;
     this.mirror = mirror;
     this.config = config;
     this.chores = chores;
     this.traffic = traffic;
     this.listeners = listeners;
+    this.ubipriProblem = ubipriProblem;
     this.name = Objects.requireNonNullElseGet(config.get().startup().name(), Roster::hostName);
   }
 
@@ -65,7 +68,8 @@ public final class Roster {
 
   /** What needs a look, though devices are served. */
   public List<String> warnings() {
-    return Stream.of(config.problem(), membership().flatMap(Membership::warning))
+    return Stream.of(
+            config.problem(), ubipriProblem.get(), membership().flatMap(Membership::warning))
         .flatMap(Optional::stream)
         .toList();
   }

@@ -39,9 +39,14 @@ final class HttpService {
 
   /** Adds the route's headers and the device's identity. Cancelling closes the connection. */
   CompletableFuture<HttpResponse<byte[]>> send(HttpRequest.Builder request, Call call) {
+    Identity.addTo(request, call);
+    return send(request);
+  }
+
+  /** For a request of the gateway's own. */
+  CompletableFuture<HttpResponse<byte[]>> send(HttpRequest.Builder request) {
     request.setHeader("User-Agent", "prisec-gateway");
     settings.headers().forEach(request::setHeader);
-    Identity.addTo(request, call);
     return client.sendAsync(request.build(), info -> new BoundedBody(maxBodyBytes));
   }
 

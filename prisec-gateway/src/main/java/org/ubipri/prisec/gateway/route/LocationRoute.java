@@ -1,11 +1,7 @@
 package org.ubipri.prisec.gateway.route;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -14,14 +10,12 @@ import org.eclipse.californium.core.coap.CoAP.Code;
 import org.eclipse.californium.core.coap.MediaTypeRegistry;
 import org.eclipse.californium.core.coap.Request;
 import org.eclipse.californium.core.coap.Response;
-import org.jspecify.annotations.Nullable;
-import org.ubipri.prisec.access.LocationReply;
-import org.ubipri.prisec.error.InvalidInputException;
 import org.ubipri.prisec.gateway.config.GatewayConfig;
-import org.ubipri.prisec.gateway.config.OwnPaths;
+import org.ubipri.prisec.gateway.config.UbipriAccount;
 import org.ubipri.prisec.gateway.fleet.Report;
 import org.ubipri.prisec.gateway.live.Moves;
-import org.ubipri.prisec.policy.AccessContext;
+import org.ubipri.prisec.gateway.route.UbipriLink.Move;
+import org.ubipri.prisec.gateway.store.UbipriTokens;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.StreamReadFeature;
 import tools.jackson.databind.JsonNode;
@@ -30,7 +24,6 @@ import tools.jackson.databind.json.JsonMapper;
 /** {@code PUT /user/location}: forwards a device's report to UbiPri, and learns from the reply. */
 final class LocationRoute implements Target {
   private static final String NAME = "/user/location";
-  private static final Tail PATH = new Tail(OwnPaths.LOCATION, List.of());
   private static final JsonMapper JSON =
       JsonMapper.builder().enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION).build();
 
@@ -38,36 +31,33 @@ final class LocationRoute implements Target {
   private final Dispatch dispatch;
   private final Moves moves;
   private final Bulkhead bulkhead;
-  private final HttpService service;
+  private final UbipriLink link;
 
   /** One report at a time for each device, so that they take effect in order. */
   private final Set<String> reporting = ConcurrentHashMap.newKeySet();
 
-  LocationRoute(GatewayConfig.Ubipri settings, Dispatch dispatch, Moves moves) {
+  LocationRoute(
+      GatewayConfig.Ubipri settings, Dispatch dispatch, Moves moves, UbipriTokens tokens) {
     this.settings = settings;
     this.dispatch = dispatch;
     this.moves = moves;
     this.bulkhead = new Bulkhead(settings.upstream().concurrency(), dispatch.workers());
-    this.service =
-        new HttpService(settings.upstream(), dispatch.maxBodyBytes(), dispatch.workers());
+    this.link = new UbipriLink(settings.upstream(), dispatch, tokens);
   }
-
-  private record Move(int environmentId, boolean exiting) {}
 
   @Override
   public void handle(Call call) {
     String device = call.peer().device();
     Move move = moveIn(call.request());
     // Before it waits too, since a report that fails later costs the device its place.
-    var unused = tokenFor(call);
+    var unused = accountFor(call);
     if (!reporting.add(device)) {
       throw new Failure(Failure.Kind.DEVICE_BUSY, "Its last location report is still under way.");
     }
+    UbipriLink.Sending sending = link.new Sending(move);
     CompletableFuture<HttpResponse<byte[]>> reply;
     try {
-      reply =
-          bulkhead.run(
-              device, settings.upstream().timeout(), () -> send(call.readmittedTo(this), move));
+      reply = bulkhead.run(device, settings.upstream().timeout(), () -> send(call, sending));
     } catch (Failure e) {
       reply = CompletableFuture.failedFuture(e);
     }
@@ -76,7 +66,7 @@ final class LocationRoute implements Target {
             .whenCompleteAsync(
                 (http, error) -> {
                   if (!Diverted.is(error)) {
-                    learn(device, move, http);
+                    learn(device, move, sending.end(http, error));
                   }
                 },
                 dispatch.writer())
@@ -86,58 +76,49 @@ final class LocationRoute implements Target {
     dispatch.answerLater(call, NAME, settings.upstream(), response);
   }
 
-  private String tokenFor(Call call) {
-    String token = settings.tokenOf(call.member().owner());
-    if (token == null) {
+  private UbipriAccount accountFor(Call call) {
+    UbipriAccount account = settings.accountOf(call.member().owner());
+    if (account == null) {
       throw new Failure(
-          Failure.Kind.NOT_ALLOWED, "The settings have no UbiPri token for its owner.");
+          Failure.Kind.NOT_ALLOWED, "The settings have no UbiPri user or token for its owner.");
     }
-    return token;
+    return account;
   }
 
-  private CompletableFuture<HttpResponse<byte[]>> send(Call call, Move move) {
-    return service.send(request(call.peer().device(), move, tokenFor(call)), call);
-  }
-
-  /** Built anew, so that nothing else from the device reaches UbiPri. */
-  private HttpRequest.Builder request(String device, Move move, String token) {
-    String body =
-        JSON.writeValueAsString(
-            Map.of(
-                "deviceCode",
-                device,
-                "environmentId",
-                move.environmentId(),
-                "exiting",
-                move.exiting()));
-    return HttpRequest.newBuilder(PATH.below(settings.upstream().uri()))
-        .header("Authorization", "Bearer " + token)
-        .header("Content-Type", "application/json")
-        .header("Accept", "application/json")
-        .PUT(HttpRequest.BodyPublishers.ofString(body));
+  private CompletableFuture<HttpResponse<byte[]>> send(Call call, UbipriLink.Sending sending) {
+    UbipriAccount account = accountFor(call.readmittedTo(this));
+    return sending.start(
+        account,
+        () -> {
+          Call current = call.readmittedTo(this);
+          if (!accountFor(current).equals(account)) {
+            throw new Failure(Failure.Kind.DEVICE_BUSY, "Its owner changed during its report.");
+          }
+          return current;
+        });
   }
 
   /** Whatever UbiPri says or fails to say, the device is no longer known to be where it was. */
-  private void learn(String device, Move move, @Nullable HttpResponse<byte[]> reply) {
-    boolean accepted = reply != null && reply.statusCode() / 100 == 2;
-    Optional<AccessContext> context =
-        reply != null && accepted && !move.exiting() ? contextIn(reply) : Optional.empty();
+  private void learn(String device, Move move, UbipriLink.Outcome outcome) {
+    boolean trusted = settings.trusted();
     moves.learn(
         device,
-        earlier ->
-            context
-                .map(it -> new Report(it.level(), it.environment(), null, settings.trusted()))
-                .orElseGet(
-                    () ->
-                        Report.afterMove(earlier, accepted && move.exiting(), settings.trusted())));
+        earlier -> {
+          if (outcome.fault() != null) {
+            return Report.inDoubt(earlier, outcome.fault(), trusted);
+          } else if (move.exiting()) {
+            return Report.afterExit(earlier, trusted);
+          }
+          return outcome
+              .context()
+              .map(it -> new Report(it.level(), it.environment(), null, trusted))
+              .orElseGet(() -> Report.inDoubt(earlier, Report.NO_LEVEL, trusted));
+        });
   }
 
-  private static Optional<AccessContext> contextIn(HttpResponse<byte[]> reply) {
-    try {
-      return LocationReply.parse(new String(reply.body(), UTF_8));
-    } catch (InvalidInputException e) {
-      return Optional.empty();
-    }
+  /** Why reports fail, if the latest did. */
+  Optional<String> problem() {
+    return link.problem();
   }
 
   private static Move moveIn(Request request) {

@@ -34,6 +34,7 @@ import org.ubipri.prisec.gateway.live.Member;
 import org.ubipri.prisec.gateway.live.Mirror;
 import org.ubipri.prisec.gateway.live.Recorder;
 import org.ubipri.prisec.gateway.store.Store;
+import org.ubipri.prisec.gateway.store.UbipriTokens;
 import org.ubipri.prisec.internal.text.Text;
 import org.ubipri.prisec.policy.Environment;
 
@@ -47,7 +48,7 @@ public final class Router implements AutoCloseable {
   private record Table(
       boolean echo,
       GatewayConfig.@Nullable Ubipri ubipri,
-      @Nullable Target location,
+      @Nullable LocationRoute location,
       List<Entry> routes) {
     Stream<Target> targets() {
       return Stream.concat(Stream.ofNullable(location), routes.stream().map(Entry::target));
@@ -59,6 +60,7 @@ public final class Router implements AutoCloseable {
   private final Recorder recorder;
   private final Dispatch dispatch;
   private final Inbox inbox;
+  private final UbipriTokens ubipriTokens;
   private final UpstreamSockets sockets = new UpstreamSockets();
   private final Map<Endpoint, Environment> ties = new ConcurrentHashMap<>();
   private final Counter requests;
@@ -76,6 +78,7 @@ public final class Router implements AutoCloseable {
     this.recorder = recorder;
     this.dispatch = new Dispatch(meters, maxBodyBytes);
     this.inbox = new Inbox(store.inbox());
+    this.ubipriTokens = new UbipriTokens(store);
     this.requests = meters.counter("prisec.gateway.requests");
     for (Failure.Kind kind : Failure.Kind.values()) {
       refusals.put(
@@ -100,12 +103,12 @@ public final class Router implements AutoCloseable {
             .sorted(Comparator.comparingInt(it -> -it.route().path().size()))
             .toList();
     GatewayConfig.Ubipri ubipri = config.ubipri();
-    Target location =
+    LocationRoute location =
         ubipri == null
             ? null
             : ubipri.equals(old.ubipri())
                 ? old.location()
-                : new LocationRoute(ubipri, dispatch, mirror.moves());
+                : new LocationRoute(ubipri, dispatch, mirror.moves(), ubipriTokens);
     table = new Table(config.echo(), ubipri, location, routes);
     List<Target> kept = table.targets().toList();
     List<Target> dropped = old.targets().filter(it -> !kept.contains(it)).toList();
@@ -257,6 +260,11 @@ public final class Router implements AutoCloseable {
     inbox.tick();
     finishing.removeIf(it -> it.underWay() == 0);
     table.targets().forEach(Target::tick);
+  }
+
+  /** Why the link to UbiPri fails, if it does. */
+  public Optional<String> ubipriProblem() {
+    return Optional.ofNullable(table.location()).flatMap(LocationRoute::problem);
   }
 
   public int underWay() {

@@ -90,6 +90,7 @@ public final class Database implements AutoCloseable {
             Flyway.configure(Database.class.getClassLoader())
                 .dataSource(pool)
                 .locations(MIGRATIONS + engine.dialect(), MIGRATIONS + "common")
+                .javaMigrations(new V6__One_spelling())
                 .load()
                 .migrate());
     return true;

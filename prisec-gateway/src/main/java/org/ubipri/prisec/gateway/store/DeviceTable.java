@@ -24,6 +24,7 @@ import org.ubipri.prisec.gateway.fleet.Labels;
 import org.ubipri.prisec.gateway.fleet.Report;
 import org.ubipri.prisec.gateway.fleet.Secret;
 import org.ubipri.prisec.gateway.fleet.Whereabouts;
+import org.ubipri.prisec.policy.AccessLevel;
 import org.ubipri.prisec.policy.Environment;
 
 /** The enrolled devices. Call the methods that change them inside {@link Database#write}. */
@@ -46,6 +47,11 @@ public final class DeviceTable {
           "learnt_level",
           "learnt_environment",
           "learnt_trusted",
+          "covered_level",
+          "covers_owners_block",
+          "pushed_doubt",
+          "learnt_doubt",
+          "expiry_due",
           "cipher",
           "sender_id",
           "sealed_secret",
@@ -155,6 +161,30 @@ public final class DeviceTable {
     database.update("UPDATE devices SET next_sequence_number = 0 WHERE id = ?", device.id());
   }
 
+  /** Whether a place has expired by this time, and is not yet marked. */
+  public boolean hasExpiryDue(Instant time) {
+    return database
+        .first(
+            "SELECT 1 FROM devices WHERE expiry_due <= ? LIMIT 1",
+            (row, n) -> true,
+            time.toEpochMilli())
+        .isPresent();
+  }
+
+  /** Marks some of those places, so that the write lock is never held for long. */
+  public void markExpired(Instant time) {
+    List<String> ids =
+        database.list(
+            """
+            UPDATE devices SET expiry_due = NULL
+            WHERE id IN (SELECT id FROM devices WHERE expiry_due <= ? LIMIT ?) RETURNING id
+            """,
+            (row, n) -> row.getString(1),
+            time.toEpochMilli(),
+            IDS_AT_ONCE);
+    changes.note(Changes.Kind.DEVICE, ids);
+  }
+
   void raiseCounters(long to) {
     database.update(
         "UPDATE devices SET next_sequence_number = ? WHERE next_sequence_number < ?", to, to);
@@ -219,6 +249,11 @@ public final class DeviceTable {
         learnt == null ? null : Columns.text(learnt.level()),
         learnt == null ? null : learnt.environment().toString(),
         learnt != null && learnt.trusted(),
+        assigned.levelUnderBlock(),
+        assigned.covered() != null && assigned.covered().ownersBlock(),
+        pushed == null ? null : pushed.doubt(),
+        learnt == null ? null : learnt.doubt(),
+        device.whereabouts().expired() ? null : Columns.millis(device.whereabouts().expiresAt()),
         secret.cipher().toString(),
         secret.senderId(),
         secret.sealed(),
@@ -227,12 +262,6 @@ public final class DeviceTable {
   }
 
   private static Device read(ResultSet row, int number) throws SQLException {
-    Assignment assigned =
-        new Assignment(
-            Columns.level(row, "level"),
-            row.getBoolean("level_is_owners"),
-            Environment.parse(row.getString("environment")),
-            Columns.instant(row, "expires_at"));
     return new Device(
         row.getString("id"),
         new Description(
@@ -240,16 +269,34 @@ public final class DeviceTable {
             Labels.split(row.getString("group_names")),
             row.getString("profile"),
             Labels.split(row.getString("ciphers"))),
-        new Whereabouts(
-            assigned,
-            report(row, "pushed", Columns.instant(row, "pushed_expires_at"), true),
-            report(row, "learnt", null, row.getBoolean("learnt_trusted"))),
+        whereaboutsIn(row),
         new Secret(
             Cipher.parse(row.getString("cipher")),
             row.getString("sender_id"),
             row.getString("sealed_secret"),
             Secret.State.valueOf(row.getString("secret_state")),
             Instant.ofEpochMilli(row.getLong("secret_since"))));
+  }
+
+  private static Whereabouts whereaboutsIn(ResultSet row) throws SQLException {
+    String covered = row.getString("covered_level");
+    Assignment assigned =
+        new Assignment(
+            Columns.level(row, "level"),
+            row.getBoolean("level_is_owners"),
+            Environment.parse(row.getString("environment")),
+            Columns.instant(row, "expires_at"),
+            new Assignment.Covered(
+                covered == null ? AccessLevel.BLOCKED : Assignment.parseLevel(covered),
+                row.getBoolean("covers_owners_block")));
+    Whereabouts said =
+        new Whereabouts(
+            assigned,
+            report(row, "pushed", Columns.instant(row, "pushed_expires_at"), true),
+            report(row, "learnt", null, row.getBoolean("learnt_trusted")),
+            false);
+    boolean hasPassed = said.expiresAt() != null && Columns.instant(row, "expiry_due") == null;
+    return hasPassed ? said.asExpired() : said;
   }
 
   private static @Nullable Report report(
@@ -259,6 +306,10 @@ public final class DeviceTable {
     return place == null
         ? null
         : new Report(
-            Columns.level(row, kind + "_level"), Environment.parse(place), expiresAt, trusted);
+            Columns.level(row, kind + "_level"),
+            Environment.parse(place),
+            expiresAt,
+            trusted,
+            row.getString(kind + "_doubt"));
   }
 }

@@ -25,7 +25,7 @@ record Ending(Kind kind, String name, long stamp, boolean holds) {
     DEVICE(null),
     TOKEN(null),
     BLOCK(it -> isAssignedBlock(it) && !it.assigned().levelIsOwners()),
-    OWNERS_BLOCK(it -> isAssignedBlock(it) && it.assigned().levelIsOwners()),
+    OWNERS_BLOCK(it -> it.assigned().hasOwnersBlock()),
     PUSHED_BLOCK(it -> blocks(it.pushed())),
     REPORTED_BLOCK(it -> blocks(it.learnt()));
 

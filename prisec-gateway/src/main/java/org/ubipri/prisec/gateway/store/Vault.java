@@ -6,6 +6,7 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Base64;
 import java.util.HexFormat;
+import java.util.Optional;
 import org.ubipri.prisec.Keyring;
 import org.ubipri.prisec.Prisec;
 import org.ubipri.prisec.SealedHeader;
@@ -77,6 +78,25 @@ public final class Vault {
               .formatted(Text.quote(device.id()), file, e.getMessage()),
           e);
     }
+  }
+
+  /** Seals a secret that is no device's, for the place that is named. */
+  String sealText(String place, String text) {
+    return Base64.getEncoder().encodeToString(sealer.seal(text.getBytes(UTF_8), binding(place)));
+  }
+
+  /** Empty if it is damaged, or its key was retired. */
+  Optional<String> openText(String place, String sealed) {
+    try {
+      return Optional.of(
+          new String(prisec.open(Base64.getDecoder().decode(sealed), binding(place)), UTF_8));
+    } catch (CannotOpenException | IllegalArgumentException e) {
+      return Optional.empty();
+    }
+  }
+
+  private static byte[] binding(String place) {
+    return ("prisec-gateway-text-1/" + place).getBytes(UTF_8);
   }
 
   boolean opens(Device device) {

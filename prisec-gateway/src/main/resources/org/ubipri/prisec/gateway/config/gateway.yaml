@@ -54,9 +54,13 @@ routes:
 #ubipri:
 #  url: https://ubipri.example.org
 #  trusted: false            # A device names its own room, so by default this can only be stricter.
-#  tokens:                   # UbiPri knows the user by the token, so give each owner's.
+#  client: {id: prisec, secret: "${UBIPRI_SECRET}"}
+#  users:                    # By owner. The gateway gets their tokens, and renews them.
+#    ana: {name: ana, password: "${ANA_PASSWORD}"}
+#  tokens:                   # By owner, for a server whose tokens last. These are never renewed.
 #    alice: ${ALICE_TOKEN}
-#  token: ${UBIPRI_TOKEN}    # For every other device.
+#  token: ${UBIPRI_TOKEN}    # The same, for every other device.
+#  allow-plain-http: false   # Whether passwords may go to an http URL beyond loopback.
 #  timeout: 10s              # And 'concurrency' and 'certificates', as for a route.
 
 # For devices whose level is 'rules'.

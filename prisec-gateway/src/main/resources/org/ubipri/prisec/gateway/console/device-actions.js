@@ -88,11 +88,16 @@ export function importSheet() {
   );
 }
 
-/** @param {Device} device */
+/**
+ * Only the fields that were edited are sent: another operator may have changed the others meanwhile.
+ * @param {Device} device
+ */
 export function edit(device) {
   const description = descriptionFields(device);
+  const shown = new Map(Object.entries(description.read()));
   async function action() {
-    await api("PATCH", devicePath(device.id), { json: description.read() });
+    const edited = Object.entries(description.read()).filter(([key, value]) => `${value}` !== `${shown.get(key)}`);
+    await api("PATCH", devicePath(device.id), { json: Object.fromEntries(edited) });
     toast("Saved.");
   }
   return ask(
@@ -137,19 +142,42 @@ export function block(device) {
 
 /** @param {Device} device */
 export function unblock(device) {
-  const level = select([...LEVELS, BY_RULES], "basic");
+  if (device.levelUnderBlock === null) return unblockWithLevel(device);
+  async function action() {
+    /** @type {Device} */
+    const after = await api("POST", `${devicePath(device.id)}/unblock`);
+    toast(after.level === "blocked" ? "That block is lifted, but another still holds." : "Unblocked.");
+  }
+  return ask(
+    { title: ["Unblock ", name(device.id), "?"], confirm: "Unblock", action },
+    h("p", {}, `It gets back what it had: the level ${device.levelUnderBlock}, and all that UbiPri has said of it.`),
+  );
+}
+
+/**
+ * For a block that covers no known level. None is proposed, since a wrong one would lower the floor.
+ * @param {Device} device
+ */
+function unblockWithLevel(device) {
+  const level = select([["", "Choose one"], ...LEVELS, BY_RULES]);
+  level.required = true;
   async function action() {
     await api("PUT", `${devicePath(device.id)}/context`, { json: { level: level.value } });
     toast("The new level is in force.");
   }
-  return ask({ title: ["Unblock ", name(device.id)], confirm: "Unblock", action }, field("Level", level));
+  const why = device.source === "operator" ? "No earlier level is known." : "It was not blocked by an operator.";
+  return ask(
+    { title: ["Unblock ", name(device.id)], confirm: "Unblock", action },
+    field("Level", level, `${why} The level that you choose ends the block.`),
+  );
 }
 
 /** @param {Device} device */
 export function rotate(device) {
   const cipher = choiceList(verbatim([device.cipher]), (choices) => choices.ciphers);
   async function action() {
-    await api("POST", `${devicePath(device.id)}/rotate`, { json: { cipher: cipher.value } });
+    const json = cipher.value === device.cipher ? {} : { cipher: cipher.value };
+    await api("POST", `${devicePath(device.id)}/rotate`, { json });
     toast("Rotated. The old secret no longer works.");
   }
   return ask(

@@ -8,6 +8,7 @@ export type Device = {
   level: string;
   environment: string;
   source: string;
+  levelUnderBlock: string | null;
   expiresAt: string | null;
   minKeyBits: number | null;
   owner: string | null;

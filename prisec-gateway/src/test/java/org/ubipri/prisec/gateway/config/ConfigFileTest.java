@@ -42,12 +42,65 @@ class ConfigFileTest {
     assertThat(config.startup().listeners()).hasSize(2);
     assertThat(config.routes().get(0).upstream().headers())
         .containsEntry("Authorization", "Bearer s3cret");
-    assertThat(config.ubipri().tokenOf("alice")).isEqualTo("s3cret");
+    assertThat(config.ubipri().accountOf("alice"))
+        .isEqualTo(new UbipriAccount.Fixed("ubipri.tokens.alice", "s3cret"));
+    assertThat(config.ubipri().accountOf("ana"))
+        .isEqualTo(
+            new UbipriAccount.Login("ubipri.users.ana", "prisec", "s3cret", "ana", "s3cret"));
+    assertThat(config.ubipri().accounts().toString()).doesNotContain("s3cret");
     assertThat(config.rates()).isEqualTo(parse("echo: true").rates());
     assertThat(config.audit()).isEqualTo(parse("echo: true").audit());
     assertThat(config.startup().database().password()).isEqualTo("s3cret ");
     assertThat(config.grace()).isEqualTo(parse("echo: true").grace());
     assertThat(config.toString()).doesNotContain("s3cret");
+  }
+
+  @Test
+  void ownersAndGroupsHaveOneSpellingAndAFileWithTwoStillWorks() {
+    GatewayConfig config =
+        parse(
+            """
+            routes: [{path: /r, to: 'http://h', groups: ["east\u00a0wing", east  wing]}]
+            ubipri: {url: 'http://h', tokens: {Ana Silva: plain, "Ana\u00a0Silva": other}}
+            """);
+
+    assertThat(config.routes().get(0).groups()).containsExactly("east wing");
+    assertThat(config.ubipri().accountOf("Ana Silva"))
+        .isEqualTo(new UbipriAccount.Fixed("ubipri.tokens.Ana Silva", "plain"));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          url: https://h, client: {id: a, secret: s3cret}                | both are needed
+          url: https://h, users: {a: {name: a, password: s3cret}}        | both are needed
+          url: https://h, client: {id: a}, USERS                         | client.secret: a value is needed
+          url: https://h, client: {id: a, secret: x,s3cret}, USERS       | in quotes
+          url: https://h, client: s3cret, USERS                          | 'name: value'
+          url: https://h, CLIENT, users: {a: {name: a, password:s3cret}} | only settings here
+          url: https://h, CLIENT, users: {a: {name: a, password: ""}}    | not empty
+          url: https://h, CLIENT, USERS, tokens: {a: s3cret}             | set twice
+          url: http://127.0.0.1.example.org, CLIENT, USERS               | in the clear
+          """)
+  void badLoginsAreExplainedWithoutTheirSecrets(String members, String cause) {
+    String yaml =
+        members
+            .replace("CLIENT", "client: {id: a, secret: s3cret}")
+            .replace("USERS", "users: {a: {name: a, password: s3cret}}");
+
+    assertThatThrownBy(() -> parse("ubipri: {" + yaml + "}"))
+        .hasMessageContaining(cause)
+        .hasMessageNotContaining("s3cret");
+  }
+
+  @Test
+  void passwordsMayGoInTheClearIfThatIsAllowed() {
+    String yaml =
+        "ubipri: {url: 'http://h', allow-plain-http: true, client: {id: a, secret: b}, users: {a: {name: a, password: c}}}";
+
+    assertThat(parse(yaml).ubipri().accounts()).containsOnlyKeys("a");
   }
 
   @Test

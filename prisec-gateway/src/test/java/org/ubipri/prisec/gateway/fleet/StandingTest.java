@@ -45,17 +45,67 @@ class StandingTest {
   }
 
   @Test
-  void aReplyWithoutALevelNeverLowersProtection() {
+  void aReplyWithoutALevelBringsTheHighestFloorAndKeepsABlock() {
     for (boolean trusted : List.of(false, true)) {
       for (Whereabouts said : everyContext()) {
         for (Report earlier : everyReport(trusted)) {
           Whereabouts before = said.withLearnt(earlier);
 
-          assertThat(floorOf(before.withLearnt(Report.afterMove(earlier, false, trusted))))
-              .isGreaterThanOrEqualTo(floorOf(before));
-          assertThat(floorOf(before.moved(false))).isGreaterThanOrEqualTo(floorOf(before));
+          int highest = Math.max(256, floorOf(before));
+
+          for (Whereabouts after :
+              List.of(
+                  before.withLearnt(Report.inDoubt(earlier, "why", trusted)),
+                  before.inDoubt("why"))) {
+            assertThat(floorOf(after)).isEqualTo(highest);
+            assertThat(floorOf(after.withEnvironment(PRIVATE, null))).isEqualTo(highest);
+            assertThat(floorOf(after.distrusted())).isEqualTo(highest);
+            assertThat(floorOf(after.withLevel(GUEST, false))).isLessThan(256);
+          }
         }
       }
+    }
+  }
+
+  @Test
+  void onlyALevelThatIsTrustedEndsAPushedDoubt() {
+    Whereabouts said = Whereabouts.of(GUEST, PRIVATE).inDoubt("why");
+
+    assertThat(floorOf(said.left())).isEqualTo(256);
+    assertThat(floorOf(said.withLearnt(Report.afterExit(null, true)))).isEqualTo(256);
+    assertThat(floorOf(said.withLearnt(new Report(GUEST, PRIVATE, null, false)))).isEqualTo(256);
+    assertThat(floorOf(said.withLearnt(new Report(GUEST, PRIVATE, null, true)))).isEqualTo(128);
+    assertThat(floorOf(said.withPushed(new Report(GUEST, PRIVATE, null, true)))).isEqualTo(128);
+  }
+
+  @Test
+  void unblockingBringsBackWhateverHeld() {
+    for (Whereabouts said : everyContext()) {
+      for (Report report : everyReport(true)) {
+        for (Whereabouts before : List.of(said, said.withPushed(report), said.withLearnt(report))) {
+          for (boolean isOwners : List.of(false, true)) {
+            Whereabouts blocked = before.withLevel(BLOCKED, isOwners).withLevel(BLOCKED, isOwners);
+
+            assertThat(floorOf(blocked)).isEqualTo(REFUSED);
+            assertThat(standingOf(blocked).atExit()).isNull();
+            assertThat(standingOf(blocked.unblocked(isOwners))).isEqualTo(standingOf(before));
+          }
+        }
+      }
+    }
+  }
+
+  @Test
+  void aBlockByTheIdAndOneForTheOwnerAreLiftedApartInAnyOrder() {
+    for (boolean first : List.of(false, true)) {
+      Whereabouts both =
+          Whereabouts.of(ADMIN, PRIVATE).withLevel(BLOCKED, first).withLevel(BLOCKED, !first);
+      for (boolean lifted : List.of(false, true)) {
+        assertThat(accessOf(both.unblocked(lifted)).level()).isEqualTo(BLOCKED);
+        assertThat(accessOf(both.unblocked(lifted).unblocked(!lifted)).level()).isEqualTo(ADMIN);
+      }
+      assertThat(accessOf(both.withLevel(GUEST, true)).level()).isEqualTo(BLOCKED);
+      assertThat(accessOf(both.withLevel(GUEST, true).unblocked(false)).level()).isEqualTo(GUEST);
     }
   }
 
@@ -67,7 +117,7 @@ class StandingTest {
           List.of(
               blocked.withLearnt(report),
               blocked.withPushed(report),
-              blocked.moved(true),
+              blocked.left(),
               blocked.withLevel(ADMIN, true))) {
         assertThat(accessOf(after).level()).isEqualTo(BLOCKED);
         assertThat(standingOf(after).atExit()).isNull();
@@ -117,7 +167,7 @@ class StandingTest {
         .isEqualTo(AccessContext.of(ADVANCED, UNKNOWN));
     assertThat(accessOf(said.withPushed(new Report(ADMIN, PRIVATE, NOON, true))))
         .isEqualTo(AccessContext.of(ADMIN, UNKNOWN));
-    assertThat(accessOf(said.moved(true))).isEqualTo(AccessContext.of(ADVANCED, UNKNOWN));
+    assertThat(accessOf(said.left())).isEqualTo(AccessContext.of(ADVANCED, UNKNOWN));
   }
 
   @Test
@@ -144,7 +194,7 @@ class StandingTest {
             everyContext().stream()
                 .map(Whereabouts::assigned)
                 .map(it -> new Report(it.level(), it.environment(), null, trusted)),
-            Stream.of(Report.afterMove(null, true, trusted)))
+            Stream.of(Report.afterExit(null, trusted)))
         .toList();
   }
 

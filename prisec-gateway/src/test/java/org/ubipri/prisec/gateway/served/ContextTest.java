@@ -89,6 +89,19 @@ class ContextTest extends SiteCase {
     assertThat(sensor.cipher()).isEqualTo(Cipher.AES_192_GCM);
   }
 
+  @ParameterizedTest
+  @CsvSource({"[],200,named no level", "<html>,400,could not be read"})
+  void aPushWithoutALevelBringsTheHighestFloorAndSaysWhy(String body, int status, String why)
+      throws Exception {
+    Sensor sensor = site.sensor("");
+
+    site.api("PUT", "/devices/" + sensor.id() + "/location", body).expect(status);
+
+    assertThat(sensor.cipher()).isEqualTo(Cipher.AES_256_GCM);
+    assertThat(show(sensor).at("/device/level").asString()).isEqualTo("basic");
+    awaitFinding(sensor, why);
+  }
+
   @Test
   void aDevicesOwnReportRaisesItsFloorButNeverItsLevel() throws Exception {
     site.configure(UBIPRI.formatted(false));
@@ -130,15 +143,18 @@ class ContextTest extends SiteCase {
     site.configure(UBIPRI.formatted(trusted));
     Sensor sensor = site.sensor("");
     answerWith(200, reply("Blocked", "Restrict"));
-    assertThat(locate(sensor, ENTER).getCode()).isEqualTo(ResponseCode.FORBIDDEN);
+    assertThat(locate(sensor, ENTER).getPayloadString()).isEqualTo(reply("Blocked", "Restrict"));
     assertThat(sensor.echo()).isEqualTo(ResponseCode.FORBIDDEN);
 
     answerWith(503, "");
     assertThat(locate(sensor, LEAVE).getCode()).isEqualTo(ResponseCode.SERVICE_UNAVAILABLE);
     answerWith(200, "[]");
     locate(sensor, ENTER);
+    answerWith(200, "<html>");
+    locate(sensor, LEAVE);
     assertThat(sensor.echo()).isEqualTo(ResponseCode.FORBIDDEN);
 
+    answerWith(200, "null");
     sensor.client().networkChanged();
     assertThat(locate(sensor, LEAVE).isSuccess()).isTrue();
     assertThat(sensor.cipher()).isEqualTo(Cipher.AES_192_GCM);
@@ -151,12 +167,12 @@ class ContextTest extends SiteCase {
 
   @ParameterizedTest
   @CsvSource({"200,[]", "200,<html>", "500,oops", "401,''"})
-  void whenUbipriFailsOrNamesNoLevelProtectionOnlyRises(int status, String body) throws Exception {
+  void whenUbipriFailsOrNamesNoLevelTheFloorIsTheHighest(int status, String body) throws Exception {
     site.configure(UBIPRI.formatted(true));
     Sensor sensor = site.sensor("");
-    answerWith(200, reply("Advanced", "Private"));
+    answerWith(200, reply("Guest", "Private"));
     locate(sensor, ENTER);
-    assertThat(sensor.cipher()).isEqualTo(Cipher.AES_192_GCM);
+    assertThat(sensor.cipher()).isEqualTo(Cipher.AES_128_GCM);
 
     answerWith(status, body);
     locate(sensor, ENTER);
@@ -221,7 +237,7 @@ class ContextTest extends SiteCase {
       answerWith(200, reply("Basic", "Private"));
       locate(blocked, ENTER);
 
-      assertThat(moved.cipher()).isEqualTo(Cipher.AES_192_GCM);
+      assertThat(moved.cipher()).isEqualTo(Cipher.AES_256_GCM);
       assertThat(blocked.echo()).isEqualTo(ResponseCode.FORBIDDEN);
     } finally {
       alterDatabase("ALTER TABLE aside RENAME TO audit");
