@@ -26,6 +26,9 @@ final class Deployment implements AutoCloseable {
   final Path store;
   final List<Link> links = new ArrayList<>();
 
+  /** For the processes that start from now on. */
+  List<String> variables = List.of();
+
   private Child server;
   private Child client;
   private int port;
@@ -42,7 +45,7 @@ final class Deployment implements AutoCloseable {
 
   /** Starts a server that the devices do not reach until {@link #connect}. */
   void startServer() throws InterruptedException {
-    server = Jvm.start(ServerProcess.class, store);
+    server = Jvm.startWith(variables, ServerProcess.class, store);
     port = Integer.parseInt(server.expect("ready"));
   }
 
@@ -55,7 +58,7 @@ final class Deployment implements AutoCloseable {
   }
 
   void startClient() throws InterruptedException {
-    client = Jvm.start(ClientProcess.class);
+    client = Jvm.startWith(variables, ClientProcess.class);
     for (Link link : links) {
       client.tell("open", link.device, link.credentialsFile.toString(), link.wire.uri("run"));
       client.expect("opened");

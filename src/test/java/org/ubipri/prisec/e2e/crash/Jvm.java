@@ -21,6 +21,12 @@ final class Jvm {
     return new Child(command(List.of(), main, arguments));
   }
 
+  static Child startWith(List<String> variables, Class<?> main, Object... arguments) {
+    List<String> prefix = new ArrayList<>(List.of("env"));
+    prefix.addAll(variables);
+    return new Child(command(prefix, main, arguments));
+  }
+
   /** A process that can create files, but write no byte to one. */
   static Child startOnFullDisk(Class<?> main, Object... arguments) {
     return new Child(command(List.of("prlimit", "--fsize=0:unlimited"), main, arguments));

@@ -5,6 +5,7 @@ import static org.ubipri.prisec.e2e.crash.NonceLedger.Sender.CLIENT;
 import static org.ubipri.prisec.e2e.crash.NonceLedger.Sender.SERVER;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -12,6 +13,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
@@ -19,9 +22,13 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.util.FileSystemUtils;
 import org.ubipri.prisec.e2e.crash.Deployment.Run;
 import org.ubipri.prisec.e2e.crash.NonceLedger.Use;
 import org.ubipri.prisec.e2e.interop.Packet;
+import org.ubipri.prisec.e2e.stress.WallClock;
 
 /**
  * Kills real processes while traffic runs. For a longer or another run, pass {@code
@@ -78,8 +85,12 @@ class KillLoopTest {
     }
   }
 
-  @Test
-  void aServerCounterThatIsRolledBackIsCaught() throws Exception {
+  /** Without a clock, the same is the control that must be caught. */
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aServerCounterThatIsRolledBackRepeatsOnlyIfTheClockIsWrong(boolean clockIsSet)
+      throws Exception {
+    setClock(clockIsSet);
     Snapshot unused = Snapshot.of(deployment.store);
     start();
     assertThat(deployment.repeats()).isEmpty();
@@ -90,12 +101,14 @@ class KillLoopTest {
     deployment.connect();
     deployment.awaitTraffic();
 
-    assertThat(deployment.repeats()).extracting(Use::sender).containsOnly(SERVER);
+    assertThat(repeaters()).isEqualTo(clockIsSet ? Set.of() : Set.of(SERVER));
   }
 
-  @Test
-  void aClientCounterThatIsRolledBackIsCaught() throws Exception {
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void soDoesAClientsFile(boolean clockIsSet) throws Exception {
     Snapshot unused = Snapshot.of(folder);
+    setClock(clockIsSet);
     start();
     assertThat(deployment.repeats()).isEmpty();
 
@@ -103,9 +116,25 @@ class KillLoopTest {
     deployment.killClient();
     deployment.killServer();
     unused.restore();
+    if (!clockIsSet) {
+      for (Link link : deployment.links) {
+        Files.delete(Path.of(link.credentialsFile + ".mark"));
+      }
+      FileSystemUtils.deleteRecursively(deployment.store.resolve("runs"));
+    }
     start();
 
-    assertThat(deployment.repeats()).extracting(Use::sender).containsOnly(CLIENT);
+    assertThat(repeaters()).isEqualTo(clockIsSet ? Set.of() : Set.of(CLIENT));
+  }
+
+  private void setClock(boolean isSet) throws IOException {
+    if (!isSet) {
+      deployment.variables = new WallClock(folder, "@2020-01-01 00:00:00").variables();
+    }
+  }
+
+  private Set<NonceLedger.Sender> repeaters() throws Exception {
+    return deployment.repeats().stream().map(Use::sender).collect(Collectors.toSet());
   }
 
   private void start() throws InterruptedException {

@@ -13,14 +13,19 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** The gateway's wall clock, which libfaketime moves. Its monotonic clock runs on. */
-final class WallClock {
+public final class WallClock {
   private final Path file;
 
   WallClock(Path folder) throws IOException {
-    file = Files.writeString(folder.resolve("faketime"), "+0d\n");
+    this(folder, "+0d");
   }
 
-  List<String> variables() throws IOException {
+  /** The time is in libfaketime's notation. */
+  public WallClock(Path folder, String time) throws IOException {
+    file = Files.writeString(folder.resolve("faketime"), time + "\n");
+  }
+
+  public List<String> variables() throws IOException {
     try (Stream<Path> folders = Files.list(Path.of("/usr/lib"))) {
       Path library =
           Stream.concat(Stream.of(Path.of("/usr/lib")), folders)
