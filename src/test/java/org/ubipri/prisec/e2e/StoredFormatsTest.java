@@ -29,6 +29,7 @@ import org.ubipri.prisec.cipher.NativeMode;
 import org.ubipri.prisec.coap.context.CredentialsFile;
 import org.ubipri.prisec.coap.context.Enrolment;
 import org.ubipri.prisec.coap.context.FileContextStore;
+import org.ubipri.prisec.coap.context.SequenceClock;
 import org.ubipri.prisec.gateway.admin.Inspector;
 import org.ubipri.prisec.gateway.config.ConfigFile;
 import org.ubipri.prisec.gateway.config.GatewayConfig;
@@ -116,6 +117,7 @@ class StoredFormatsTest {
     for (Path file : filesIn(release.resolve("store"))) {
       Files.copy(file, folder.resolve(file.getFileName()));
     }
+    long before = SequenceClock.now();
     try (FileContextStore store = FileContextStore.open(folder)) {
       assertThat(store.devices()).containsExactlyInAnyOrder("unused", "used");
       for (String device : store.devices()) {
@@ -123,10 +125,10 @@ class StoredFormatsTest {
         Path copy = Files.copy(release.resolve(name), scratch.resolve(name));
         try (CredentialsFile credentials = CredentialsFile.open(copy)) {
           Enrolment enrolment = store.find(device).orElseThrow();
-          long next = device.equals("used") ? 4096 : 0;
           assertThat(credentials.credentials()).isEqualTo(enrolment.credentials());
-          assertThat(credentials.reserve(1)).isEqualTo(next);
-          assertThat(store.reserve(enrolment, 1)).isEqualTo(next);
+          // The clock is far above their counters, which the files' checksums cover.
+          assertThat(List.of(credentials.reserve(1), store.reserve(enrolment, 1)))
+              .allSatisfy(first -> assertThat(first).isBetween(before, SequenceClock.now()));
         }
       }
     }

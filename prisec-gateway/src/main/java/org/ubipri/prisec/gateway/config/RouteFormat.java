@@ -41,8 +41,7 @@ record RouteFormat(UnaryOperator<@Nullable String> environment, Consumer<Path> o
   /** Those that the gateway or the HTTP client writes. */
   private static final Pattern OWN_HEADER =
       Pattern.compile(
-          "(?i)prisec[-_].*|idempotency[-_]key"
-              + "|connection|content-length|expect|host|upgrade|transfer-encoding");
+          "(?i)prisec[-_].*|connection|content-length|expect|host|upgrade|transfer-encoding");
 
   List<Route> routes(Setting all, boolean servesEcho, boolean servesLocation) {
     List<Route> routes = new ArrayList<>();

@@ -155,7 +155,6 @@ class ConfigFileTest {
           routes: [{path: /a, to: 'http://h', timeout: 10}]         | not a length of time
           routes: [{path: /a, to: 'coap://h', headers: {A: b}}]     | no effect
           routes: [{path: /a, to: 'http://h', headers: {Prisec-Level: admin}}] | cannot set this header
-          routes: [{path: /a, to: 'http://h', headers: {idempotency-key: k}}]  | cannot set this header
           routes: [{path: /a, to: 'http://h', headers: {A: '${UNSET}'}}]       | UNSET is not set
           ubipri: {url: 'http://h'}                                 | 'tokens' or 'token'
           ubipri: {token: s3cret, url: [                            | not YAML

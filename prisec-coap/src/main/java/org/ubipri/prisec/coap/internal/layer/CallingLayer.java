@@ -116,7 +116,7 @@ final class CallingLayer extends AbstractLayer {
     List<Option> extras = new ArrayList<>(0);
     Request content = message;
     if (action instanceof Action.Ask ask) {
-      content = WellKnown.claim(ask.payload());
+      content = WellKnown.claim(ask.question());
     } else if (!(action instanceof Action.Send send)) {
       perform(exchange, message, session, action);
       return;

@@ -10,9 +10,9 @@ public sealed interface Action {
   /** Send the message itself. It names its first copy if an earlier one may have run. */
   record Send(@Nullable RequestId firstCopy) implements Action {}
 
-  /** Send a claim with this payload in the message's place. */
+  /** Send a claim with this ticket or inquiry in the message's place. */
   @SuppressWarnings("ArrayRecordComponent") // Actions are never compared.
-  record Ask(byte[] payload) implements Action {}
+  record Ask(byte[] question) implements Action {}
 
   /**
    * Take another step with the same message.
