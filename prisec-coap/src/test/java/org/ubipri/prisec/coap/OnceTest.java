@@ -337,7 +337,9 @@ class OnceTest extends RigTest {
     List<String> keys = keys();
     assertThat(keys.subList(0, 3)).containsOnly(keys.get(0));
     assertThat(keys.subList(2, keys.size())).hasSize(4).doesNotHaveDuplicates();
-    assertThat(resources.executed()).allMatch(it -> !it.getOptions().hasOption(65020));
+    assertThat(resources.executed())
+        .flatMap(it -> it.getOptions().asSortedList())
+        .noneMatch(it -> it.getNumber() == 65020);
   }
 
   @Test

@@ -76,6 +76,7 @@ class GatewayBeans {
     Router router = new Router(store, fleet, recorder, meters, startup.maxBodyBytes());
     config.follow(router::use);
     Gauge.builder("prisec.gateway.devices", mirror::size).register(meters);
+    Gauge.builder("prisec.gateway.devices.in.memory", mirror::inMemory).register(meters);
     Gauge.builder("prisec.gateway.forwarding", router::underWay).register(meters);
     Gauge.builder("prisec.gateway.settings.problem", () -> config.problem().isPresent() ? 1 : 0)
         .register(meters);
@@ -102,6 +103,7 @@ class GatewayBeans {
     chores.every(SYNC_PERIOD, "Following the database", mirror::sync);
     chores.every(Duration.ofMillis(250), "Reserving sequence numbers", mirror::reserveAhead);
     chores.every(Duration.ofMillis(250), "Following the settings", config::poll);
+    chores.every(Duration.ofSeconds(2), "Counting the devices", mirror::count);
     chores.every(Duration.ofSeconds(1), "Opening new secrets", mirror::openSecrets);
     chores.every(Duration.ofSeconds(1), "Writing location reports", mirror.moves()::retry);
     chores.every(Duration.ofSeconds(1), "Writing expiries", fleet.expiries()::write);

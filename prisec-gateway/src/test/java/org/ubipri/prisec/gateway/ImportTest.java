@@ -9,13 +9,15 @@ import java.util.Base64;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.ubipri.prisec.gateway.admin.BadRowsException;
 import org.ubipri.prisec.gateway.admin.ContextChange;
 import org.ubipri.prisec.gateway.admin.Contexts;
 import org.ubipri.prisec.gateway.admin.DeviceImport;
 import org.ubipri.prisec.gateway.admin.DeviceSheet;
-import org.ubipri.prisec.gateway.live.Member;
+import org.ubipri.prisec.gateway.fleet.Device;
+import org.ubipri.prisec.gateway.fleet.Secret;
 import org.ubipri.prisec.gateway.live.Mirror;
 import org.ubipri.prisec.internal.table.Sheet;
 
@@ -127,24 +129,66 @@ class ImportTest extends StoreCase {
   }
 
   @Test
-  void aBlockTakesEffectBeforeTheRestOfALargeImport() {
+  void aLargeImportBringsNothingIntoMemoryAndHoldsUpNoBlock() {
     enrol("lamp");
     try (Mirror mirror = start()) {
-      load(
-          IntStream.range(0, 1200)
-              .mapToObj(i -> "new " + i + ",basic,private\n")
-              .collect(Collectors.joining("", "id,level,environment\n", "")));
-      assertThat(mirror.step()).isFalse();
+      load(rows(1200));
       new Contexts(store)
           .set("test", Contexts.Target.device("lamp"), new ContextChange("blocked", null, null));
       devices().remove("test", "new 7");
 
-      assertThat(mirror.step()).isFalse();
+      mirror.sync();
+
       assertThat(mirror.member("lamp").device().whereabouts().assigned().levelName())
           .isEqualTo("blocked");
-      mirror.sync();
-      assertThat(mirror.members()).map(Member::id).hasSize(1200).doesNotContain("new 7");
+      assertThat(mirror.size()).isEqualTo(1200);
+      assertThat(mirror.inMemory()).isOne();
     }
+  }
+
+  @Test
+  void aRepeatedIdIsFoundHoweverFarApartItsRowsAre() {
+    assertThatThrownBy(() -> load(rows(2500) + "new 3,basic,private\n"))
+        .isInstanceOfSatisfying(
+            BadRowsException.class,
+            e ->
+                assertThat(e.problems())
+                    .singleElement()
+                    .asString()
+                    .containsPattern(":2502: .*line 5 too"));
+    assertThat(store.devices().count()).isZero();
+  }
+
+  @Test
+  void aSheetOfSeveralPagesHasEachDeviceOnce() {
+    load(rows(2000));
+
+    assertThat(sheet().lines()).hasSize(2001).doesNotHaveDuplicates();
+  }
+
+  @Test
+  void aTakenSenderIdIsToldApartFromTheRestOfItsPage() {
+    enrol("lamp");
+    Device lamp = devices().get("lamp");
+    Secret own = lamp.secret();
+    List<Device> page =
+        Stream.of(own.senderId(), "0102030405")
+            .map(
+                it ->
+                    new Secret(
+                        own.cipher(), it, "sealed " + it, Secret.State.NOT_EXPORTED, own.since()))
+            .map(it -> new Device(it.senderId(), lamp.description(), lamp.whereabouts(), it))
+            .toList();
+
+    assertThat(store.database().write(() -> store.devices().addUnexported(page)))
+        .containsExactly(page.get(0));
+    assertThat(store.devices().ids()).containsExactlyInAnyOrder("0102030405", "lamp");
+  }
+
+  private static String rows(int count) {
+    return IntStream.range(0, count)
+        .mapToObj(i -> "new " + i + ",basic,private\n")
+        .collect(Collectors.joining("", "id,level,environment\n", ""));
   }
 
   @Test
@@ -178,6 +222,8 @@ class ImportTest extends StoreCase {
   }
 
   private String sheet() {
-    return DeviceSheet.write(store.devices().page(null, "", 100));
+    StringBuilder text = new StringBuilder();
+    DeviceSheet.write(store.devices().pages(null), text);
+    return text.toString();
   }
 }

@@ -187,7 +187,15 @@ class SecretsTest extends StoreCase {
     Files.writeString(out.resolve("credentials.json"), "in use");
 
     assertThatThrownBy(
-            () -> ExportFolder.write(devices(), "test", "lamp", CredentialFormat.AIOCOAP, out))
+            () ->
+                new ExportFolder(
+                        store,
+                        devices(),
+                        "test",
+                        CredentialFormat.AIOCOAP,
+                        out,
+                        new ExportFolder.Listener() {})
+                    .write(devices().get("lamp")))
         .hasMessageContaining("exists already");
 
     assertThat(out.resolve("context/secret.json")).doesNotExist();

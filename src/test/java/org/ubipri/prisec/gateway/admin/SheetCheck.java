@@ -1,7 +1,11 @@
 package org.ubipri.prisec.gateway.admin;
 
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.OptionalInt;
 import java.util.Set;
 import org.ubipri.prisec.internal.library.ProfileLibrary;
 import org.ubipri.prisec.internal.table.Sheet;
@@ -15,8 +19,17 @@ public final class SheetCheck {
   }
 
   public List<String> idsIn(Sheet sheet) {
-    return DeviceSheet.check(sheet, rules, Set.of("enrolled")).stream()
-        .map(DeviceRules.Checked::id)
-        .toList();
+    List<String> ids = new ArrayList<>();
+    Map<String, Integer> lines = new HashMap<>();
+    new SheetReview(
+            rules,
+            among -> Set.of("enrolled"),
+            (id, line) -> {
+              Integer earlier = lines.putIfAbsent(id, line);
+              return earlier == null ? OptionalInt.empty() : OptionalInt.of(earlier);
+            },
+            device -> ids.add(device.id()))
+        .run(sheet);
+    return ids;
   }
 }

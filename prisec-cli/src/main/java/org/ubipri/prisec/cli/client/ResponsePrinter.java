@@ -2,7 +2,6 @@ package org.ubipri.prisec.cli.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.io.Console;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -16,6 +15,7 @@ import org.eclipse.californium.core.coap.Response;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.cipher.Cipher;
 import org.ubipri.prisec.cli.support.JsonObject;
+import org.ubipri.prisec.cli.support.Terminal;
 import org.ubipri.prisec.coap.internal.grant.Signal;
 import org.ubipri.prisec.error.RefusedException;
 import org.ubipri.prisec.error.UnavailableException;
@@ -24,20 +24,7 @@ import org.ubipri.prisec.internal.text.Text;
 /** Writes responses for a person or for a pipe, and turns errors into the command's failure. */
 final class ResponsePrinter {
   private final OutputStream out = new FileOutputStream(FileDescriptor.out);
-  private final boolean terminal = isTerminal();
-
-  /**
-   * Java 17 has a console only on a terminal. Later versions may always have one, and say which.
-   */
-  @SuppressWarnings("SystemConsoleNull")
-  private static boolean isTerminal() {
-    Console console = System.console();
-    try {
-      return console != null && (boolean) Console.class.getMethod("isTerminal").invoke(console);
-    } catch (ReflectiveOperationException beforeJava22) {
-      return true;
-    }
-  }
+  private final boolean terminal = Terminal.isPresent();
 
   /** A pipe gets the exact bytes. A terminal gets text that cannot steer it. */
   void print(Response response, boolean endsLine) {

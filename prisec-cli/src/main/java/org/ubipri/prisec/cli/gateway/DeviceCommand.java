@@ -2,6 +2,8 @@ package org.ubipri.prisec.cli.gateway;
 
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.cipher.Cipher;
 import org.ubipri.prisec.cli.support.Choices;
@@ -10,6 +12,7 @@ import org.ubipri.prisec.error.InvalidInputException;
 import org.ubipri.prisec.gateway.admin.BadRowsException;
 import org.ubipri.prisec.gateway.admin.DeviceChange;
 import org.ubipri.prisec.gateway.admin.DeviceSheet;
+import org.ubipri.prisec.gateway.admin.DeviceView;
 import org.ubipri.prisec.gateway.admin.Diagnosis;
 import org.ubipri.prisec.gateway.admin.NewDevice;
 import org.ubipri.prisec.gateway.fleet.Device;
@@ -203,16 +206,17 @@ public final class DeviceCommand {
       if (csv && output.isJson()) {
         throw new InvalidInputException("Choose either --csv or --json.");
       }
-      List<Device> devices =
-          workspace
-              .store()
-              .devices()
-              .page(owner == null ? null : Labels.unify(owner), "", Integer.MAX_VALUE);
+      Iterable<List<Device>> pages =
+          workspace.store().devices().pages(owner == null ? null : Labels.unify(owner));
       if (csv) {
-        output.print(List::of, out -> out.print(DeviceSheet.write(devices)));
-      } else {
-        print(workspace.inspector().views(devices), true);
+        output.print(List::of, out -> DeviceSheet.write(pages, out));
+        return;
       }
+      Stream<List<DeviceView>> views =
+          StreamSupport.stream(pages.spliterator(), false).map(workspace.inspector()::views);
+      output.print(
+          () -> views.flatMap(List::stream).map(Records::toJson).iterator(),
+          out -> DeviceText.list(views.iterator(), out));
     }
   }
 

@@ -3,6 +3,7 @@ package org.ubipri.prisec.cli.gateway;
 import java.io.PrintWriter;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -16,14 +17,18 @@ import org.ubipri.prisec.internal.text.Text;
 final class DeviceText {
   private DeviceText() {}
 
-  static void list(List<DeviceView> devices, PrintWriter out) {
-    if (devices.isEmpty()) {
+  static void list(Iterator<List<DeviceView>> pages, PrintWriter out) {
+    if (!pages.hasNext()) {
       out.println("No devices. Enrol some with 'prisec device add' or 'prisec device import'.");
       return;
     }
     Table table =
         new Table(
             "Device", "Level", "Environment", "Owner", "Base cipher", "Credentials", "Last seen");
+    pages.forEachRemaining(page -> print(page, table, out));
+  }
+
+  private static void print(List<DeviceView> devices, Table table, PrintWriter out) {
     for (DeviceView it : devices) {
       table.row(
           it.id(),

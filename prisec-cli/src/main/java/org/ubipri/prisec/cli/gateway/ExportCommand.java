@@ -1,17 +1,23 @@
 package org.ubipri.prisec.cli.gateway;
 
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.cli.support.Choices;
 import org.ubipri.prisec.cli.support.JsonObject;
+import org.ubipri.prisec.cli.support.Terminal;
 import org.ubipri.prisec.error.InvalidInputException;
 import org.ubipri.prisec.error.PrisecException;
+import org.ubipri.prisec.gateway.admin.ConflictException;
 import org.ubipri.prisec.gateway.admin.CredentialFormat;
 import org.ubipri.prisec.gateway.admin.Devices;
 import org.ubipri.prisec.gateway.admin.ExportFolder;
 import org.ubipri.prisec.gateway.fleet.Device;
-import org.ubipri.prisec.gateway.fleet.Secret;
+import org.ubipri.prisec.gateway.fleet.Labels;
+import org.ubipri.prisec.gateway.store.DeviceTable;
+import org.ubipri.prisec.gateway.store.Store;
 import org.ubipri.prisec.internal.text.Text;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -24,7 +30,8 @@ import picocli.CommandLine.Parameters;
         "Make a new secret for a device, and write its credentials. The earlier secret stops working.",
     footer = {
       "  prisec device export lamp --format json --out lamp",
-      "  prisec device export --new --format aiocoap --out sensors"
+      "  prisec device export --new --format aiocoap --out sensors",
+      "  prisec device export --new --group lights --format c --out lights"
     })
 final class ExportCommand extends StoreCommand {
   @Parameters(paramLabel = "ID", arity = "0..1", description = "The device's id.")
@@ -33,8 +40,19 @@ final class ExportCommand extends StoreCommand {
   @Option(
       names = "--new",
       description =
-          "In place of ID: every device that has no working credentials, each into DIR/ID.")
+          "In place of ID: every device that has no working credentials, each into DIR/ID. If it is interrupted, run it again.")
   private boolean allNew;
+
+  @Option(
+      names = "--group",
+      paramLabel = "GROUP",
+      description = "With --new: only the devices in this group.")
+  private @Nullable String group;
+
+  @Option(
+      names = "--yes",
+      description = "Do not ask before cutting off a device that has been heard.")
+  private boolean yes;
 
   @Option(
       names = "--format",
@@ -55,49 +73,101 @@ final class ExportCommand extends StoreCommand {
       description = "The folder to write. No file is overwritten.")
   private Path folder = Path.of("");
 
+  /** Ids are kept only for JSON, since there may be very many. */
+  private final class Progress implements ExportFolder.Listener {
+    private final List<String> ids = new ArrayList<>();
+    private int exported;
+    private int skipped;
+
+    @Override
+    public void waits() {
+      output.remark("prisec: Waiting for another export to " + folder + ".");
+    }
+
+    @Override
+    public void exported(String device) {
+      exported++;
+      if (output.isJson()) {
+        ids.add(device);
+      }
+    }
+
+    @Override
+    public void skipped(String device, String cause) {
+      skipped++;
+      output.warn("Skipped " + Text.quote(device) + ": " + cause);
+    }
+  }
+
   @Override
   void run(Workspace workspace) {
     if (allNew == (id != null)) {
       throw new InvalidInputException("Give either a device's id or --new.");
+    } else if (group != null && !allNew) {
+      throw new InvalidInputException("--group goes with --new, and not with a device's id.");
     }
-    CredentialFormat form = CredentialFormat.parse(format);
     Devices devices = workspace.devices();
-    if (id != null) {
-      List<Path> files = ExportFolder.write(devices, Workspace.actor(), id, form, folder);
-      report(
-          new JsonObject().with("id", id).with("files", files),
-          "Wrote the credentials of "
-              + id
-              + " to "
-              + folder
-              + ". Move them to the device; never copy them.");
+    Progress progress = new Progress();
+    ExportFolder export =
+        new ExportFolder(
+            workspace.store(),
+            devices,
+            Workspace.actor(),
+            CredentialFormat.parse(format),
+            folder,
+            progress);
+    if (id == null) {
+      exportNew(export, wanted(workspace.store()), progress);
       return;
     }
-    List<String> ids =
-        workspace.store().devices().page(null, "", Integer.MAX_VALUE).stream()
-            .filter(device -> device.secret().state() != Secret.State.EXPORTED)
-            .map(Device::id)
-            .toList();
-    for (int done = 0; done < ids.size(); done++) {
-      String next = ids.get(done);
-      try {
-        ExportFolder.write(devices, Workspace.actor(), next, form, folder.resolve(next));
-      } catch (PrisecException e) {
-        output.remark(
-            "prisec: Stopped at "
-                + Text.quote(next)
-                + ", after "
-                + DeviceText.count(done)
-                + ". The same command goes on from there.");
-        throw e;
+    Device device = devices.get(id);
+    devices.cutOffWarning(device).ifPresent(this::confirm);
+    report(
+        new JsonObject().with("id", id).with("files", export.write(device)),
+        "Wrote the credentials of "
+            + id
+            + " to "
+            + folder
+            + ". Move them to the device; never copy them.");
+  }
+
+  private void confirm(String warning) {
+    output.warn(warning);
+    if (!yes && !output.isJson() && Terminal.isPresent() && !Terminal.agrees("Export it again?")) {
+      throw new ConflictException("Nothing was exported, and the device keeps its secret.");
+    }
+  }
+
+  private Predicate<Device> wanted(Store store) {
+    if (group == null) {
+      return device -> true;
+    }
+    String name = Labels.unify(group);
+    for (List<DeviceTable.Names> page : store.devices().names()) {
+      if (page.stream().anyMatch(it -> Labels.split(it.groups()).contains(name))) {
+        return device -> device.description().groups().contains(name);
       }
     }
+    throw new InvalidInputException("No device is in the group " + Text.quote(name) + ".");
+  }
+
+  private void exportNew(ExportFolder export, Predicate<Device> wanted, Progress progress) {
+    try {
+      export.writeNew(wanted);
+    } catch (PrisecException e) {
+      output.remark(
+          "prisec: Stopped after "
+              + DeviceText.count(progress.exported)
+              + ". The same command goes on from there.");
+      throw e;
+    }
+    String done =
+        "Wrote the credentials of " + DeviceText.count(progress.exported) + " below " + folder;
+    if (progress.skipped > 0) {
+      throw new InvalidInputException(done + ", but skipped " + progress.skipped + ".");
+    }
     report(
-        new JsonObject().with("ids", ids),
-        "Wrote the credentials of "
-            + DeviceText.count(ids.size())
-            + " below "
-            + folder
-            + ". Move them to the devices; never copy them.");
+        new JsonObject().with("ids", progress.ids),
+        done + ". Move them to the devices; never copy them.");
   }
 }

@@ -26,6 +26,6 @@ abstract class StoreCommand implements Runnable {
   final void print(List<DeviceView> devices, boolean asList) {
     output.print(
         () -> Records.toJson(asList ? devices : devices.get(0)),
-        out -> DeviceText.list(devices, out));
+        out -> DeviceText.list(List.of(devices).iterator(), out));
   }
 }

@@ -6,9 +6,11 @@ import com.fasterxml.jackson.core.util.DefaultIndenter;
 import com.fasterxml.jackson.core.util.DefaultPrettyPrinter;
 import com.fasterxml.jackson.core.util.Separators;
 import java.io.IOException;
+import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
 import java.util.Collection;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -32,19 +34,27 @@ public final class JsonObject {
   }
 
   static String format(Object value) {
+    StringWriter text = new StringWriter();
+    print(value, new PrintWriter(text));
+    return text.toString();
+  }
+
+  /** An {@link Iterator} becomes an array, and is printed as it is read. */
+  static void print(Object value, PrintWriter text) {
     Separators separators =
         Separators.createDefaultInstance()
             .withObjectFieldValueSpacing(Separators.Spacing.AFTER)
             .withArrayEmptySeparator("");
     DefaultPrettyPrinter layout = new DefaultPrettyPrinter(separators);
     layout.indentArraysWith(DefaultIndenter.SYSTEM_LINEFEED_INSTANCE);
-    StringWriter text = new StringWriter();
     try (JsonGenerator json = new JsonFactory().createGenerator(text)) {
+      // A list that a failure cuts short must not look whole.
+      json.disable(JsonGenerator.Feature.AUTO_CLOSE_JSON_CONTENT);
+      json.disable(JsonGenerator.Feature.AUTO_CLOSE_TARGET);
       write(value, json.setPrettyPrinter(layout));
     } catch (IOException e) {
-      throw new UncheckedIOException("Writing to a string cannot fail", e);
+      throw new UncheckedIOException("A PrintWriter throws nothing", e);
     }
-    return text.toString();
   }
 
   private static void write(Object value, JsonGenerator json) throws IOException {
@@ -56,9 +66,11 @@ public final class JsonObject {
       }
       json.writeEndObject();
     } else if (value instanceof Collection<?> elements) {
+      write(elements.iterator(), json);
+    } else if (value instanceof Iterator<?> elements) {
       json.writeStartArray();
-      for (Object element : elements) {
-        write(element, json);
+      while (elements.hasNext()) {
+        write(elements.next(), json);
       }
       json.writeEndArray();
     } else if (value instanceof Optional<?> optional) {

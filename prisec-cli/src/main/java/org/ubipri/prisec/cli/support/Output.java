@@ -28,7 +28,8 @@ public final class Output {
   public void print(Supplier<Object> asJson, Consumer<PrintWriter> asText) {
     PrintWriter out = command.commandLine().getOut();
     if (json) {
-      out.println(JsonObject.format(asJson.get()));
+      JsonObject.print(asJson.get(), out);
+      out.println();
     } else {
       asText.accept(out);
     }

@@ -2,6 +2,7 @@ package org.ubipri.prisec.cli.support;
 
 import java.io.PrintWriter;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -14,7 +15,8 @@ public final class Table {
 
   private final List<List<String>> rows = new ArrayList<>();
   private final BitSet rightAligned = new BitSet();
-  private final boolean hasHeadings;
+  private boolean hasHeadings;
+  private int[] widths = {};
 
   /** Without headings, it suits a list of labels and values. */
   public Table(String... headings) {
@@ -37,22 +39,26 @@ public final class Table {
     return this;
   }
 
+  /** Prints the rows that it has and forgets them, so a long table can be printed in parts. */
   public void print(PrintWriter out) {
-    int[] widths = new int[rows.stream().mapToInt(List::size).max().orElse(0)];
+    widths =
+        Arrays.copyOf(widths, rows.stream().mapToInt(List::size).reduce(widths.length, Math::max));
     for (List<String> row : rows) {
       for (int column = 0; column < row.size(); column++) {
         widths[column] = Math.max(widths[column], width(row.get(column)));
       }
     }
     for (int i = 0; i < rows.size(); i++) {
-      out.println(line(rows.get(i), widths));
+      out.println(line(rows.get(i)));
       if (i == 0 && hasHeadings) {
-        out.println(line(IntStream.of(widths).mapToObj("-"::repeat).toList(), widths));
+        out.println(line(IntStream.of(widths).mapToObj("-"::repeat).toList()));
       }
     }
+    rows.clear();
+    hasHeadings = false;
   }
 
-  private String line(List<String> cells, int[] widths) {
+  private String line(List<String> cells) {
     StringBuilder line = new StringBuilder();
     for (int column = 0; column < cells.size(); column++) {
       String cell = cells.get(column);

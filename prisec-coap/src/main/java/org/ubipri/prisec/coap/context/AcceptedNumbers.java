@@ -37,8 +37,8 @@ final class AcceptedNumbers implements AutoCloseable {
   static final int SPARE_SLOTS = 2048;
   static final int MAX_WAITING = 4096;
 
-  /** Far beyond the 247 seconds in which CoAP's copies of a message can arrive. */
-  static final Duration KEPT_FOR = Duration.ofHours(1);
+  /** Well beyond the 247 seconds in which CoAP's copies of a message can arrive. */
+  static final Duration KEPT_FOR = Duration.ofMinutes(10);
 
   private final Path file;
   private final LongSupplier nanos;

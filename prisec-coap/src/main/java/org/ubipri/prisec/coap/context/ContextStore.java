@@ -28,6 +28,26 @@ public interface ContextStore {
   Optional<Enrolment> findBySenderId(byte[] senderId, byte @Nullable [] idContext);
 
   /**
+   * For a store that keeps only some devices in memory: starts to fetch one that {@link
+   * #findBySenderId} did not find. The request waits for it, and no thread does. Anyone can send
+   * any id, so nearly all unknown ones must be told from memory, as must all of four bytes.
+   *
+   * @return empty if there is no such device
+   */
+  default Optional<CompletionStage<?>> fetch(byte[] senderId, byte @Nullable [] idContext) {
+    return Optional.empty();
+  }
+
+  /**
+   * The server has begun to hold state for a device, which must stay in memory until {@link
+   * #release}. It holds only as many as fit its share of the heap. Neither call may wait.
+   */
+  default void retain(String device) {}
+
+  /** Ends a {@link #retain}. */
+  default void release(String device) {}
+
+  /**
    * Sets aside {@code count} of the server's sequence numbers, and returns the first. <b>No number
    * may ever be returned twice for the same secret</b>, so the reservation must be on stable
    * storage before this returns. Reserve from the {@link SequenceClock} upwards, and that holds

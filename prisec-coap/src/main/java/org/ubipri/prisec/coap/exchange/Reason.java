@@ -61,5 +61,7 @@ public enum Reason {
   /** There is no usable grant, and none could be had. The request did not run. */
   NO_GRANT,
   /** The request may or may not have run, and was not safe to repeat. */
-  OUTCOME_UNKNOWN
+  OUTCOME_UNKNOWN,
+  /** The server's memory is full of devices that are active, so it cannot take another. */
+  NO_ROOM
 }

@@ -25,6 +25,8 @@ public final class MemoryStore implements ContextStore {
   private final Map<Credentials, AtomicLong> deviceCounters = new ConcurrentHashMap<>();
   private final AtomicLong writes = new AtomicLong();
   private final MemoryTenures tenures = new MemoryTenures();
+  private final Set<String> retained = ConcurrentHashMap.newKeySet();
+  private final Map<String, CompletionStage<?>> away = new ConcurrentHashMap<>();
   private volatile RuntimeException failure;
   private volatile long floor;
   private volatile Set<List<Object>> accepted;
@@ -83,6 +85,36 @@ public final class MemoryStore implements ContextStore {
     return claims.thenApply(granted -> granted && isNew);
   }
 
+  /** From now on the device must be fetched, which ends as {@code fetch} does. */
+  public void keepAway(String device, CompletionStage<?> fetch) {
+    away.put(device, fetch);
+  }
+
+  public void bringBack(String device) {
+    away.remove(device);
+  }
+
+  @Override
+  public Optional<CompletionStage<?>> fetch(byte[] senderId, byte[] idContext) {
+    return bySenderId.getOrDefault(ByteBuffer.wrap(senderId), List.of()).stream()
+        .findFirst()
+        .map(it -> away.get(it.device()));
+  }
+
+  @Override
+  public void retain(String device) {
+    retained.add(device);
+  }
+
+  @Override
+  public void release(String device) {
+    retained.remove(device);
+  }
+
+  public Set<String> retained() {
+    return retained;
+  }
+
   @Override
   public Optional<TenureStore> tenures() {
     return Optional.of(tenures);
@@ -119,6 +151,7 @@ public final class MemoryStore implements ContextStore {
   @Override
   public Optional<Enrolment> findBySenderId(byte[] senderId, byte[] idContext) {
     return bySenderId.getOrDefault(ByteBuffer.wrap(senderId), List.of()).stream()
+        .filter(it -> !away.containsKey(it.device()))
         .filter(it -> idContext == null || Arrays.equals(idContext, it.credentials().idContext()))
         .findFirst();
   }

@@ -118,7 +118,7 @@ public final class PrivateFiles {
     }
   }
 
-  private static FileAttribute<?>[] permissions(Path path, String mode) {
+  static FileAttribute<?>[] permissions(Path path, String mode) {
     return isPosix(path)
         ? new FileAttribute<?>[] {
           PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString(mode))

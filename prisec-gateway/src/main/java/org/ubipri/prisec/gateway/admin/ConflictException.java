@@ -6,7 +6,7 @@ import org.ubipri.prisec.error.PrisecException;
 public final class ConflictException extends PrisecException {
   private static final long serialVersionUID = 1L;
 
-  ConflictException(String message) {
+  public ConflictException(String message) {
     super(message, null);
   }
 }

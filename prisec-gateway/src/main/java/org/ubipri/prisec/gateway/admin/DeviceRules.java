@@ -1,16 +1,21 @@
 package org.ubipri.prisec.gateway.admin;
 
+import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.cipher.Cipher;
+import org.ubipri.prisec.coap.context.Credentials;
 import org.ubipri.prisec.error.InvalidInputException;
 import org.ubipri.prisec.gateway.fleet.Assignment;
 import org.ubipri.prisec.gateway.fleet.Description;
+import org.ubipri.prisec.gateway.fleet.Device;
 import org.ubipri.prisec.gateway.fleet.Labels;
+import org.ubipri.prisec.gateway.fleet.Secret;
 import org.ubipri.prisec.gateway.fleet.Whereabouts;
+import org.ubipri.prisec.gateway.store.Vault;
 import org.ubipri.prisec.internal.lazy.Lazy;
 import org.ubipri.prisec.internal.library.ProfileLibrary;
 import org.ubipri.prisec.policy.Environment;
@@ -22,7 +27,11 @@ final class DeviceRules {
   static final Description BLANK = new Description(null, List.of(), null, List.of());
 
   /** A device that is fit to enrol. */
-  record Checked(String id, Description description, Whereabouts whereabouts, Cipher cipher) {}
+  record Checked(String id, Description description, Whereabouts whereabouts, Cipher cipher) {
+    Device sealedBy(Vault vault) {
+      return new Device(id, description, whereabouts, newSecret(id, cipher, vault));
+    }
+  }
 
   private final Lazy<ProfileLibrary> profiles;
 
@@ -66,6 +75,11 @@ final class DeviceRules {
             ciphers == null ? before.ciphers() : items(ciphers).toList());
     after.terms();
     return after;
+  }
+
+  /** One that nobody has, with a sender id that may be taken. */
+  static Secret newSecret(String id, Cipher cipher, Vault vault) {
+    return vault.seal(id, Credentials.generate(cipher), Secret.State.NOT_EXPORTED, Instant.now());
   }
 
   static void requireOwnerForRules(Description description, Whereabouts whereabouts) {

@@ -1,14 +1,13 @@
 package org.ubipri.prisec.gateway.admin;
 
 import java.time.Instant;
-import java.util.ArrayList;
+import java.time.temporal.ChronoUnit;
 import java.util.Collections;
 import java.util.HashSet;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.cipher.Cipher;
 import org.ubipri.prisec.coap.context.Credentials;
@@ -49,7 +48,7 @@ public final class Devices {
     return get(store, id);
   }
 
-  static Device get(Store store, String id) {
+  public static Device get(Store store, String id) {
     return store
         .devices()
         .find(Labels.normalise(id))
@@ -66,8 +65,11 @@ public final class Devices {
                 throw new ConflictException(
                     "The device " + Text.quote(checked.id()) + " is enrolled already.");
               }
-              Device device =
-                  withSecrets(List.of(checked), store.vault(), store.devices()::hasSenderId).get(0);
+              Vault vault = store.vault();
+              Device device;
+              do {
+                device = checked.sealedBy(vault);
+              } while (store.devices().hasSenderId(device.secret().senderId()));
               store.devices().save(List.of(device));
               store.audit().admin(actor, device.id(), "Added as " + summaryOf(device));
               return device;
@@ -81,30 +83,16 @@ public final class Devices {
    * @throws BadRowsException with each row that is wrong
    */
   public int importAll(String actor, Sheet sheet, boolean dryRun) {
-    return dryRun
-        ? DeviceSheet.check(sheet, rules, store.devices().ids()).size()
-        : prepareImport(sheet).commit(actor);
+    if (dryRun) {
+      return DeviceImport.dryRun(store, rules, sheet);
+    }
+    try (DeviceImport prepared = prepareImport(sheet)) {
+      return prepared.commit(actor);
+    }
   }
 
   public DeviceImport prepareImport(Sheet sheet) {
     return new DeviceImport(store, rules, sheet);
-  }
-
-  static List<Device> withSecrets(
-      List<DeviceRules.Checked> rows, Vault vault, Predicate<String> isTaken) {
-    Instant now = Instant.now();
-    Set<String> drawn = new HashSet<>();
-    List<Device> devices = new ArrayList<>();
-    for (DeviceRules.Checked row : rows) {
-      Secret secret;
-      do {
-        secret =
-            vault.seal(
-                row.id(), Credentials.generate(row.cipher()), Secret.State.NOT_EXPORTED, now);
-      } while (isTaken.test(secret.senderId()) || !drawn.add(secret.senderId()));
-      devices.add(new Device(row.id(), row.description(), row.whereabouts(), secret));
-    }
-    return devices;
   }
 
   public Device change(String actor, String id, DeviceChange change) {
@@ -139,28 +127,57 @@ public final class Devices {
         .write(
             () -> {
               Device before = get(id);
-              Secret old = before.secret();
-              Credentials fresh = Credentials.generate(cipher != null ? cipher : old.cipher());
-              Credentials credentials =
-                  Credentials.of(
-                      fresh.cipher(),
-                      fresh.masterSecret(),
-                      fresh.masterSalt(),
-                      HexFormat.of().parseHex(old.senderId()),
-                      fresh.recipientId());
-              // Counters tell one secret from the next by this time, whatever the clock does.
-              Instant since = Collections.max(List.of(Instant.now(), old.since().plusMillis(1)));
-              Device after =
-                  before.with(store.vault().seal(before.id(), credentials, state, since));
-              store.devices().saveWithNewSecret(after);
-              String what =
-                  state == Secret.State.EXPORTED
-                      ? "Exported a new secret for "
-                      : "Rotated the secret, for ";
-              store.audit().admin(actor, after.id(), what + credentials.cipher());
-              delivery.deliver(credentials);
+              Handout handout =
+                  Handout.to(before, cipher != null ? cipher : before.secret().cipher());
+              Device after = putInForce(actor, before, handout.credentials(), state, store.vault());
+              delivery.deliver(handout.credentials());
               return after;
             });
+  }
+
+  /** Puts secrets in force, and returns for whom: not for a device whose secret has changed. */
+  Set<String> exportEach(String actor, List<Handout> handouts) {
+    store.counters().ensureMark();
+    return store
+        .database()
+        .write(
+            () -> {
+              Vault vault = store.vault();
+              Set<String> done = new HashSet<>();
+              for (Handout it : handouts) {
+                Device now = store.devices().find(it.device().id()).orElse(null);
+                if (now != null && now.secret().isSameAs(it.device().secret())) {
+                  done.add(
+                      putInForce(actor, now, it.credentials(), Secret.State.EXPORTED, vault).id());
+                }
+              }
+              return done;
+            });
+  }
+
+  private Device putInForce(
+      String actor, Device before, Credentials credentials, Secret.State state, Vault vault) {
+    // Counters tell one secret from the next by this time, whatever the clock does.
+    Instant since = Collections.max(List.of(Instant.now(), before.secret().since().plusMillis(1)));
+    Device after = before.with(vault.seal(before.id(), credentials, state, since));
+    store.devices().saveWithNewSecret(after);
+    String what =
+        state == Secret.State.EXPORTED ? "Exported a new secret for " : "Rotated the secret, for ";
+    store.audit().admin(actor, after.id(), what + credentials.cipher());
+    return after;
+  }
+
+  /** What an export would do to a device that has been heard under its secret, if it has. */
+  public Optional<String> cutOffWarning(Device device) {
+    return store
+        .approaches()
+        .of(device.id())
+        .lastHeardUnder(device.secret())
+        .filter(time -> device.secret().state() == Secret.State.EXPORTED)
+        .map(
+            time ->
+                "%s was last heard at %s. A new export cuts it off until it has the new files."
+                    .formatted(Text.quote(device.id()), time.truncatedTo(ChronoUnit.SECONDS)));
   }
 
   public void remove(String actor, String id) {

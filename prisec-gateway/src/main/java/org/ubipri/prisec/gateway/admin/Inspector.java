@@ -2,6 +2,8 @@ package org.ubipri.prisec.gateway.admin;
 
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.gateway.config.GatewayConfig;
 import org.ubipri.prisec.gateway.fleet.Activity;
 import org.ubipri.prisec.gateway.fleet.Description;
@@ -19,10 +21,18 @@ public record Inspector(Store store, GatewayConfig config) {
   private static final int LATEST_EVENTS = 8;
 
   public List<DeviceView> views(List<Device> devices) {
-    return store.database().read(() -> devices.stream().map(this::view).toList());
+    Map<String, Instant> seen =
+        store.activity().lastSeen(devices.stream().map(Device::id).toList());
+    return store
+        .database()
+        .read(() -> devices.stream().map(it -> view(it, seen.get(it.id()))).toList());
   }
 
   public DeviceView view(Device device) {
+    return view(device, store.activity().of(device.id()).seenAt());
+  }
+
+  private DeviceView view(Device device, @Nullable Instant lastSeen) {
     Standing standing = standingOf(device);
     AccessContext access = standing.access();
     Description it = device.description();
@@ -45,7 +55,7 @@ public record Inspector(Store store, GatewayConfig config) {
         device.secret().cipher().toString(),
         device.secret().senderId(),
         device.secret().state().toString(),
-        store.activity().of(device.id()).seenAt());
+        lastSeen);
   }
 
   public Diagnosis diagnose(Device device) {

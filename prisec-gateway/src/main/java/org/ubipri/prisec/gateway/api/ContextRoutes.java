@@ -156,7 +156,7 @@ final class ContextRoutes {
       @PathVariable String owner,
       @PathVariable String environment) {
     services.contexts().removeRole(actor, owner, environment);
-    services.mirror().step();
+    services.mirror().sync();
   }
 
   private List<Device> push(

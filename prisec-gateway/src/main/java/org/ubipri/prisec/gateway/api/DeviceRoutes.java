@@ -1,12 +1,18 @@
 package org.ubipri.prisec.gateway.api;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.swagger.v3.oas.annotations.Hidden;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.media.Content;
 import io.swagger.v3.oas.annotations.media.Schema;
+import io.swagger.v3.oas.annotations.responses.ApiResponse;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
+import java.io.OutputStreamWriter;
+import java.io.Writer;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -41,6 +47,7 @@ import org.ubipri.prisec.internal.table.Sheet;
 @Tag(name = "Devices")
 final class DeviceRoutes {
   private static final int MAX_SHEET_BYTES = 32 << 20;
+  private static final String CSV = "text/csv;charset=UTF-8";
 
   record Imported(int devices, boolean dryRun, List<String> ignoredColumns) {}
 
@@ -54,7 +61,8 @@ final class DeviceRoutes {
    */
   record Export(@Nullable String format, @Nullable String gateway, @Nullable String folder) {}
 
-  record ExportedFiles(Map<String, String> files) {
+  /** {@code warning} is null unless the export has cut off a device that had been heard. */
+  record ExportedFiles(Map<String, String> files, @Nullable String warning) {
     @Override
     public String toString() {
       return files.keySet().toString();
@@ -107,7 +115,7 @@ final class DeviceRoutes {
   @ResponseStatus(HttpStatus.NO_CONTENT)
   void removeDevice(@RequestAttribute String actor, @PathVariable String id) {
     services.devices().remove(actor, id);
-    services.mirror().step();
+    services.mirror().sync();
   }
 
   @Operation(
@@ -133,10 +141,11 @@ final class DeviceRoutes {
         CredentialFormat.parse(Objects.requireNonNullElse(export.format(), ""));
     String folder = Objects.requireNonNullElse(export.folder(), ".");
     Map<String, String> files = new TreeMap<>();
+    String warning = services.devices().cutOffWarning(services.devices().get(id)).orElse(null);
     services
         .devices()
         .export(actor, id, credentials -> files.putAll(format.files(credentials, folder)));
-    return services.applied(new ExportedFiles(files));
+    return services.applied(new ExportedFiles(files, warning));
   }
 
   /** The console's own, since a browser saves one file at a time. */
@@ -148,9 +157,21 @@ final class DeviceRoutes {
   }
 
   @Operation(summary = "Write the fleet as CSV, without secrets")
-  @GetMapping(path = "/devices.csv", produces = "text/csv;charset=UTF-8")
-  String exportSheet() {
-    return DeviceSheet.write(services.store().devices().page(null, "", Integer.MAX_VALUE));
+  @GetMapping(path = "/devices.csv", produces = CSV)
+  @ApiResponse(
+      responseCode = "200",
+      description = "OK",
+      content = @Content(mediaType = CSV, schema = @Schema(type = "string")))
+  void exportSheet(HttpServletResponse response) throws IOException {
+    // On disk first, so that a failure is an error and not a file that looks whole.
+    try (Spool spool = new Spool()) {
+      try (Writer out = new OutputStreamWriter(spool.output(), UTF_8)) {
+        DeviceSheet.write(services.store().devices().pages(null), out);
+      }
+      response.setContentType(CSV);
+      response.setContentLengthLong(spool.size());
+      spool.open().transferTo(response.getOutputStream());
+    }
   }
 
   @Operation(
@@ -165,10 +186,12 @@ final class DeviceRoutes {
       HttpServletRequest request,
       @RequestParam(defaultValue = "false") boolean dryRun)
       throws IOException {
-    Sheet sheet = DeviceSheet.parse(Services.bodyOf(request, MAX_SHEET_BYTES));
-    int devices = services.devices().importAll(actor, sheet, dryRun);
-    services.mirror().sync();
-    return new Imported(devices, dryRun, DeviceSheet.ignoredColumns(sheet));
+    try (Spool spool = new Spool()) {
+      Services.copyBody(request, MAX_SHEET_BYTES, spool.output());
+      Sheet sheet = DeviceSheet.parse(spool::open);
+      int devices = services.devices().importAll(actor, sheet, dryRun);
+      return services.applied(new Imported(devices, dryRun, DeviceSheet.ignoredColumns(sheet)));
+    }
   }
 
   private DeviceView shown(Device device) {

@@ -66,7 +66,7 @@ final class FleetRoutes {
       throws IOException {
     String definition = Services.policyIn(request);
     new Policies(services.store()).apply(actor, DefinedPolicy.parse(definition));
-    services.mirror().step();
+    services.mirror().sync();
     return showPolicy();
   }
 }

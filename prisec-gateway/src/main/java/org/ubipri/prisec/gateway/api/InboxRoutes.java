@@ -87,6 +87,6 @@ final class InboxRoutes {
               change.accept(device);
               store.audit().admin(actor, device, what);
             });
-    services.mirror().step();
+    services.mirror().sync();
   }
 }

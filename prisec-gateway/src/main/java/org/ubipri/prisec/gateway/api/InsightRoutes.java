@@ -70,7 +70,8 @@ final class InsightRoutes {
       @RequestParam(defaultValue = "") String after,
       @RequestParam(defaultValue = Page.DEFAULT_LIMIT) int limit) {
     DeviceSearch.Found<Member> found =
-        DeviceSearch.parse(text, level, environment).page(fleet, after, Page.checked(limit));
+        DeviceSearch.parse(text, level, environment)
+            .page(services.store(), fleet, after, Page.checked(limit));
     return found.with(ciphers().list(found.items()));
   }
 

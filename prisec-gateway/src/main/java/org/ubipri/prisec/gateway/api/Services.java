@@ -1,8 +1,11 @@
 package org.ubipri.prisec.gateway.api;
 
 import jakarta.servlet.http.HttpServletRequest;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import org.springframework.http.HttpStatus;
+import org.springframework.util.StreamUtils;
 import org.springframework.web.server.ResponseStatusException;
 import org.ubipri.prisec.gateway.admin.Contexts;
 import org.ubipri.prisec.gateway.admin.Devices;
@@ -31,21 +34,23 @@ record Services(Store store, Mirror mirror, LiveConfig config, GatewayConfig.Sta
 
   /** Puts a committed change in force before it is acknowledged. */
   <T> T applied(T result) {
-    mirror.step();
+    mirror.sync();
     return result;
   }
 
   /** Reads a request's body, without holding more than its limit. */
   static byte[] bodyOf(HttpServletRequest request, int limit) throws IOException {
-    byte[] body =
-        request.getContentLengthLong() > limit
-            ? null
-            : request.getInputStream().readNBytes(limit + 1);
-    if (body == null || body.length > limit) {
+    ByteArrayOutputStream body = new ByteArrayOutputStream();
+    copyBody(request, limit, body);
+    return body.toByteArray();
+  }
+
+  static void copyBody(HttpServletRequest request, int limit, OutputStream out) throws IOException {
+    if (request.getContentLengthLong() > limit
+        || StreamUtils.copyRange(request.getInputStream(), out, 0, limit) > limit) {
       throw new ResponseStatusException(
           HttpStatus.CONTENT_TOO_LARGE, "The body is over " + limit + " bytes.");
     }
-    return body;
   }
 
   /** A built-in policy's name, or the text of a policy file. */

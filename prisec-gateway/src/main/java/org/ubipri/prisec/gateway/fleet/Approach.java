@@ -1,6 +1,9 @@
 package org.ubipri.prisec.gateway.fleet;
 
 import java.time.Instant;
+import java.util.Comparator;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.policy.Environment;
 import org.ubipri.prisec.selection.Offer;
@@ -32,6 +35,13 @@ public record Approach(
   public boolean usedBaseContext(Secret secret) {
     return isUnder(secret, belowFloorAt)
         || (isUnder(secret, seenAt) && secret.cipher().toString().equals(cipher));
+  }
+
+  /** When the holder of this secret last sent a request that verified. */
+  public Optional<Instant> lastHeardUnder(Secret secret) {
+    return Stream.of(offeredAt, seenAt, belowFloorAt)
+        .filter(time -> isUnder(secret, time))
+        .max(Comparator.naturalOrder());
   }
 
   private static boolean isUnder(Secret secret, @Nullable Instant time) {

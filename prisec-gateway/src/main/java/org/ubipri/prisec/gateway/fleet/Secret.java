@@ -25,6 +25,11 @@ public record Secret(Cipher cipher, String senderId, String sealed, State state,
     }
   }
 
+  /** Whether it is the same secret, though another key may seal it. */
+  public boolean isSameAs(Secret other) {
+    return senderId.equals(other.senderId) && since.equals(other.since);
+  }
+
   @Override
   public String toString() {
     return "Secret[" + cipher + ", " + state + "]";

@@ -6,14 +6,12 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.Prisec;
 import org.ubipri.prisec.gateway.admin.DeviceView;
+import org.ubipri.prisec.gateway.admin.Devices;
 import org.ubipri.prisec.gateway.admin.Inspector;
-import org.ubipri.prisec.gateway.admin.NotFoundException;
 import org.ubipri.prisec.gateway.fleet.Approach;
-import org.ubipri.prisec.gateway.fleet.Labels;
 import org.ubipri.prisec.gateway.live.FleetAccess;
 import org.ubipri.prisec.gateway.live.Member;
 import org.ubipri.prisec.gateway.store.Store;
-import org.ubipri.prisec.internal.text.Text;
 
 /** Says which cipher a device gets now, and why. {@code prisec} has the policy in force. */
 public record DeviceCiphers(Store store, FleetAccess fleet, Prisec prisec) {
@@ -36,10 +34,7 @@ public record DeviceCiphers(Store store, FleetAccess fleet, Prisec prisec) {
   public record Listed(DeviceView device, Client client, @Nullable String cipher) {}
 
   public Explanation explain(String id) {
-    Member member = fleet.mirror().member(Labels.normalise(id));
-    if (member == null) {
-      throw new NotFoundException("No device has the id " + Text.quote(id) + ".");
-    }
+    Member member = Member.of(store, List.of(Devices.get(store, id))).get(0);
     Approach approach = store.approaches().of(member.id());
     Situation situation = Situation.of(member, fleet.standingOf(member), approach);
     Outcome outcome = situation.outcome(prisec);

@@ -9,13 +9,15 @@ import org.ubipri.prisec.error.InvalidInputException;
 import org.ubipri.prisec.gateway.fleet.Labels;
 import org.ubipri.prisec.gateway.live.FleetAccess;
 import org.ubipri.prisec.gateway.live.Member;
+import org.ubipri.prisec.gateway.store.DeviceTable;
+import org.ubipri.prisec.gateway.store.Store;
 import org.ubipri.prisec.policy.AccessContext;
 import org.ubipri.prisec.policy.AccessLevel;
 import org.ubipri.prisec.policy.Environment;
 
 /**
- * Searches the fleet in memory. The database knows neither the context that holds now, nor how to
- * ignore the case of letters beyond ASCII.
+ * Searches the fleet a page at a time. The database knows neither the context that holds now, nor
+ * how to ignore the case of letters beyond ASCII.
  *
  * @param words each must be part of the id, the owner or a group
  */
@@ -53,28 +55,35 @@ public record DeviceSearch(
   }
 
   /** One pass, which keeps only the ids nearest to {@code after} on each side. */
-  public Found<Member> page(FleetAccess fleet, String after, int limit) {
-    Nearest<Member> following = new Nearest<>(limit, Comparator.naturalOrder());
-    Nearest<Member> preceding = new Nearest<>(limit + 1, Comparator.reverseOrder());
-    for (Member member : fleet.mirror().members()) {
-      if (hasWords(member) && hasContext(member, fleet)) {
-        (member.id().compareTo(after) > 0 ? following : preceding).offer(member.id(), member);
+  public Found<Member> page(Store store, FleetAccess fleet, String after, int limit) {
+    Nearest<String> following = new Nearest<>(limit, Comparator.naturalOrder());
+    Nearest<String> preceding = new Nearest<>(limit + 1, Comparator.reverseOrder());
+    for (List<DeviceTable.Names> page : store.devices().names()) {
+      List<String> ids = page.stream().filter(this::hasWords).map(DeviceTable.Names::id).toList();
+      if (level != null || environment != null) {
+        ids = membersOf(store, ids).filter(it -> hasContext(it, fleet)).map(Member::id).toList();
       }
+      ids.forEach(id -> (id.compareTo(after) > 0 ? following : preceding).offer(id, id));
     }
     int skipped = preceding.offered();
     return new Found<>(
-        following.values(),
+        membersOf(store, following.values()).sorted(Comparator.comparing(Member::id)).toList(),
         skipped + following.offered(),
         skipped,
         skipped == 0 ? null : skipped <= limit ? "" : preceding.lastId(),
         following.offered() > limit ? following.lastId() : null);
   }
 
-  private boolean hasWords(Member member) {
+  private static Stream<Member> membersOf(Store store, List<String> ids) {
+    return Member.of(store, store.devices().withIds(ids)).stream();
+  }
+
+  private boolean hasWords(DeviceTable.Names names) {
     for (String word : words) {
-      if (!has(searchable(member.id()), word)
-          && !has(member.owner(), word)
-          && member.device().description().groups().stream().noneMatch(it -> has(it, word))) {
+      // No group's name has a comma, so a word with one could only match across two.
+      if (!has(searchable(names.id()), word)
+          && !has(names.owner(), word)
+          && (word.contains(",") || !has(names.groups(), word))) {
         return false;
       }
     }
@@ -82,9 +91,6 @@ public record DeviceSearch(
   }
 
   private boolean hasContext(Member member, FleetAccess fleet) {
-    if (level == null && environment == null) {
-      return true;
-    }
     AccessContext access = fleet.standingOf(member).access();
     return (level == null || access.level() == level)
         && (environment == null || access.environment() == environment);

@@ -8,6 +8,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.Prisec;
 import org.ubipri.prisec.gateway.fleet.Approach;
+import org.ubipri.prisec.gateway.fleet.Device;
 import org.ubipri.prisec.gateway.live.FleetAccess;
 import org.ubipri.prisec.gateway.live.Member;
 import org.ubipri.prisec.gateway.store.Store;
@@ -18,7 +19,7 @@ public final class PolicyPreview {
   private static final int MAX_LISTED = 100;
 
   /** Devices write their offers, so what is remembered of them has to be bounded. */
-  private static final int MAX_REMEMBERED = 20_000;
+  private static final int MAX_REMEMBERED = 2000;
 
   /**
    * Each device is counted once.
@@ -98,18 +99,13 @@ public final class PolicyPreview {
   /** {@code current} has the policy in force. */
   public static Preview of(Store store, FleetAccess fleet, Prisec current, Policy proposed) {
     PolicyPreview it = new PolicyPreview(fleet, current, proposed);
-    Map<String, Member> waiting = new HashMap<>();
-    fleet.mirror().members().forEach(member -> waiting.put(member.id(), member));
-    store
-        .approaches()
-        .forEach(
-            (id, approach) -> {
-              Member member = waiting.remove(id);
-              if (member != null) {
-                it.count(member, approach);
-              }
-            });
-    waiting.values().forEach(member -> it.count(member, Approach.NONE));
+    for (List<Device> page : store.devices().pages(null)) {
+      Map<String, Approach> heard =
+          store.approaches().ofEach(page.stream().map(Device::id).toList());
+      for (Member member : Member.of(store, page)) {
+        it.count(member, heard.getOrDefault(member.id(), Approach.NONE));
+      }
+    }
     return new Preview(
         current.policy().name(),
         proposed.name(),

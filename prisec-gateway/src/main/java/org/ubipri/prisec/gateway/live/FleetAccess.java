@@ -1,11 +1,9 @@
 package org.ubipri.prisec.gateway.live;
 
 import java.time.Instant;
-import java.util.List;
 import java.util.Optional;
 import org.ubipri.prisec.coap.exchange.AccessResolver;
 import org.ubipri.prisec.gateway.config.OwnPaths;
-import org.ubipri.prisec.gateway.fleet.Role;
 import org.ubipri.prisec.gateway.fleet.Standing;
 import org.ubipri.prisec.gateway.fleet.Whereabouts;
 import org.ubipri.prisec.policy.AccessContext;
@@ -22,7 +20,7 @@ public record FleetAccess(Mirror mirror, LiveConfig config, Expiries expiries)
   @Override
   public Offer termsFor(String device) {
     Member member = memberOf(device);
-    Whereabouts said = mirror.moves().whereaboutsOf(member);
+    Whereabouts said = expiries.applyTo(mirror.moves().whereaboutsOf(member));
     return said.learnt() == null && said.pushed() == null
         ? member.terms()
         : standingOf(member).tighten(member.terms(), config.get().policy());
@@ -35,9 +33,10 @@ public record FleetAccess(Mirror mirror, LiveConfig config, Expiries expiries)
   }
 
   public Standing standingOf(Member member) {
-    Whereabouts said = expiries.applyTo(mirror.moves().whereaboutsOf(member));
-    List<Role> roles = said.assigned().level() == null ? mirror.rolesOf(member.owner()) : List.of();
-    return config.get().standingOf(said, roles, Instant.ofEpochMilli(System.currentTimeMillis()));
+    Whereabouts said = mirror.moves().whereaboutsOf(member);
+    return config
+        .get()
+        .standingOf(said, member.roles(), Instant.ofEpochMilli(System.currentTimeMillis()));
   }
 
   private Member memberOf(String device) {

@@ -1,55 +1,47 @@
 package org.ubipri.prisec.gateway.live;
 
-import java.util.ArrayList;
-import java.util.Collection;
-import java.util.Collections;
-import java.util.HashMap;
+import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.HexFormat;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import org.ubipri.prisec.coap.context.ContextStore;
 import org.ubipri.prisec.coap.context.Enrolment;
 import org.ubipri.prisec.coap.context.TenureStore;
 import org.ubipri.prisec.coap.exchange.ProtectionException;
 import org.ubipri.prisec.coap.exchange.Reason;
-import org.ubipri.prisec.error.PrisecException;
 import org.ubipri.prisec.error.UnavailableException;
 import org.ubipri.prisec.gateway.admin.Contexts;
-import org.ubipri.prisec.gateway.fleet.Description;
 import org.ubipri.prisec.gateway.fleet.Device;
-import org.ubipri.prisec.gateway.fleet.Role;
-import org.ubipri.prisec.gateway.fleet.Secret;
 import org.ubipri.prisec.gateway.fleet.Token;
 import org.ubipri.prisec.gateway.store.Changes;
 import org.ubipri.prisec.gateway.store.Membership;
 import org.ubipri.prisec.gateway.store.SharedContexts;
 import org.ubipri.prisec.gateway.store.Store;
-import org.ubipri.prisec.gateway.store.Vault;
-import org.ubipri.prisec.internal.lazy.Lazy;
-import org.ubipri.prisec.selection.Offer;
 
 /**
- * The store's devices, roles and tokens in memory, so that no message waits for the database. It
- * follows other processes' changes whenever {@link #sync} is called.
+ * The store's tokens and its active devices in memory, so that no thread that serves a message
+ * waits for the database. Other devices are fetched when they call. It follows other processes'
+ * changes whenever {@link #sync} is called.
  */
 public final class Mirror implements ContextStore, AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(Mirror.class);
+  private static final int UNREAD = -1;
 
-  /** New devices are taken in so many at a time, since each one's secret must be opened. */
-  private static final int ARRIVALS_AT_ONCE = 500;
+  /** Changed devices are read so many at a time. */
+  private static final int AT_ONCE = 500;
+
+  /** Counting more would hold up the next change. */
+  private static final int COUNTED_AT_ONCE = 10_000;
 
   private final Store store;
   private final SpareNumbers spares;
@@ -57,32 +49,36 @@ public final class Mirror implements ContextStore, AutoCloseable {
   private final @Nullable Membership membership;
   private final Moves moves;
   private final Lease lease = new Lease();
-  private final Map<String, Member> members = new ConcurrentHashMap<>();
-  private final Map<Long, Member> bySenderId = new ConcurrentHashMap<>();
-  private final Map<String, List<Role>> roles = new ConcurrentHashMap<>();
-  private final Map<Description, Offer> sharedTerms = new HashMap<>();
+  private final SenderIndex index = new SenderIndex();
+  private final Members members;
+  private final Batches<String> fetches = new Batches<>("fetches", AT_ONCE, this::fetchAll);
 
-  /** Devices whose new secrets came while the keys were missing. They are refused meanwhile. */
-  private final Map<String, Device> unopened = new HashMap<>();
-
-  /** Devices that are in the database, and not yet here. */
-  private final Set<String> arrivals = new LinkedHashSet<>();
-
-  /** Fair, so that a change need not wait for all the steps of a large import. */
+  /**
+   * Held to read devices into memory, so that a fetch cannot put an old row there after its change
+   * has been passed over. Fair, so that fetches hold up no change.
+   */
   private final Lock turn = new ReentrantLock(true);
 
+  private final AtomicBoolean countIsDue = new AtomicBoolean();
   private volatile Map<String, Token> tokens = Map.of();
   private volatile Consumer<String> inboxListener = device -> {};
   private volatile Runnable policyListener = () -> {};
   private volatile boolean behind;
-  private long revision;
+  private volatile int size;
+  private long revision = UNREAD;
 
   public Mirror(Store store) {
+    this(store, Members.defaultSpareRoom());
+  }
+
+  /** It keeps up to {@code spareRoom} devices besides those that the CoAP layer retains. */
+  public Mirror(Store store, int spareRoom) {
     this.store = store;
+    this.members = new Members(store, spareRoom);
     this.spares = new SpareNumbers(store.counters());
-    this.runs = Runs.open(store, spares);
+    this.runs = Runs.open(store);
     this.membership = store.sharedContexts().map(SharedContexts::membership).orElse(null);
-    this.moves = new Moves(new Contexts(store), this::step);
+    this.moves = new Moves(new Contexts(store), this::sync);
   }
 
   public void onPolicyChange(Runnable listener) {
@@ -95,24 +91,14 @@ public final class Mirror implements ContextStore, AutoCloseable {
 
   /** Catches up with the database. If that fails, the next call starts from the same place. */
   public void sync() {
-    boolean done;
-    do {
-      done = step();
-    } while (!done);
-  }
-
-  /**
-   * Puts every change in force but for part of a large import, so that a block which follows one is
-   * not held up. Returns whether nothing is left.
-   */
-  public boolean step() {
     turn.lock();
     try {
       Lease.Moment start = Lease.Moment.now();
-      catchUp();
+      if (store.changes().revision() != revision) {
+        catchUp();
+      }
       lease.renew(start);
       behind = false;
-      return arrivals.isEmpty();
     } catch (RuntimeException e) {
       behind = true;
       throw e;
@@ -122,130 +108,186 @@ public final class Mirror implements ContextStore, AutoCloseable {
   }
 
   private void catchUp() {
-    if (!arrivals.isEmpty() || store.changes().revision() != revision) {
-      List<Member> renewed = new ArrayList<>();
-      Set<String> inboxes = new HashSet<>();
-      revision = store.database().read(() -> load(renewed, inboxes));
-      inboxes.forEach(inboxListener);
-      // A replica serves only its share of the fleet, and reserves for a device when it comes.
-      if (!renewed.isEmpty() && !store.isShared()) {
-        renewed.forEach(spares::orderFirst);
-        if (arrivals.isEmpty()) {
-          spares.refill();
+    Set<String> inboxes = new HashSet<>();
+    boolean isFirst = revision == UNREAD;
+    revision =
+        store
+            .database()
+            .read(
+                () -> {
+                  if (isFirst) {
+                    readAll();
+                  } else {
+                    readChanges(inboxes);
+                  }
+                  return store.changes().revision();
+                });
+    inboxes.forEach(inboxListener);
+    if (isFirst) {
+      spares.refill();
+    }
+    if (size < COUNTED_AT_ONCE) {
+      count();
+    }
+  }
+
+  private void readAll() {
+    LongAdder count = new LongAdder();
+    store
+        .devices()
+        .forEachSenderId(
+            senderId -> {
+              index.add(senderId);
+              count.increment();
+            });
+    size = count.intValue();
+    if (size <= members.spareRoom()) {
+      store.devices().pages(null).forEach(this::takeIn);
+    }
+    tokens = store.tokens().byHash();
+    policyListener.run();
+  }
+
+  private void readChanges(Set<String> inboxes) {
+    Set<String> devices = new HashSet<>();
+    Set<String> owners = new HashSet<>();
+    Set<Changes.Kind> kinds = EnumSet.noneOf(Changes.Kind.class);
+    store
+        .changes()
+        .forEachSince(
+            revision,
+            change -> {
+              kinds.add(change.kind());
+              if (change.kind() == Changes.Kind.DEVICE) {
+                noteDevice(change, devices);
+              } else if (change.kind() == Changes.Kind.ROLES) {
+                owners.add(change.name());
+              } else if (change.kind() == Changes.Kind.INBOX
+                  && members.get(change.name()) != null) {
+                inboxes.add(change.name());
+              }
+            });
+    devices.addAll(members.idsOwnedBy(owners));
+    readAgain(List.copyOf(devices));
+    if (kinds.contains(Changes.Kind.TOKEN)) {
+      tokens = store.tokens().byHash();
+    }
+    if (kinds.contains(Changes.Kind.POLICY)) {
+      policyListener.run();
+    }
+    if (kinds.contains(Changes.Kind.DEVICE) || kinds.contains(Changes.Kind.IMPORT)) {
+      countIsDue.set(true);
+    }
+  }
+
+  private void noteDevice(Changes.Change change, Set<String> due) {
+    String senderId = change.senderId();
+    if (senderId != null) {
+      index.add(senderId);
+    }
+    if (members.get(change.name()) != null || due.size() < members.spareRoom()) {
+      due.add(change.name());
+    }
+  }
+
+  private void readAgain(List<String> ids) {
+    for (int start = 0; start < ids.size(); start += AT_ONCE) {
+      Set<String> gone = new HashSet<>(ids.subList(start, Math.min(start + AT_ONCE, ids.size())));
+      List<Device> found = store.devices().withIds(gone);
+      found.forEach(device -> gone.remove(device.id()));
+      gone.forEach(members::remove);
+      takeIn(found);
+    }
+  }
+
+  /** For devices that have not called: a small fleet is then ready for a busy or a full disk. */
+  private void takeIn(List<Device> devices) {
+    List<Member> renewed = members.put(devices);
+    // A replica serves only its share of the fleet, and reserves for a device when it comes.
+    if (!store.isShared()) {
+      renewed.forEach(spares::orderFirst);
+    }
+  }
+
+  /** Brings {@link #size} up to date. */
+  public void count() {
+    synchronized (countIsDue) {
+      if (countIsDue.getAndSet(false)) {
+        try {
+          size = (int) store.devices().count();
+        } catch (RuntimeException e) {
+          countIsDue.set(true);
+          throw e;
         }
       }
     }
   }
 
-  private void loadDevices(Set<String> changed, List<Member> renewed) {
-    List<String> due = new ArrayList<>();
-    boolean areFew = changed.size() <= ARRIVALS_AT_ONCE;
-    changed.forEach(id -> (areFew || members.containsKey(id) ? due : arrivals).add(id));
-    arrivals.stream().limit(ARRIVALS_AT_ONCE).forEach(due::add);
-    Set<String> gone = new HashSet<>(due);
-    // Only a new secret needs the keys, so a block takes effect even if they have gone.
-    Supplier<Optional<Vault>> vault = new Lazy<>(this::vaultIfAny);
-    store
-        .devices()
-        .forEachOf(
-            due,
-            device -> {
-              gone.remove(device.id());
-              put(device, vault, renewed);
-            });
-    gone.forEach(id -> unlist(members.remove(id)));
-    gone.forEach(unopened::remove);
-    due.forEach(arrivals::remove);
-    sharedTerms.clear();
-  }
-
-  private long load(List<Member> renewed, Set<String> inboxes) {
-    Changes changes = store.changes();
-    loadDevices(changes.since(revision, Changes.Kind.DEVICE), renewed);
-    for (String owner : changes.since(revision, Changes.Kind.ROLES)) {
-      roles.put(owner, store.roles().of(owner));
-    }
-    if (!changes.since(revision, Changes.Kind.TOKEN).isEmpty()) {
-      tokens = store.tokens().byHash();
-    }
-    if (!changes.since(revision, Changes.Kind.POLICY).isEmpty()) {
-      policyListener.run();
-    }
-    inboxes.addAll(changes.since(revision, Changes.Kind.INBOX));
-    return changes.revision();
-  }
-
-  private Optional<Vault> vaultIfAny() {
-    try {
-      return Optional.of(store.vault());
-    } catch (PrisecException e) {
-      // It is openSecrets that reports the cause.
-      return Optional.empty();
-    }
-  }
-
   /** Opens the secrets that came while the keys were missing, and fails for as long as they are. */
   public void openSecrets() {
+    List<String> ids = members.unopened();
+    if (!ids.isEmpty()) {
+      store.vault();
+      inTurn(() -> readAgain(ids));
+    }
+  }
+
+  @Override
+  public Optional<CompletionStage<?>> fetch(byte[] senderId, byte @Nullable [] idContext) {
+    if (senderId.length >= Long.BYTES || idContext != null) {
+      return Optional.empty();
+    }
+    Member known = members.withSenderId(senderId);
+    if (known != null) {
+      if (members.isUnopened(known)) {
+        throw new UnavailableException("The keys that open the device's secret are missing.");
+      }
+      // It may have come since the look-up.
+      return Optional.ofNullable(known.enrolment()).map(CompletableFuture::completedFuture);
+    }
+    String hex = HexFormat.of().formatHex(senderId);
+    if (!index.mayHave(hex)) {
+      return Optional.empty();
+    } else if (behind) {
+      throw new UnavailableException("The database cannot be read.");
+    }
+    return Optional.of(fetches.add(hex));
+  }
+
+  private void fetchAll(List<String> senderIds) {
+    Set<String> missing = new HashSet<>(senderIds);
+    inTurn(
+        () -> {
+          List<Device> found = store.devices().withSenderIds(missing);
+          members.put(found);
+          found.forEach(device -> missing.remove(device.secret().senderId()));
+          missing.forEach(index::noteAbsent);
+        });
+  }
+
+  private void inTurn(Runnable reading) {
     turn.lock();
     try {
-      if (!unopened.isEmpty()) {
-        Optional<Vault> vault = Optional.of(store.vault());
-        List.copyOf(unopened.values()).forEach(it -> put(it, () -> vault, new ArrayList<>()));
-        sharedTerms.clear();
-      }
+      store
+          .database()
+          .read(
+              () -> {
+                reading.run();
+                return true;
+              });
     } finally {
       turn.unlock();
     }
   }
 
-  private void put(Device device, Supplier<Optional<Vault>> vault, List<Member> renewed) {
-    unopened.remove(device.id());
-    Description it = device.description();
-    Offer terms =
-        sharedTerms.computeIfAbsent(
-            new Description(null, List.of(), it.profile(), it.ciphers()), Description::terms);
-    Member known = members.get(device.id());
-    Secret secret = device.secret();
-    // The sealed form is of no more use, and is half of what a device would take up.
-    Device kept =
-        device.with(
-            new Secret(secret.cipher(), secret.senderId(), "", secret.state(), secret.since()));
-    Member member;
-    if (known != null
-        && known.enrolment() != null
-        && known.device().secret().equals(kept.secret())) {
-      member = new Member(kept, terms, known.enrolment(), known.spare());
-    } else {
-      if (vault.get().isEmpty()) {
-        unopened.put(device.id(), device);
-      }
-      Enrolment enrolment = vault.get().map(keys -> enrolmentOf(device, keys)).orElse(null);
-      member = new Member(kept, terms, enrolment, new SpareNumbers.Slot());
-      if (member.enrolment() != null && secret.state() == Secret.State.EXPORTED) {
-        renewed.add(member);
-      }
-    }
-    members.put(device.id(), member);
-    bySenderId.put(senderIdOf(member), member);
-    unlist(known);
+  @Override
+  public void retain(String device) {
+    members.retain(device);
   }
 
-  /** One damaged row shuts out its own device, and not the fleet. */
-  private static @Nullable Enrolment enrolmentOf(Device device, Vault vault) {
-    try {
-      return device.secret().state() == Secret.State.UNSAFE
-          ? null
-          : new Enrolment(device.id(), vault.open(device));
-    } catch (UnavailableException e) {
-      LOG.error("{}", e.getMessage());
-      return null;
-    }
-  }
-
-  private void unlist(@Nullable Member old) {
-    if (old != null) {
-      bySenderId.remove(senderIdOf(old), old);
-    }
+  @Override
+  public void release(String device) {
+    members.release(device);
   }
 
   /** Reserves the next block for each device that has taken one. Call it often. */
@@ -266,7 +308,10 @@ public final class Mirror implements ContextStore, AutoCloseable {
   @Override
   public CompletionStage<Boolean> claim(
       Enrolment enrolment, long sequenceNumber, boolean hasEffect) {
-    return runs.claim(memberWith(enrolment), sequenceNumber, hasEffect);
+    Member member = memberWith(enrolment);
+    return spares
+        .prepare(member)
+        .thenCompose(ready -> runs.claim(member, sequenceNumber, hasEffect));
   }
 
   @Override
@@ -295,34 +340,13 @@ public final class Mirror implements ContextStore, AutoCloseable {
 
   @Override
   public Optional<Enrolment> findBySenderId(byte[] senderId, byte @Nullable [] idContext) {
-    Member member = senderId.length < Long.BYTES ? bySenderId.get(keyOf(senderId)) : null;
+    Member member = senderId.length < Long.BYTES ? members.withSenderId(senderId) : null;
     return Optional.ofNullable(member == null ? null : member.enrolment());
   }
 
-  private static long senderIdOf(Member member) {
-    return keyOf(HexFormat.of().parseHex(member.device().secret().senderId()));
-  }
-
-  /** The leading one keeps ids of different lengths apart. */
-  private static long keyOf(byte[] senderId) {
-    long key = 1;
-    for (byte part : senderId) {
-      key = key << Byte.SIZE | Byte.toUnsignedInt(part);
-    }
-    return key;
-  }
-
+  /** Null unless it is in memory, as is every device that has a request under way. */
   public @Nullable Member member(String device) {
     return members.get(device);
-  }
-
-  /** A live view, in no order. */
-  public Collection<Member> members() {
-    return Collections.unmodifiableCollection(members.values());
-  }
-
-  public List<Role> rolesOf(@Nullable String owner) {
-    return owner == null ? List.of() : roles.getOrDefault(owner, List.of());
   }
 
   /** Asks the database once memory is too old to trust, since the token may have been revoked. */
@@ -337,7 +361,12 @@ public final class Mirror implements ContextStore, AutoCloseable {
     return Optional.ofNullable(tokens.get(Token.hashOf(secret)));
   }
 
+  /** How many devices are enrolled. In a large fleet it is as old as the last {@link #count}. */
   public int size() {
+    return size;
+  }
+
+  public int inMemory() {
     return members.size();
   }
 
@@ -361,6 +390,8 @@ public final class Mirror implements ContextStore, AutoCloseable {
 
   @Override
   public void close() {
+    fetches.close();
+    spares.close();
     runs.close();
   }
 }

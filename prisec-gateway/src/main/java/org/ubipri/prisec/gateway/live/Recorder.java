@@ -37,6 +37,7 @@ import org.ubipri.prisec.selection.Offer;
 public final class Recorder implements ProtectionListener, AutoCloseable {
   private static final int MAX_PENDING_DECISIONS = 50_000;
   private static final int MAX_TOPICS = 1000;
+  private static final int MAX_PROBLEMS = 10_000;
   private static final int GRANTS_LISTED_PER_PERIOD = 5;
   private static final int MAX_DETAIL_LENGTH = 400;
   private static final Duration REPEAT_PERIOD = Duration.ofMinutes(1);
@@ -114,7 +115,7 @@ public final class Recorder implements ProtectionListener, AutoCloseable {
     traffic.refusal(problem);
     Supplier<String> text =
         () -> cut(Text.printable(detail)) + " (from " + Addresses.textOf(address) + ")";
-    if (device != null) {
+    if (device != null && problems.size() < MAX_PROBLEMS) {
       problems.compute(
           device,
           (id, known) ->

@@ -11,10 +11,10 @@ import org.ubipri.prisec.gateway.store.Store;
 /** The records that keep a request from running again after a restart, or on another replica. */
 sealed interface Runs extends AutoCloseable {
   /** Only the holder of the home's lock may open them. */
-  static Runs open(Store store, SpareNumbers spares) {
+  static Runs open(Store store) {
     return store
         .sharedContexts()
-        .<Runs>map(it -> new Shared(new Claims(it, spares), new SharedTenures(it.tenures())))
+        .<Runs>map(it -> new Shared(new Claims(it), new SharedTenures(it.tenures())))
         .orElseGet(() -> new Sole(RunRecords.open(store.home().runs())));
   }
 

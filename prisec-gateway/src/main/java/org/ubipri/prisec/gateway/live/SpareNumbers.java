@@ -1,10 +1,11 @@
 package org.ubipri.prisec.gateway.live;
 
 import java.time.Duration;
-import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import org.ubipri.prisec.error.UnavailableException;
@@ -15,7 +16,7 @@ import org.ubipri.prisec.gateway.store.Counters;
  * Keeps each device's next block of sequence numbers reserved ahead of need, for many devices in
  * one commit. The CoAP threads are few, so one that waits for the database holds up the fleet.
  */
-final class SpareNumbers {
+final class SpareNumbers implements AutoCloseable {
   /** The CoAP layer asks for this many first, and then for twice as many each time. */
   private static final int FIRST_BLOCK = 4;
 
@@ -26,6 +27,8 @@ final class SpareNumbers {
 
   /** How long a device that has outrun its spare block may wait for another writer. */
   private static final Duration PATIENCE = Duration.ofSeconds(2);
+
+  private static final CompletableFuture<?> READY = CompletableFuture.completedFuture(true);
 
   /** The spare block of one secret. Each is handed out once, and none after a later one. */
   static final class Slot {
@@ -62,6 +65,7 @@ final class SpareNumbers {
   private record Order(Member member, int count) {}
 
   private final Counters counters;
+  private final Batches<Member> newcomers = new Batches<>("first-numbers", 1000, this::fillFirst);
   private final Map<String, Order> orders = new ConcurrentHashMap<>();
 
   /** Once one device has waited in vain, no other waits until a refill has got through. */
@@ -75,10 +79,17 @@ final class SpareNumbers {
     order(member, FIRST_BLOCK);
   }
 
-  /** Gives a first block to those that have had none. */
-  void prepare(Collection<Member> members) {
+  /** Completes once a device that has had no block has its first. */
+  CompletableFuture<?> prepare(Member member) {
+    return member.spare().isUnused() ? newcomers.add(member) : READY;
+  }
+
+  private void fillFirst(List<Member> members) {
+    // A block is told by the device's id, so of two secrets only the later may ask for one.
+    Map<String, Member> latest = new HashMap<>();
+    members.forEach(it -> latest.put(it.id(), it));
     List<Order> firsts =
-        members.stream()
+        latest.values().stream()
             .filter(it -> it.spare().isUnused())
             .map(it -> new Order(it, FIRST_BLOCK))
             .toList();
@@ -133,5 +144,10 @@ final class SpareNumbers {
       }
       orders.remove(order.member().id(), order);
     }
+  }
+
+  @Override
+  public void close() {
+    newcomers.close();
   }
 }

@@ -1,8 +1,11 @@
 package org.ubipri.prisec.gateway.store;
 
+import java.time.Instant;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import org.ubipri.prisec.gateway.fleet.Activity;
 
 /** What was last heard from each device. */
@@ -28,6 +31,16 @@ public final class ActivityTable {
                     Columns.instant(row, "rotation_due_at")),
             device)
         .orElse(Activity.NONE);
+  }
+
+  /** The last verified request of each device that has sent one. */
+  public Map<String, Instant> lastSeen(Collection<String> devices) {
+    return database
+        .listAmong(
+            "SELECT device, seen_at FROM activity WHERE seen_at IS NOT NULL AND device IN (%s)",
+            (row, n) -> Map.entry(row.getString(1), Instant.ofEpochMilli(row.getLong(2))), devices)
+        .stream()
+        .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
   }
 
   /** Keeps the stored value wherever the news has none, and skips devices that are gone. */

@@ -3,13 +3,13 @@ package org.ubipri.prisec.gateway.store;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.function.BiConsumer;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.ubipri.prisec.coap.exchange.Reason;
 import org.ubipri.prisec.gateway.fleet.Approach;
 import org.ubipri.prisec.policy.Environment;
@@ -19,9 +19,6 @@ import org.ubipri.prisec.selection.Offer;
 public final class ApproachTable {
   private static final String SELECT =
       "SELECT device, offer, offered_at, seen_at, cipher, problem, problem_at, listener FROM activity";
-
-  /** A fleet makes a few kinds of offer, but devices write them, so there may be any number. */
-  private static final int MAX_SHARED_OFFERS = 4096;
 
   /** An offer, and when it came. */
   public record Offered(Offer offer, Instant time) {}
@@ -38,20 +35,20 @@ public final class ApproachTable {
         .orElse(Approach.NONE);
   }
 
-  /** Reads one at a time, for each device of which anything has been heard. */
-  public void forEach(BiConsumer<String, Approach> action) {
+  /** It leaves out devices of which nothing has been heard. */
+  public Map<String, Approach> ofEach(Collection<String> devices) {
+    // A fleet makes only a few kinds of offer.
     Map<String, Offer> offers = new HashMap<>();
-    Function<String, Offer> shared =
-        json ->
-            offers.size() < MAX_SHARED_OFFERS
-                ? offers.computeIfAbsent(json, OfferColumn::read)
-                : Objects.requireNonNullElseGet(offers.get(json), () -> OfferColumn.read(json));
-    database.read(
-        () -> {
-          database.allowPauses();
-          database.forEach(SELECT, row -> action.accept(row.getString(1), read(row, shared)));
-          return true;
-        });
+    return database
+        .listAmong(
+            SELECT + " WHERE device IN (%s)",
+            (row, n) ->
+                Map.entry(
+                    row.getString(1),
+                    read(row, json -> offers.computeIfAbsent(json, OfferColumn::read))),
+            devices)
+        .stream()
+        .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
   }
 
   /**

@@ -1,14 +1,16 @@
 package org.ubipri.prisec.gateway.store;
 
 import java.util.Collection;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Tells a running gateway what other processes have changed. */
 public final class Changes {
   public enum Kind {
     DEVICE,
+    /** New devices, which are not named: nobody has their secrets until a further change. */
+    IMPORT,
     /** Named by the owner. */
     ROLES,
     /** Named by the device. */
@@ -27,14 +29,26 @@ public final class Changes {
     return database.number("SELECT revision FROM state");
   }
 
-  public Set<String> since(long revision, Kind kind) {
-    return new HashSet<>(
-        database.list(
-            // The concatenation keeps the planner on the index of revisions.
-            "SELECT name FROM changes WHERE revision > ? AND kind || '' = ?",
-            (row, n) -> row.getString(1),
-            revision,
-            kind.name()));
+  /** {@code senderId} is that of a device which still exists. */
+  public record Change(Kind kind, String name, @Nullable String senderId) {}
+
+  /** Reads one at a time, since there may be very many. Call it inside a transaction. */
+  public void forEachSince(long revision, Consumer<Change> action) {
+    database.forEach(
+        """
+        SELECT kind, name, (SELECT sender_id FROM devices WHERE id = name AND kind = 'DEVICE')
+        FROM changes WHERE revision > ?
+        """,
+        row ->
+            action.accept(
+                new Change(Kind.valueOf(row.getString(1)), row.getString(2), row.getString(3))),
+        revision);
+  }
+
+  boolean hasAny(Kind kind) {
+    return database
+        .first("SELECT 1 FROM changes WHERE kind = ? LIMIT 1", (row, n) -> true, kind.name())
+        .isPresent();
   }
 
   /** Notes the devices that a WHERE clause picks, however many they are. */

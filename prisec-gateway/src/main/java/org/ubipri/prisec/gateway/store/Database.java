@@ -2,15 +2,19 @@ package org.ubipri.prisec.gateway.store;
 
 import com.zaxxer.hikari.HikariDataSource;
 import com.zaxxer.hikari.pool.HikariPool;
+import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.flywaydb.core.Flyway;
 import org.flywaydb.core.api.FlywayException;
 import org.jspecify.annotations.Nullable;
@@ -204,7 +208,9 @@ public final class Database implements AutoCloseable {
     return guarded(() -> jdbc.update(statement, storable(values)));
   }
 
-  <T> void updateEach(String statement, Collection<T> items, Function<T, List<?>> values) {
+  /** Returns how many of the items are known to have changed a row. */
+  <T> long updateEach(String statement, Collection<T> items, Function<T, List<?>> values) {
+    LongAdder changed = new LongAdder();
     prepared(
         statement,
         prepared -> {
@@ -216,11 +222,12 @@ public final class Database implements AutoCloseable {
             }
             prepared.addBatch();
             if (++rows % BATCH_ROWS == 0 || rows == items.size()) {
-              prepared.executeBatch();
+              changed.add(IntStream.of(prepared.executeBatch()).filter(it -> it > 0).count());
             }
           }
           return true;
         });
+    return changed.sum();
   }
 
   private void prepared(String statement, PreparedStatementCallback<Boolean> work) {
@@ -229,6 +236,21 @@ public final class Database implements AutoCloseable {
 
   <T> List<T> list(String query, RowMapper<T> mapper, @Nullable Object... values) {
     return guarded(() -> jdbc.query(query, mapper, storable(values)));
+  }
+
+  /** Runs a query for a few keys at a time, whose marks stand for its {@code %s}. */
+  <T> List<T> listAmong(String query, RowMapper<T> mapper, Collection<String> keys) {
+    List<String> all = List.copyOf(keys);
+    List<T> found = new ArrayList<>();
+    for (int start = 0; start < all.size(); start += BATCH_ROWS) {
+      List<String> part = all.subList(start, Math.min(start + BATCH_ROWS, all.size()));
+      found.addAll(list(query.formatted(marks(part.size())), mapper, part.toArray()));
+    }
+    return found;
+  }
+
+  static String marks(int count) {
+    return String.join(", ", Collections.nCopies(count, "?"));
   }
 
   <T> Optional<T> first(String query, RowMapper<T> mapper, @Nullable Object... values) {

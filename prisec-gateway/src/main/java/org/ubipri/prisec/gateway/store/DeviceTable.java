@@ -6,7 +6,6 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -14,7 +13,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.cipher.Cipher;
 import org.ubipri.prisec.gateway.fleet.Assignment;
@@ -29,8 +30,9 @@ import org.ubipri.prisec.policy.Environment;
 
 /** The enrolled devices. Call the methods that change them inside {@link Database#write}. */
 public final class DeviceTable {
-  private static final int IDS_AT_ONCE = 500;
-  private static final List<String> COLUMNS =
+  private static final int PAGE = 1000;
+
+  static final List<String> COLUMNS =
       List.of(
           "id",
           "owner",
@@ -57,11 +59,15 @@ public final class DeviceTable {
           "sealed_secret",
           "secret_state",
           "secret_since");
+  private static final String ADD =
+      "INSERT INTO devices (%s) VALUES (%s) ON CONFLICT DO NOTHING"
+          .formatted(String.join(", ", COLUMNS), Database.marks(COLUMNS.size()));
+
   private static final String SAVE =
       "INSERT INTO devices (%s) VALUES (%s) ON CONFLICT (id) DO UPDATE SET %s"
           .formatted(
               String.join(", ", COLUMNS),
-              String.join(", ", Collections.nCopies(COLUMNS.size(), "?")),
+              Database.marks(COLUMNS.size()),
               COLUMNS.stream()
                   .skip(1)
                   .map(it -> it + " = excluded." + it)
@@ -100,29 +106,81 @@ public final class DeviceTable {
 
   /** In order of their ids, and a page at a time. */
   void forEach(Consumer<Device> action) {
-    List<Device> page = page(null, "", IDS_AT_ONCE);
-    while (!page.isEmpty()) {
-      page.forEach(action);
-      page = page(null, page.get(page.size() - 1).id(), IDS_AT_ONCE);
-    }
+    pages(null).forEach(page -> page.forEach(action));
   }
 
-  /** Reads a few at a time, since there may be very many. An unknown id is skipped. */
+  /** An unknown id is skipped. */
   public void forEachOf(List<String> ids, Consumer<Device> action) {
-    for (int start = 0; start < ids.size(); start += IDS_AT_ONCE) {
-      List<String> part = ids.subList(start, Math.min(start + IDS_AT_ONCE, ids.size()));
-      database.forEach(
-          "SELECT * FROM devices WHERE id IN (%s)"
-              .formatted(String.join(", ", Collections.nCopies(part.size(), "?"))),
-          row -> action.accept(read(row, 0)),
-          part.toArray());
-    }
+    withIds(ids).forEach(action);
+  }
+
+  /**
+   * Every device in order of their ids, or an owner's, some at a time. No connection is held in
+   * between, so outside a transaction each page is as it was when it was read.
+   */
+  public Iterable<List<Device>> pages(@Nullable String owner) {
+    return paged(after -> page(owner, after, PAGE), Device::id);
+  }
+
+  /** What a device is searched by. {@code groups} are separated by commas. */
+  public record Names(String id, @Nullable String owner, String groups) {}
+
+  /** Like {@link #pages}, and several times as fast. */
+  public Iterable<List<Names>> names() {
+    return paged(
+        after ->
+            database.list(
+                "SELECT id, owner, group_names FROM devices WHERE id > ? ORDER BY id LIMIT ?",
+                (row, n) -> new Names(row.getString(1), row.getString(2), row.getString(3)),
+                after,
+                PAGE),
+        Names::id);
+  }
+
+  /** Like {@link #pages}, for those without working credentials. */
+  public Iterable<List<Device>> unexported() {
+    return paged(
+        after ->
+            database.list(
+                "SELECT * FROM devices WHERE id > ? AND secret_state <> ? ORDER BY id LIMIT ?",
+                DeviceTable::read,
+                after,
+                Secret.State.EXPORTED.name(),
+                PAGE),
+        Device::id);
+  }
+
+  private static <T> Iterable<List<T>> paged(
+      Function<String, List<T>> after, Function<T, String> id) {
+    return () ->
+        Stream.iterate(
+                after.apply(""),
+                page -> !page.isEmpty(),
+                page -> page.size() < PAGE ? List.of() : after.apply(id.apply(page.get(PAGE - 1))))
+            .iterator();
+  }
+
+  /** In no order. An unknown id is skipped. */
+  public List<Device> withIds(Collection<String> ids) {
+    return database.listAmong("SELECT * FROM devices WHERE id IN (%s)", DeviceTable::read, ids);
+  }
+
+  /** Like {@link #withIds}. */
+  public List<Device> withSenderIds(Collection<String> senderIds) {
+    return database.listAmong(
+        "SELECT * FROM devices WHERE sender_id IN (%s)", DeviceTable::read, senderIds);
+  }
+
+  /** Call it inside a transaction, without which PostgreSQL would send all at once. */
+  public void forEachSenderId(Consumer<String> action) {
+    database.forEach("SELECT sender_id FROM devices", row -> action.accept(row.getString(1)));
   }
 
   public long count() {
     return database.number("SELECT count(*) FROM devices");
   }
 
+  /** All at once, and so only for a fleet that is known to be small. */
   public Set<String> ids() {
     return new HashSet<>(database.list("SELECT id FROM devices", (row, n) -> row.getString(1)));
   }
@@ -131,9 +189,17 @@ public final class DeviceTable {
     return database.number("SELECT count(*) FROM devices WHERE sender_id = ?", senderId) > 0;
   }
 
-  public Set<String> senderIds() {
-    return new HashSet<>(
-        database.list("SELECT sender_id FROM devices", (row, n) -> row.getString(1)));
+  /** Adds devices that nobody has a secret of, and returns those whose id or sender id is taken. */
+  public List<Device> addUnexported(List<Device> devices) {
+    changes.note(Changes.Kind.IMPORT, List.of(""));
+    if (database.updateEach(ADD, devices, DeviceTable::valuesOf) == devices.size()) {
+      return List.of();
+    }
+    Set<String> stored =
+        withIds(devices.stream().map(Device::id).toList()).stream()
+            .map(it -> it.secret().sealed())
+            .collect(Collectors.toSet());
+    return devices.stream().filter(it -> !stored.contains(it.secret().sealed())).toList();
   }
 
   /** Adds devices, or replaces those with the same ids. */
@@ -227,7 +293,7 @@ public final class DeviceTable {
     changes.note(Changes.Kind.DEVICE, List.of(id));
   }
 
-  private static List<?> valuesOf(Device device) {
+  static List<?> valuesOf(Device device) {
     Description description = device.description();
     Assignment assigned = device.whereabouts().assigned();
     Report pushed = device.whereabouts().pushed();
@@ -261,7 +327,7 @@ public final class DeviceTable {
         secret.since().toEpochMilli());
   }
 
-  private static Device read(ResultSet row, int number) throws SQLException {
+  static Device read(ResultSet row, int number) throws SQLException {
     return new Device(
         row.getString("id"),
         new Description(

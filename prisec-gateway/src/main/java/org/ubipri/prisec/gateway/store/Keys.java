@@ -134,6 +134,15 @@ public final class Keys {
     }
   }
 
+  /**
+   * Call it in the write that adds a fleet's first devices, to spare a start from checking each.
+   */
+  public void noteIfFirst(Vault vault) {
+    database.update(
+        "UPDATE state SET sealed_under = ? WHERE NOT EXISTS (SELECT 1 FROM devices)",
+        vault.sealingKey());
+  }
+
   private boolean mayBeUsed(String key) {
     return Keyring.load(file).sealingKeyId().equals(key)
         || store.replicas().stream().allMatch(it -> it.keys().contains(key));

@@ -1,6 +1,9 @@
 package org.ubipri.prisec.gateway.store;
 
+import java.util.Collection;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.access.Frequency;
 import org.ubipri.prisec.access.UserProfile;
@@ -18,15 +21,23 @@ public final class RoleTable {
   }
 
   public List<Role> of(@Nullable String owner) {
-    return database.list(
-        "SELECT * FROM roles WHERE owner = ? ORDER BY environment",
-        (row, n) ->
-            new Role(
-                row.getString("owner"),
-                Environment.parse(row.getString("environment")),
-                UserProfile.parse(row.getString("profile")),
-                Frequency.parse(row.getString("frequency"))),
-        owner);
+    return owner == null ? List.of() : ofEach(List.of(owner)).getOrDefault(owner, List.of());
+  }
+
+  /** It leaves out owners that have none. */
+  public Map<String, List<Role>> ofEach(Collection<String> owners) {
+    return database
+        .listAmong(
+            "SELECT * FROM roles WHERE owner IN (%s) ORDER BY environment",
+            (row, n) ->
+                new Role(
+                    row.getString("owner"),
+                    Environment.parse(row.getString("environment")),
+                    UserProfile.parse(row.getString("profile")),
+                    Frequency.parse(row.getString("frequency"))),
+            owners)
+        .stream()
+        .collect(Collectors.groupingBy(Role::owner));
   }
 
   public void save(Role role) {

@@ -36,7 +36,7 @@ public final class TokenTable {
   }
 
   public boolean hasEverHadAny() {
-    return !changes.since(0, Changes.Kind.TOKEN).isEmpty();
+    return changes.hasAny(Changes.Kind.TOKEN);
   }
 
   public void add(Token token, String hash) {

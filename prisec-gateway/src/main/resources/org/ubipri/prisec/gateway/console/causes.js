@@ -17,6 +17,7 @@ const MEANINGS = new Map([
   ["revoked", "The device was removed or rotated"],
   ["access unknown", "The device's context could not be looked up"],
   ["store failed", "The database could not be used"],
+  ["no room", "The heap is full of active devices"],
   ["ownership lost", "Another replica has taken the device over"],
   ["key exhausted", "A key has reached its usage limit"],
   ["transfer lost", "A block of a transfer that is no longer held"],

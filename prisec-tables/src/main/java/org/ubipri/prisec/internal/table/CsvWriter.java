@@ -24,6 +24,13 @@ public final class CsvWriter {
     return this;
   }
 
+  /** Returns what has been built and forgets it, so that a long table can be written in parts. */
+  public String drain() {
+    String text = out.toString();
+    out.setLength(0);
+    return text;
+  }
+
   private static String cell(@Nullable Object value) {
     if (value instanceof Number number) {
       return Double.isFinite(number.doubleValue())

@@ -1,16 +1,17 @@
 package org.ubipri.prisec.internal.table;
 
+import java.io.FilterReader;
 import java.io.IOException;
-import java.io.StringReader;
+import java.io.Reader;
 
 /** Feeds the CSV parser, and stops it in a row without end, whose cells would fill the memory. */
-final class RowReader extends StringReader {
+final class RowReader extends FilterReader {
   /** Give or take the parser's buffer, since it reads ahead. */
   static final int MAX_ROW_LENGTH = 65_536;
 
   private int readInRow;
 
-  RowReader(String text) {
+  RowReader(Reader text) {
     super(text);
   }
 

@@ -1,7 +1,13 @@
 package org.ubipri.prisec.internal.table;
 
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.io.Reader;
 import java.io.UncheckedIOException;
+import java.nio.charset.Charset;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -32,32 +38,85 @@ public final class Sheet {
   private static final int MAX_MEBIBYTES = 128;
   private static final int MAX_BYTES = MAX_MEBIBYTES << 20;
 
+  /** More characters than a header and all that may stand above it. */
+  private static final int HEAD_LENGTH = 3 * RowReader.MAX_ROW_LENGTH;
+
+  /** A table's bytes, which are read from the start for each pass, and so need not be in memory. */
+  public interface Content {
+    InputStream open() throws IOException;
+  }
+
   private final String source;
   private final Header header;
-  private final String table;
+  private final Content content;
+  private final Charset charset;
+
+  /** How many characters come before the header. */
+  private final int skipped;
+
   private final Map<String, Integer> indexes = new HashMap<>();
   private @Nullable Numbers numbers;
 
-  private Sheet(String text, String source, List<Column> columns) {
+  private Sheet(Content content, String source, List<Column> columns) throws IOException {
     this.source = source;
+    this.content = content;
+    this.charset = Encodings.of(content, source);
+    String head = head();
+    String text = TextFiles.withoutMark(head);
     this.header = Header.find(text, source, columns);
-    this.table = text.substring(header.offset());
+    this.skipped = head.length() - text.length() + header.offset();
     columns.forEach(column -> indexes.put(column.name(), locate(column)));
     unknownHeadings().forEach(heading -> requireNoMisspelling(heading, columns));
   }
 
   /** Reads a file, which may be a pipe. The header is the first row with all required columns. */
   public static Sheet read(Path file, Column... columns) {
-    return parse(TextFiles.readBytes(file, MAX_MEBIBYTES), file.toString(), columns);
+    if (file.toFile().length() > MAX_BYTES) {
+      throw tooLarge(file.toString());
+    }
+    // Anything else can be read only once, or gets its message there.
+    return Files.isRegularFile(file) && Files.isReadable(file)
+        ? of(() -> Files.newInputStream(file), file.toString(), columns)
+        : parse(TextFiles.readBytes(file, MAX_MEBIBYTES), file.toString(), columns);
   }
 
-  /** Like {@link #read}, for an upload. Messages call it {@code source}. */
+  /** Like {@link #read}, for bytes in memory. Messages call them {@code source}. */
   public static Sheet parse(byte[] bytes, String source, Column... columns) {
-    String name = Text.printable(source);
     if (bytes.length > MAX_BYTES) {
-      throw new InvalidInputException(name + ": the file is over " + MAX_MEBIBYTES + " MiB.");
+      throw tooLarge(source);
     }
-    return new Sheet(Encodings.decode(bytes, name), name, List.of(columns));
+    return of(() -> new ByteArrayInputStream(bytes), source, columns);
+  }
+
+  /** Like {@link #parse}. The caller bounds its size. */
+  public static Sheet of(Content content, String source, Column... columns) {
+    String name = Text.printable(source);
+    try {
+      return new Sheet(content, name, List.of(columns));
+    } catch (IOException e) {
+      throw unreadable(name, e);
+    }
+  }
+
+  private static InvalidInputException tooLarge(String source) {
+    return new InvalidInputException(
+        Text.printable(source) + ": the file is over " + MAX_MEBIBYTES + " MiB.");
+  }
+
+  private static InvalidInputException unreadable(String source, IOException e) {
+    String cause = Text.printable(String.valueOf(e.getMessage()));
+    return new InvalidInputException(source + ": cannot be read (" + cause + ").", e);
+  }
+
+  private String head() throws IOException {
+    try (Reader in = new InputStreamReader(content.open(), charset)) {
+      StringBuilder head = new StringBuilder();
+      char[] part = new char[8192];
+      for (int count; head.length() < HEAD_LENGTH && (count = in.read(part)) >= 0; ) {
+        head.append(part, 0, count);
+      }
+      return head.toString();
+    }
   }
 
   /** The header's cells, those of unexpected columns too. */
@@ -88,8 +147,9 @@ public final class Sheet {
 
   /** Like {@link #rows}, without holding them all. */
   public void forEach(Consumer<Row> action) {
-    RowReader in = new RowReader(table);
-    try (CSVParser parser = CSVParser.parse(in, header.format())) {
+    try (RowReader in = new RowReader(new InputStreamReader(content.open(), charset))) {
+      in.skip(skipped);
+      CSVParser parser = CSVParser.parse(in, header.format());
       Iterator<CSVRecord> records = parser.iterator();
       for (int line = header.line(); hasNext(records, in, line); ) {
         List<String> cells = Header.cells(records.next());
@@ -99,7 +159,7 @@ public final class Sheet {
         line = header.line() + (int) parser.getCurrentLineNumber();
       }
     } catch (IOException e) {
-      throw new UncheckedIOException(e);
+      throw unreadable(source, e);
     }
   }
 

@@ -22,7 +22,8 @@ public final class Comparison {
         memory      100,000 idle grants
         soak        millions of requests, through a grant's message limit
         gateway     the packaged gateway: 100,000 devices, its rate, and five million requests
-        replica     the same on a PostgreSQL of its own: what a grant and a request cost each\
+        replica     the same on a PostgreSQL of its own: what a grant and a request cost each
+        million     a million devices, a tenth of them active, on SQLite and on PostgreSQL\
       """;
 
   private enum Part {
@@ -33,7 +34,8 @@ public final class Comparison {
     MEMORY,
     SOAK,
     GATEWAY,
-    REPLICA;
+    REPLICA,
+    MILLION;
 
     void run(Effort effort) throws IOException, InterruptedException {
       switch (this) {
@@ -45,6 +47,7 @@ public final class Comparison {
         case SOAK -> Jvm.run(Jvm.TIMING, Soak.class, effort);
         case GATEWAY -> Jvm.run(Jvm.TIMING, GatewayLoad.class, effort);
         case REPLICA -> Jvm.run(Jvm.TIMING, ReplicaLoad.class, effort);
+        case MILLION -> Jvm.run(Jvm.TIMING, Million.class, effort);
       }
     }
   }

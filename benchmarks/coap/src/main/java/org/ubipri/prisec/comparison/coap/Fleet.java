@@ -15,6 +15,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Predicate;
 import org.eclipse.californium.core.coap.Request;
 import org.eclipse.californium.elements.AddressEndpointContext;
 import org.eclipse.californium.elements.Connector;
@@ -39,13 +40,23 @@ final class Fleet {
 
   /** Takes the secrets straight from the store, since an export each would mostly time the disk. */
   Fleet(Store store) {
+    this(store, device -> true);
+  }
+
+  Fleet(Store store, Predicate<Device> wanted) {
+    for (List<Device> page : store.devices().pages(null)) {
+      take(store, page.stream().filter(wanted).toList());
+    }
+  }
+
+  private void take(Store store, List<Device> devices) {
     store
         .database()
         .change(
             () -> {
               Vault vault = store.vault();
               List<Device> exported = new ArrayList<>();
-              for (Device device : store.devices().page(null, "", Integer.MAX_VALUE)) {
+              for (Device device : devices) {
                 Credentials credentials = vault.open(device);
                 contexts.add(new MemoryContext(credentials));
                 exported.add(

@@ -57,18 +57,23 @@ final class GatewayLoad {
         "Live heap, MB");
     StringBuilder csv = new StringBuilder("id,level,environment,owner,groups\n");
     for (int i = 0; i < devices; i++) {
-      csv.append("sensor-%d,basic,private,owner-%d,floor-%d\n".formatted(i, i / 4, i % 10));
+      csv.append("sensor-%d,basic,private,owner-%d,floor-%d\n".formatted(i, i / 4, i % 100));
     }
     Path file = Files.writeString(home.resolve("fleet.csv"), csv);
+    time("Import", home, "device", "import", file.toString());
+  }
+
+  /** Runs the packaged command, as a row of that table. */
+  static void time(String step, Path home, String... arguments)
+      throws IOException, InterruptedException {
+    ProcessBuilder command =
+        ServerProcess.java(home, "-jar", COMMAND).redirectOutput(ProcessBuilder.Redirect.DISCARD);
+    command.command().addAll(List.of(arguments));
     long start = System.nanoTime();
-    Process command =
-        ServerProcess.java(home, "-jar", COMMAND, "device", "import", file.toString())
-            .redirectOutput(ProcessBuilder.Redirect.DISCARD)
-            .start();
-    if (command.waitFor() != 0) {
-      throw new IllegalStateException("The import failed");
+    if (command.start().waitFor() != 0) {
+      throw new IllegalStateException(step + " failed");
     }
-    Table.row("Import", secondsSince(start), "");
+    Table.row(step, secondsSince(start), "");
   }
 
   static ServerProcess start(Path home) throws IOException {
@@ -132,7 +137,7 @@ final class GatewayLoad {
     }
   }
 
-  private static String secondsSince(long start) {
+  static String secondsSince(long start) {
     return Table.number((System.nanoTime() - start) / 1e9, 1);
   }
 }

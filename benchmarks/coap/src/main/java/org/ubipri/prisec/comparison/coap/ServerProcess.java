@@ -11,6 +11,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.eclipse.californium.core.network.Endpoint;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A server in a JVM of its own, with a heap of 512 MB, that prints its address when it is ready.
@@ -21,6 +22,7 @@ final class ServerProcess implements AutoCloseable {
 
   private final Process process;
   private final InetSocketAddress address;
+  private @Nullable String adminAddress;
 
   ServerProcess(Path home, String... arguments) throws IOException {
     process = java(home, arguments).start();
@@ -48,6 +50,14 @@ final class ServerProcess implements AutoCloseable {
 
   InetSocketAddress address() {
     return address;
+  }
+
+  /** That of a gateway, which prints it next. */
+  String adminAddress() throws IOException {
+    if (adminAddress == null) {
+      adminAddress = process.inputReader(UTF_8).readLine().replaceFirst("^Admin API +", "");
+    }
+    return adminAddress;
   }
 
   ProcessHandle handle() {

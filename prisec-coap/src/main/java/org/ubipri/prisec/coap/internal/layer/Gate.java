@@ -5,6 +5,10 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import java.net.InetSocketAddress;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.CompletionStage;
 import org.eclipse.californium.core.coap.CoAP;
 import org.eclipse.californium.core.coap.CoAP.ResponseCode;
 import org.eclipse.californium.core.coap.OptionSet;
@@ -41,6 +45,7 @@ final class Gate extends MessageInterceptorAdapter {
   private final Side side;
   private final Reporter reporter;
   private final Connector connector;
+  private final Lobby lobby;
   private final MessageExchangeStore exchanges;
   private final Observations observations;
   private final int maxRepeats;
@@ -49,12 +54,14 @@ final class Gate extends MessageInterceptorAdapter {
       Side side,
       Reporter reporter,
       Connector connector,
+      Lobby lobby,
       MessageExchangeStore exchanges,
       Observations observations,
       int maxRepeats) {
     this.side = side;
     this.reporter = reporter;
     this.connector = connector;
+    this.lobby = lobby;
     this.exchanges = exchanges;
     this.observations = observations;
     this.maxRepeats = maxRepeats;
@@ -107,13 +114,17 @@ final class Gate extends MessageInterceptorAdapter {
 
   private void find(Request request, OscoreOption option, byte[] kid) {
     List<Session> sessions;
+    Optional<CompletionStage<?>> fetch;
     try {
       sessions = side.sessionsFor(option);
+      fetch = sessions.isEmpty() ? side.fetch(option) : Optional.empty();
     } catch (ProtectionException e) {
       refuse(request, e.reason(), null, String.valueOf(e.getMessage()));
       return;
     }
-    if (sessions.isEmpty()) {
+    if (fetch.isPresent()) {
+      await(request, fetch.get());
+    } else if (sessions.isEmpty()) {
       String id = HexFormat.of().formatHex(kid, 0, Math.min(kid.length, Long.BYTES));
       refuse(request, Reason.UNKNOWN_CONTEXT, null, "No context has sender id '" + id + "'.");
     } else {
@@ -123,6 +134,22 @@ final class Gate extends MessageInterceptorAdapter {
         refuse(request, e.reason(), sessions.get(0).device(), String.valueOf(e.getMessage()));
       }
     }
+  }
+
+  private void await(Request request, CompletionStage<?> fetch) {
+    if (Lobby.hasWaited(request)) {
+      refuse(request, Reason.NO_ROOM, null, "The store did not keep the device that it fetched.");
+      return;
+    }
+    request.cancel();
+    lobby.hold(
+        request,
+        fetch,
+        failure -> {
+          Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
+          String why = Objects.requireNonNullElse(cause, failure).getMessage();
+          refuse(request, Reason.STORE_FAILED, null, "The device could not be fetched: " + why);
+        });
   }
 
   private void verify(Request request, long number, List<Session> sessions) {

@@ -2,7 +2,7 @@ package org.ubipri.prisec.coap.internal.layer;
 
 import java.util.function.LongSupplier;
 
-/** The parts of the heap that peers can make an endpoint use. Together they are half. */
+/** The parts of the heap that peers can make an endpoint use. Together they are about half. */
 enum HeapShare {
   RECENT_EXCHANGES(8),
   RECENT_BODIES(16),
@@ -12,7 +12,8 @@ enum HeapShare {
   OBSERVATIONS(8),
   HELD_RESPONSES(64),
   OUTCOMES(64),
-  BACKLOG(32);
+  BACKLOG(32),
+  LOBBY(64);
 
   /** An exchange with a small request and response, and its entries in maps. */
   static final int EXCHANGE_BYTES = 3072;

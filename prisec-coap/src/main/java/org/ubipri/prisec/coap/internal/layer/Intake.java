@@ -32,6 +32,8 @@ final class Intake implements Connector {
   private final AtomicLong admitted = new AtomicLong();
   private final AtomicLong handled = new AtomicLong();
 
+  private volatile RawDataChannel receiver = datagram -> {};
+
   Intake(Connector socket, Executor stack, LongSupplier maxBytes) {
     this.socket = socket;
     this.stack = stack;
@@ -39,11 +41,19 @@ final class Intake implements Connector {
   }
 
   @Override
-  public void setRawDataReceiver(RawDataChannel receiver) {
-    socket.setRawDataReceiver(datagram -> admit(datagram, receiver));
+  public void setRawDataReceiver(RawDataChannel channel) {
+    receiver = channel;
+    socket.setRawDataReceiver(this::admit);
   }
 
-  private void admit(RawData datagram, RawDataChannel receiver) {
+  /** Takes a datagram that has come from the socket before. */
+  void readmit(RawData datagram) {
+    if (isRunning()) {
+      admit(datagram);
+    }
+  }
+
+  private void admit(RawData datagram) {
     long limit = Math.max(2 * MARK_BYTES, Math.min(MAX_BYTES, maxBytes.getAsLong()));
     if (admitted.get() - handled.get() >= limit) {
       return;

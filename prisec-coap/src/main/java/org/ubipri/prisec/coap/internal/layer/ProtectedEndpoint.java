@@ -80,7 +80,9 @@ public final class ProtectedEndpoint {
     this.coap = new Coap(intake, config, tokens, exchanges, parser);
     int repeats = Math.max(STANDARD_RETRANSMISSIONS, config.get(CoapConfig.MAX_RETRANSMIT));
     side.attach(this);
-    coap.addInterceptor(new Gate(side, reporter, connector, exchanges, observations, repeats));
+    Lobby lobby = new Lobby(intake, HeapShare.LOBBY.at(side));
+    coap.addInterceptor(
+        new Gate(side, reporter, connector, lobby, exchanges, observations, repeats));
   }
 
   public CoapEndpoint coap() {

@@ -85,7 +85,7 @@ final class Replies {
   /** 4.01 has a client renew, which helps unless it is the store that has failed. */
   static Response unprotected(Reason reason) {
     return new Unprotected(
-        reason == Reason.STORE_FAILED
+        reason == Reason.STORE_FAILED || reason == Reason.NO_ROOM
             ? ResponseCode.SERVICE_UNAVAILABLE
             : ResponseCode.UNAUTHORIZED);
   }

@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import org.eclipse.californium.core.coap.CoAP.Code;
 import org.eclipse.californium.core.coap.CoAP.ResponseCode;
 import org.eclipse.californium.core.coap.MediaTypeRegistry;
@@ -79,6 +80,11 @@ public final class ServerSide implements Side {
   public List<Session> sessionsFor(OscoreOption option) {
     Session session = authority.sessionFor(option);
     return session == null ? List.of() : List.of(session);
+  }
+
+  @Override
+  public Optional<CompletionStage<?>> fetch(OscoreOption option) {
+    return authority.fetch(option);
   }
 
   @Override

@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import org.eclipse.californium.core.coap.Request;
 import org.eclipse.californium.core.coap.Response;
 import org.eclipse.californium.elements.EndpointContext;
@@ -42,6 +43,11 @@ public interface Side {
 
   /** The sessions that a request with this option may be under. */
   List<Session> sessionsFor(OscoreOption option);
+
+  /** If there are none, what must end before there can be. It fails as the store does. */
+  default Optional<CompletionStage<?>> fetch(OscoreOption option) {
+    return Optional.empty();
+  }
 
   /** Applies the current rules, at this endpoint and at this moment. */
   Verdict judge(Session session);

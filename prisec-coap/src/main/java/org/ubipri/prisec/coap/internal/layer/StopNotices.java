@@ -55,7 +55,7 @@ final class StopNotices {
       MessageCodec.seal(notice, arrival.binding(), true, context);
     } catch (SequenceNumbers.TooEarly e) {
       Executor later = CompletableFuture.delayedExecutor(e.delay().toNanos(), NANOSECONDS);
-      return CompletableFuture.supplyAsync(() -> end(observation), later).thenCompose(it -> it);
+      return CompletableFuture.completedFuture(observation).thenComposeAsync(this::end, later);
     } catch (ProtectionException e) {
       // This observer finds out as it would after a crash.
       return CompletableFuture.completedFuture(false);

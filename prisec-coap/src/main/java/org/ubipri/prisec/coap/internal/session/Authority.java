@@ -6,8 +6,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.random.RandomGenerator;
+import org.eclipse.californium.elements.util.ClockUtil;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.Prisec;
 import org.ubipri.prisec.coap.context.ContextStore;
@@ -34,10 +37,10 @@ public final class Authority {
   private static final int MAX_SHARED_OFFERS = 1024;
   private static final byte[] SERVER_ID = {};
 
-  private final Map<String, DeviceState> devices = new ConcurrentHashMap<>();
   private final Map<Integer, ServerGrant> grants = new ConcurrentHashMap<>();
   private final Map<Offer, Offer> offers = new ConcurrentHashMap<>();
   private final SteadyClock clock = new SteadyClock();
+  private final Residents devices;
   private final ContextStore store;
   private final Rules rules;
   private final Succession succession;
@@ -46,6 +49,9 @@ public final class Authority {
   private final RandomGenerator random;
   private long lastSweep;
 
+  /** No request that was first sent since has run under a grant of a state that is gone. */
+  private final AtomicLong forgottenAt = new AtomicLong(ClockUtil.nanoRealtime());
+
   public Authority(
       Prisec prisec,
       ContextStore store,
@@ -53,7 +59,20 @@ public final class Authority {
       Reporter reporter,
       RandomGenerator random,
       long now) {
+    this(prisec, store, access, reporter, random, now, Residents.shareOfHeap());
+  }
+
+  /** With so many bytes for devices and their grants. */
+  Authority(
+      Prisec prisec,
+      ContextStore store,
+      AccessResolver access,
+      Reporter reporter,
+      RandomGenerator random,
+      long now,
+      long room) {
     this.store = store;
+    this.devices = new Residents(store, grants::size, room);
     this.rules = new Rules(prisec, store, access);
     this.succession = new Succession(store.tenures().orElse(null), random);
     this.keys = new KeyCache(Wiring.backendsOf(prisec));
@@ -82,7 +101,7 @@ public final class Authority {
   /**
    * The session that a request names, if any.
    *
-   * @throws ProtectionException if the store fails
+   * @throws ProtectionException if the store fails, or there is no room for the device
    */
   public @Nullable Session sessionFor(OscoreOption option) {
     byte[] kid = option.kid();
@@ -97,6 +116,16 @@ public final class Authority {
     }
     Session base = enrolmentOf(kid, option.kidContext()).map(this::baseOf).orElse(null);
     return base != null && base.context().isNamedBy(option) ? base : null;
+  }
+
+  /** Has the store fetch the device that a request names, if it has one that is not in memory. */
+  public Optional<CompletionStage<?>> fetch(OscoreOption option) {
+    byte[] kid = option.kid();
+    try {
+      return kid == null ? Optional.empty() : store.fetch(kid, option.kidContext());
+    } catch (RuntimeException e) {
+      throw BaseContexts.storeFailure(e);
+    }
   }
 
   /** The verdict on a Blocked device's request, if that is to its exit. */
@@ -170,6 +199,7 @@ public final class Authority {
     }
     DeviceState device = base.state();
     device.noteOffer();
+    device.use(now);
     Rules.Standing standing = rules.standingForGrant(device, listener);
     if (standing instanceof Rules.Denied denied) {
       return Issue.refused(denied.verdict());
@@ -214,6 +244,7 @@ public final class Authority {
   public void tick(long now) {
     succession.tick(now);
     sweep(now);
+    devices.shed(now);
   }
 
   /** Frees what removed devices and long-expired grants hold. Nothing depends on it for safety. */
@@ -224,7 +255,7 @@ public final class Authority {
       }
       lastSweep = now;
     }
-    for (DeviceState device : devices.values()) {
+    for (DeviceState device : devices.all()) {
       if (rules.checkEnrolment(device) == null) {
         device.dropStaleGrants(now);
       }
@@ -237,8 +268,10 @@ public final class Authority {
 
   private Session baseOf(Enrolment enrolment) {
     while (true) {
-      DeviceState state =
-          devices.computeIfAbsent(enrolment.device(), name -> new DeviceState(this, enrolment));
+      DeviceState state = devices.get(enrolment.device());
+      if (state == null) {
+        state = devices.admit(enrolment.device(), () -> new DeviceState(this, enrolment));
+      }
       if (state.enrolment().equals(enrolment)) {
         return state.base();
       }
@@ -314,7 +347,20 @@ public final class Authority {
   }
 
   void forget(DeviceState device) {
-    devices.remove(device.name(), device);
+    devices.remove(device);
+  }
+
+  /** Call it before a state is forgotten whose grants may have run a request until then. */
+  void forgetGrantsUsedAt(long time) {
+    forgottenAt.accumulateAndGet(time, (known, next) -> next - known > 0 ? next : known);
+  }
+
+  long forgottenAt() {
+    return forgottenAt.get();
+  }
+
+  Residents residents() {
+    return devices;
   }
 
   void forget(ServerGrant grant) {

@@ -23,6 +23,15 @@ final class DeviceState {
   private static final int MAX_RETIRED = 2;
   private static final long NONE = -1;
 
+  /** CoAP's MAX_TRANSMIT_SPAN. An observation is judged each second, and so is never idle. */
+  private static final long IDLE = Duration.ofSeconds(45).toNanos();
+
+  /**
+   * CoAP's EXCHANGE_LIFETIME. Without the replay window, a copy of a request that ran under the
+   * base context would be challenged, and then run again.
+   */
+  private static final long IDLE_AFTER_EFFECT = Duration.ofSeconds(247).toNanos();
+
   private final Authority authority;
   private final Enrolment enrolment;
   private final ServerBase base;
@@ -32,9 +41,12 @@ final class DeviceState {
 
   private volatile long activeSerial = NONE;
 
-  /** An earlier state of this device may have had grants until this one was made. */
-  private volatile long forgotAGrantAt = ClockUtil.nanoRealtime();
+  /** It starts at the last use of any grant that an earlier state of this device may have had. */
+  private volatile long forgotAGrantAt;
 
+  private long usedAt;
+  private boolean baseHadEffect;
+  private volatile boolean evicted;
   private volatile boolean revoked;
   private volatile boolean usesGrants;
   private volatile @Nullable InetSocketAddress address;
@@ -43,6 +55,8 @@ final class DeviceState {
   DeviceState(Authority authority, Enrolment enrolment) {
     this.authority = authority;
     this.enrolment = enrolment;
+    this.forgotAGrantAt = authority.forgottenAt();
+    this.usedAt = ClockUtil.nanoRealtime();
     this.base = new ServerBase(this, authority.openBase(this));
   }
 
@@ -67,9 +81,65 @@ final class DeviceState {
   }
 
   void seenAt(InetSocketAddress source) {
-    if (!source.equals(address)) {
+    InetSocketAddress known = address;
+    if (!source.equals(known)) {
       address = source;
     }
+    if (known == null) {
+      authority.residents().proven(this);
+    }
+  }
+
+  /** A request under the base context has a good tag, though it may be a replay. */
+  void noteClaim(boolean hasEffect) {
+    if (address == null) {
+      authority.residents().challenged(this);
+    }
+    if (hasEffect) {
+      synchronized (this) {
+        baseHadEffect = true;
+      }
+    }
+  }
+
+  /** Call it before a verdict. Then either this holds an eviction off, or the verdict sees it. */
+  synchronized void use(long now) {
+    if (now - usedAt > 0) {
+      usedAt = now;
+    }
+  }
+
+  synchronized long usedAt() {
+    return usedAt;
+  }
+
+  synchronized boolean isIdle(long now) {
+    return address != null && now - usedAt >= (baseHadEffect ? IDLE_AFTER_EFFECT : IDLE);
+  }
+
+  synchronized boolean hasLiveGrant(long now) {
+    return grants.stream().anyMatch(grant -> !isRetired(grant) && !grant.hasExpired(now));
+  }
+
+  synchronized void evictIfIdle(long now) {
+    if (isIdle(now)) {
+      evict();
+    }
+  }
+
+  synchronized void evictIfUnproven() {
+    if (address == null) {
+      evict();
+    }
+  }
+
+  private void evict() {
+    evicted = true;
+    revoke();
+  }
+
+  boolean isEvicted() {
+    return evicted;
   }
 
   Object transferScope() {
@@ -91,6 +161,9 @@ final class DeviceState {
 
   synchronized void revoke() {
     revoked = true;
+    if (usesGrants) {
+      authority.forgetGrantsUsedAt(usedAt);
+    }
     authority.forget(this);
     drop(grant -> true);
     base.context().shrink();
@@ -148,6 +221,18 @@ final class DeviceState {
 
   synchronized void dropStaleGrants(long now) {
     drop(grant -> grant.isStale(now));
+  }
+
+  /** Those that were replaced so long ago that no request under them can still be on its way. */
+  synchronized void dropRetiredGrants(long now) {
+    if (grants.size() > 1
+        && grants.stream()
+            .anyMatch(
+                it ->
+                    it.serial() == activeSerial
+                        && now - it.issued().nanos() >= IDLE_AFTER_EFFECT)) {
+      drop(this::isRetired);
+    }
   }
 
   synchronized void drop(ServerGrant grant) {

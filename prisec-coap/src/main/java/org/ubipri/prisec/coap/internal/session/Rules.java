@@ -71,6 +71,8 @@ final class Rules {
 
   private static final Verdict REVOKED =
       new Verdict.Unusable(Reason.REVOKED, "The device was removed or its key was rotated.");
+  private static final Verdict EVICTED =
+      new Verdict.Unusable(Reason.NO_ROOM, "The device had to make way in the server's memory.");
   private static final Denied BLOCKED =
       new Denied(new Verdict.Refuse(Reason.BLOCKED, "The user is Blocked here.", 0));
 
@@ -152,7 +154,7 @@ final class Rules {
       return new Verdict.Unusable(failure.reason(), String.valueOf(failure.getMessage()));
     }
     device.revoke();
-    return REVOKED;
+    return device.isEvicted() ? EVICTED : REVOKED;
   }
 
   /** The higher floor wins, then the shorter grant, then the less private place. */

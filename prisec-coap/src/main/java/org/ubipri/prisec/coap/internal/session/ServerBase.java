@@ -32,6 +32,7 @@ final class ServerBase extends ServerSession {
 
   @Override
   public CompletableFuture<Boolean> claim(long sequenceNumber, boolean hasEffect) {
+    state().noteClaim(hasEffect);
     return state().authority().claim(state(), sequenceNumber, hasEffect);
   }
 

@@ -128,6 +128,10 @@ public final class ServerGrant extends ServerSession {
     state().drop(this);
   }
 
+  boolean hasExpired(long now) {
+    return now - issued.nanos() >= grantedNanos;
+  }
+
   boolean isStale(long now) {
     return now - issued.nanos() - grantedNanos >= AFTERLIFE;
   }

@@ -35,6 +35,7 @@ public abstract class ServerSession extends Session {
 
   @Override
   public Verdict judge(@Nullable Environment listener, long now) {
+    state.use(now);
     Rules.Standing standing = state.authority().rules().standingOf(state, listener);
     if (standing instanceof Rules.Denied denied) {
       return denied.verdict();

@@ -1,0 +1,211 @@
+package org.ubipri.prisec.gateway;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.ubipri.prisec.cipher.Cipher;
+import org.ubipri.prisec.coap.exchange.Peer;
+import org.ubipri.prisec.gateway.admin.CredentialFormat;
+import org.ubipri.prisec.gateway.admin.ExportFolder;
+import org.ubipri.prisec.gateway.admin.NewDevice;
+import org.ubipri.prisec.gateway.fleet.Device;
+import org.ubipri.prisec.gateway.fleet.Secret;
+import org.ubipri.prisec.gateway.live.Recorder;
+import org.ubipri.prisec.policy.AccessContext;
+import org.ubipri.prisec.policy.AccessLevel;
+import org.ubipri.prisec.policy.Environment;
+
+/** A listener that throws stops an export where a kill could, and nothing is tidied up. */
+class ExportTest extends StoreCase implements ExportFolder.Listener {
+  private final List<String> exported = new ArrayList<>();
+  private final List<String> skipped = new ArrayList<>();
+  private Runnable afterExport = () -> {};
+  private Runnable afterSkip = () -> {};
+  private Path out;
+
+  @BeforeEach
+  void enrolThree() {
+    out = folder.resolve("out");
+    Stream.of("a", "b", "c").forEach(id -> add(id, null));
+  }
+
+  @Test
+  void secretsThatWereCommittedBeforeAStopGetTheirFilesFromTheNextRun() throws IOException {
+    afterExport = ExportTest::stop;
+    assertThatThrownBy(() -> exportNew(out)).hasMessage("stopped");
+    assertThat(namesIn(out)).containsExactly(".prisec-export", "a");
+    Secret committed = devices().get("b").secret();
+    afterExport = () -> {};
+
+    exportNew(out);
+
+    assertThat(devices().get("b").secret()).isEqualTo(committed);
+    assertThat(exported).containsExactlyInAnyOrder("a", "b", "c");
+    assertWorking(out, "a", "b", "c");
+  }
+
+  @Test
+  void draftsThatWereNotCommittedNeverAppear() throws IOException {
+    Path obstacle = Files.createFile(Files.createDirectory(out).resolve("c"));
+    afterSkip = ExportTest::stop;
+    assertThatThrownBy(() -> exportNew(out)).hasMessage("stopped");
+    assertThat(namesIn(out)).containsExactly(".prisec-export", "c");
+    assertThat(namesIn(out.resolve(".prisec-export"))).hasSize(2);
+    Files.delete(obstacle);
+
+    exportNew(out);
+
+    assertWorking(out, "a", "b", "c");
+  }
+
+  @Test
+  void aDraftWhoseDeviceWasRotatedOrRemovedSinceIsDropped() throws IOException {
+    afterExport = ExportTest::stop;
+    assertThatThrownBy(() -> exportNew(out)).hasMessage("stopped");
+    afterExport = () -> {};
+    devices().rotate("test", "b", null);
+    devices().remove("test", "c");
+
+    exportNew(out);
+
+    assertWorking(out, "a", "b");
+  }
+
+  @Test
+  void aDeviceThatAnotherRunTakesFirstIsLeftToIt() throws IOException {
+    add("d", "LEA-256-GCM");
+    Path other = folder.resolve("other");
+    afterSkip = () -> to(other).writeNew(it -> it.id().equals("b"));
+
+    exportNew(out);
+
+    assertWorking(out, "a", "c");
+    assertWorking(other, "b");
+  }
+
+  @Test
+  void aDeviceThatCannotBeWrittenKeepsItsSecretAndStopsNoOther() throws IOException {
+    add(".prisec-export", null);
+    add("0 lea", "LEA-256-GCM");
+    Path old = Files.createDirectories(out.resolve("a")).resolve("credentials.json");
+    Files.writeString(old, "in use");
+
+    exportNew(out);
+
+    assertThat(exported).containsExactly("b", "c");
+    assertThat(skipped)
+        .zipSatisfy(
+            List.of("own folder", "aiocoap has no", "exists already"),
+            (cause, words) -> assertThat(cause).contains(words));
+    assertThat(old).hasContent("in use");
+    assertThat(devices().get("a").secret().state()).isEqualTo(Secret.State.NOT_EXPORTED);
+  }
+
+  @Test
+  void oneDeviceGoesBesideOtherFilesForItsOwnerAlone() throws IOException {
+    Files.createFile(Files.createDirectory(out).resolve("notes"));
+
+    List<Path> files = to(out).write(devices().get("a"));
+
+    assertThat(namesIn(out)).containsExactly("context", "credentials.json", "notes");
+    assertThat(files).hasSize(3);
+    for (Path file : files) {
+      assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(file)))
+          .isEqualTo("rw-------");
+    }
+    assertHoldsSecretOf("a", out);
+  }
+
+  @Test
+  void aRotationThatComesBetweenIsNotUndone() {
+    Device before = devices().get("a");
+    Secret rotated = devices().rotate("test", "a", Cipher.AES_256_GCM).secret();
+
+    assertThatThrownBy(() -> to(out).write(before)).hasMessageContaining("changed meanwhile");
+
+    assertThat(devices().get("a").secret().sealed()).isEqualTo(rotated.sealed());
+    assertThat(out).isEmptyDirectory();
+  }
+
+  @Test
+  void onlyADeviceThatWasHeardUnderItsSecretIsSaidToBeCutOff() throws InterruptedException {
+    export("a");
+    assertThat(devices().cutOffWarning(devices().get("a"))).isEmpty();
+    try (Recorder recorder = new Recorder(store)) {
+      AccessContext access = AccessContext.of(AccessLevel.BASIC, Environment.PRIVATE);
+      recorder.saw(
+          new Peer("a", access, Cipher.AES_128_GCM),
+          new InetSocketAddress(InetAddress.getLoopbackAddress(), 1),
+          null);
+    }
+    assertThat(devices().cutOffWarning(devices().get("a")).orElseThrow()).contains("cuts it off");
+
+    // Times are stored in milliseconds.
+    Thread.sleep(2);
+    export("a");
+
+    assertThat(devices().cutOffWarning(devices().get("a"))).isEmpty();
+  }
+
+  @Override
+  public void exported(String id) {
+    exported.add(id);
+    afterExport.run();
+  }
+
+  @Override
+  public void skipped(String id, String cause) {
+    skipped.add(cause);
+    afterSkip.run();
+  }
+
+  private static void stop() {
+    throw new IllegalStateException("stopped");
+  }
+
+  private void add(String id, String cipher) {
+    devices().add("test", new NewDevice(id, "basic", "private", null, null, null, cipher, null));
+  }
+
+  private ExportFolder to(Path place) {
+    return new ExportFolder(store, devices(), "test", CredentialFormat.AIOCOAP, place, this);
+  }
+
+  private void exportNew(Path place) {
+    to(place).writeNew(device -> true);
+  }
+
+  private void assertWorking(Path place, String... ids) throws IOException {
+    assertThat(namesIn(place)).containsExactly(ids);
+    for (String id : ids) {
+      assertHoldsSecretOf(id, place.resolve(id));
+    }
+  }
+
+  private void assertHoldsSecretOf(String id, Path place) {
+    Device device = devices().get(id);
+    assertThat(device.secret().state()).isEqualTo(Secret.State.EXPORTED);
+    assertThat(place.resolve("context/secret.json"))
+        .content()
+        .contains(HexFormat.of().formatHex(store.vault().open(device).masterSecret()));
+    assertThat(place.resolve("credentials.json")).content().contains(place + "/context/");
+  }
+
+  private static List<String> namesIn(Path place) throws IOException {
+    try (Stream<Path> all = Files.list(place)) {
+      return all.map(it -> it.getFileName().toString()).sorted().toList();
+    }
+  }
+}

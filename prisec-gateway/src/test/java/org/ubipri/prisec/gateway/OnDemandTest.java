@@ -1,0 +1,233 @@
+package org.ubipri.prisec.gateway;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.condition.DisabledIf;
+import org.ubipri.prisec.access.Frequency;
+import org.ubipri.prisec.access.UserProfile;
+import org.ubipri.prisec.coap.context.Enrolment;
+import org.ubipri.prisec.error.UnavailableException;
+import org.ubipri.prisec.gateway.admin.ContextChange;
+import org.ubipri.prisec.gateway.admin.Contexts;
+import org.ubipri.prisec.gateway.admin.NewDevice;
+import org.ubipri.prisec.gateway.fleet.Role;
+import org.ubipri.prisec.gateway.live.Mirror;
+import org.ubipri.prisec.policy.Environment;
+
+/** A gateway with room for two devices besides those that its CoAP layer retains. */
+class OnDemandTest extends StoreCase {
+  private static final int ROOM = 2;
+
+  private final List<Enrolment> fleet = new ArrayList<>();
+  private Enrolment lamp;
+  private Mirror mirror;
+
+  @BeforeEach
+  void startSmall() {
+    lamp = new Enrolment("lamp", enrol("lamp"));
+    for (int i = 0; i < 5; i++) {
+      fleet.add(new Enrolment("other " + i, enrol("other " + i)));
+    }
+    store.counters().begin();
+    mirror = new Mirror(store, ROOM);
+    mirror.sync();
+  }
+
+  @AfterEach
+  void stop() {
+    mirror.close();
+  }
+
+  @Test
+  void aDeviceComesWhenItCallsAndStaysOnlyWhileItIsRetained() {
+    assertThat(List.of(mirror.size(), mirror.inMemory())).containsExactly(6, 0);
+    fetch(lamp);
+    mirror.retain("lamp");
+
+    fleet.forEach(this::fetch);
+    assertThat(mirror.find("lamp")).contains(lamp);
+    assertThat(mirror.inMemory()).isEqualTo(ROOM + 1);
+
+    mirror.release("lamp");
+    fleet.forEach(this::fetch);
+    assertThat(mirror.find("lamp")).isEmpty();
+    assertThat(mirror.inMemory()).isEqualTo(ROOM);
+  }
+
+  @Test
+  void madeUpIdsDoNotReachTheDatabaseAndARemovedOneOnlyOnce() {
+    Random random = new Random(1);
+    for (int i = 0; i < 10_000; i++) {
+      byte[] id = new byte[i % 10];
+      random.nextBytes(id);
+      assertThat(mirror.fetch(id, null)).isEmpty();
+    }
+    assertThat(mirror.fetch(idOf(lamp), new byte[] {1})).isEmpty();
+
+    devices().remove("test", "lamp");
+    mirror.sync();
+    mirror.fetch(idOf(lamp), null).orElseThrow().toCompletableFuture().join();
+
+    assertThat(mirror.findBySenderId(idOf(lamp), null)).isEmpty();
+    assertThat(mirror.fetch(idOf(lamp), null)).isEmpty();
+  }
+
+  @Test
+  void aDeviceThatIsEnrolledWhileMemoryIsFullCanBeFetched() {
+    fleet.forEach(this::fetch);
+    Enrolment door = new Enrolment("door", enrol("door"));
+
+    mirror.sync();
+
+    assertThat(mirror.find("door")).isEmpty();
+    fetch(door);
+    assertThat(mirror.size()).isEqualTo(7);
+  }
+
+  @Test
+  void changesReachADeviceInMemoryAndOneThatComesLater() {
+    fetch(lamp);
+    mirror.retain("lamp");
+    fleet.forEach(this::fetch);
+
+    List.of("lamp", "other 0").forEach(id -> setLevel(id, "blocked"));
+    mirror.sync();
+    fetch(fleet.get(0));
+    assertThat(List.of(levelOf("lamp"), levelOf("other 0"))).containsOnly("blocked");
+
+    Enrolment renewed = new Enrolment("lamp", export("lamp"));
+    mirror.sync();
+    assertThat(mirror.findBySenderId(idOf(lamp), null)).contains(renewed);
+
+    devices().remove("test", "lamp");
+    mirror.sync();
+    assertThat(mirror.findBySenderId(idOf(lamp), null)).isEmpty();
+  }
+
+  @Test
+  void aFetchThatRacesWithABlockDoesNotUndoIt() {
+    for (int round = 0; round < 30; round++) {
+      setLevel("lamp", "basic");
+      fleet.forEach(this::fetch);
+      CompletableFuture<Void> block =
+          CompletableFuture.runAsync(
+              () -> {
+                setLevel("lamp", "blocked");
+                mirror.sync();
+              });
+      fetch(lamp);
+      block.join();
+
+      assertThat(levelOf("lamp")).isEqualTo("blocked");
+    }
+  }
+
+  @Test
+  void anOwnersRolesComeWithTheDeviceAndAreFollowed() {
+    devices().add("test", new NewDevice("pad", "rules", "private", "ana", null, null, null, null));
+    Enrolment pad = new Enrolment("pad", export("pad"));
+    Role role =
+        new Role(
+            "ana", Environment.PRIVATE, UserProfile.parse("student"), Frequency.parse("frequent"));
+    store.database().change(() -> store.roles().save(role));
+    fleet.forEach(this::fetch);
+    mirror.sync();
+
+    fetch(pad);
+    assertThat(mirror.member("pad").roles()).containsExactly(role);
+
+    store.database().change(() -> store.roles().remove("ana", Environment.PRIVATE));
+    mirror.sync();
+    assertThat(mirror.member("pad").roles()).isEmpty();
+  }
+
+  @Test
+  void aDeviceThatComesAgainRepeatsNoNumberAndWastesFew() {
+    long[] firsts = new long[2];
+    for (int visit = 0; visit < firsts.length; visit++) {
+      fetch(lamp);
+      mirror.claim(lamp, visit, false).toCompletableFuture().join();
+      firsts[visit] = mirror.reserve(lamp, 4);
+      mirror.reserveAhead();
+      fleet.forEach(this::fetch);
+    }
+
+    assertThat(firsts[1] - firsts[0]).isBetween(4L, 12L);
+  }
+
+  @Test
+  @DisabledIf(value = TestDatabase.IS_SHARED, disabledReason = "There no reservation waits")
+  @Timeout(30)
+  void aNewcomerWaitsForAnImportWithoutAThread() throws Exception {
+    CompletableFuture<Boolean> claim;
+    try (Connection importer = TestDatabase.holdWriteLock(home)) {
+      fetch(lamp);
+      claim = mirror.claim(lamp, 0, false).toCompletableFuture();
+      fetch(fleet.get(0));
+      assertThat(claim).isNotDone();
+      importer.rollback();
+    }
+    assertThat(claim.join()).isTrue();
+
+    try (Connection importer = TestDatabase.holdWriteLock(home)) {
+      assertThat(mirror.reserve(lamp, 4)).isNotNegative();
+      importer.rollback();
+    }
+  }
+
+  @Test
+  void withoutTheDatabaseARetainedDeviceStaysAndANewcomerFails() {
+    fetch(lamp);
+    mirror.retain("lamp");
+
+    store.close();
+
+    assertThatThrownBy(() -> fetch(fleet.get(0))).hasCauseInstanceOf(UnavailableException.class);
+    assertThatThrownBy(mirror::sync).isInstanceOf(UnavailableException.class);
+    assertThatThrownBy(() -> fetch(fleet.get(0))).hasMessageContaining("cannot be read");
+    assertThat(mirror.find("lamp")).contains(lamp);
+  }
+
+  @Test
+  void aNewcomerWaitsForKeysThatHaveGone() throws IOException {
+    Path aside = Files.move(home.keys(), home.root().resolve("aside"));
+    mirror.fetch(idOf(lamp), null).orElseThrow().toCompletableFuture().join();
+
+    assertThatThrownBy(() -> fetch(lamp)).hasMessageContaining("keys");
+    assertThatThrownBy(mirror::openSecrets).hasMessageContaining("keys.json is missing");
+    Files.move(aside, home.keys());
+    mirror.openSecrets();
+    assertThat(mirror.find("lamp")).contains(lamp);
+  }
+
+  private void fetch(Enrolment device) {
+    mirror.fetch(idOf(device), null).orElseThrow().toCompletableFuture().join();
+    assertThat(mirror.findBySenderId(idOf(device), null)).contains(device);
+  }
+
+  private void setLevel(String id, String level) {
+    new Contexts(store)
+        .set("test", Contexts.Target.device(id), new ContextChange(level, null, null));
+  }
+
+  private String levelOf(String id) {
+    return mirror.member(id).device().whereabouts().assigned().levelName();
+  }
+
+  private static byte[] idOf(Enrolment device) {
+    return device.credentials().senderId();
+  }
+}
