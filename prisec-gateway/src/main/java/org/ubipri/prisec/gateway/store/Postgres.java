@@ -36,7 +36,7 @@ record Postgres(PostgresAddress address, Duration maxPause) implements Engine {
 
   @Override
   public int schemaVersion() {
-    return 8;
+    return 7;
   }
 
   @Override

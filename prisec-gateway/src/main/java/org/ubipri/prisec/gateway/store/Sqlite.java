@@ -34,7 +34,7 @@ record Sqlite(Path file) implements Engine {
 
   @Override
   public int schemaVersion() {
-    return 8;
+    return 7;
   }
 
   @Override
