@@ -56,7 +56,7 @@ class GatewayBeans {
   @Bean
   FleetAccess access() {
     return new FleetAccess(
-        mirror, config, new Expiries(store, InstantSource.system(), mirror::step));
+        mirror, config, new Expiries(store, InstantSource.system(), mirror::sync));
   }
 
   @Bean
