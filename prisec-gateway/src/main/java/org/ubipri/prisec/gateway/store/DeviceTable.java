@@ -247,7 +247,7 @@ public final class DeviceTable {
             """,
             (row, n) -> row.getString(1),
             time.toEpochMilli(),
-            IDS_AT_ONCE);
+            PAGE);
     changes.note(Changes.Kind.DEVICE, ids);
   }
 
