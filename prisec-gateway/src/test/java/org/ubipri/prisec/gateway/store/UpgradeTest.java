@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import org.flywaydb.core.Flyway;
 import org.junit.jupiter.api.BeforeEach;
@@ -62,7 +63,7 @@ class UpgradeTest {
           .map(it -> it.id() + it.description().groups())
           .containsExactly("a\u00a0b[east wing, 1º]", "b[]");
       assertThat(store.devices().find("c").orElseThrow().description().owner()).isNull();
-      assertThat(store.changes().since(0, Changes.Kind.DEVICE)).containsOnly("a\u00a0b", "c");
+      assertThat(changedIn(store, Changes.Kind.DEVICE)).containsOnly("a\u00a0b", "c");
     }
   }
 
@@ -77,7 +78,7 @@ class UpgradeTest {
           .map(it -> it.environment() + " " + it.profile())
           .containsExactly("private student", "public user");
       assertThat(store.roles().of(PASTED)).isEmpty();
-      assertThat(store.changes().since(0, Changes.Kind.ROLES)).contains(PLAIN);
+      assertThat(changedIn(store, Changes.Kind.ROLES)).contains(PLAIN);
       assertThat(store.audit().page(null, AuditEvent.Kind.ADMIN, Long.MAX_VALUE, 9))
           .anyMatch(it -> it.detail().startsWith("Dropped the role manager, normal in private"));
     }
@@ -119,6 +120,12 @@ class UpgradeTest {
           .map(it -> it.whereabouts().expired())
           .containsExactly(true, false);
     }
+  }
+
+  private static List<String> changedIn(Store store, Changes.Kind kind) {
+    List<Changes.Change> all = new ArrayList<>();
+    store.changes().forEachSince(0, all::add);
+    return all.stream().filter(it -> it.kind() == kind).map(Changes.Change::name).toList();
   }
 
   private static List<String> levelsIn(Store store) {
