@@ -16,7 +16,7 @@ import org.ubipri.prisec.coap.exchange.AccessResolver;
 import org.ubipri.prisec.coap.exchange.Peer;
 import org.ubipri.prisec.coap.exchange.ProtectionListener;
 import org.ubipri.prisec.coap.exchange.Throttle;
-import org.ubipri.prisec.coap.internal.layer.Admission;
+import org.ubipri.prisec.coap.internal.layer.AdmittedRequest;
 import org.ubipri.prisec.coap.internal.layer.Listeners;
 import org.ubipri.prisec.coap.internal.layer.ServerSide;
 import org.ubipri.prisec.coap.internal.session.Authority;
@@ -114,7 +114,7 @@ public final class PrisecServer {
    * @throws IllegalArgumentException if it did not arrive at a PRISEC server's endpoint
    */
   public static Optional<String> idempotencyKeyOf(Request request) {
-    return Admission.of(request).idempotencyKeyOf(request);
+    return AdmittedRequest.of(request).idempotencyKeyOf(request);
   }
 
   /**
@@ -125,12 +125,13 @@ public final class PrisecServer {
    * @throws IllegalArgumentException if it did not arrive at a PRISEC server's endpoint
    */
   public static Optional<Peer> readmit(Exchange exchange) {
-    return Admission.of(exchange.getRequest()).repeatFor(exchange);
+    return AdmittedRequest.of(exchange.getRequest()).repeatFor(exchange);
   }
 
   private Endpoint build(Transport transport, @Nullable Environment environment) {
-    ServerSide side = new ServerSide(listeners, reporter, throttle, environment);
-    return transport.protect(side, reporter, random).coap();
+    Reporter own = reporter.at(environment);
+    ServerSide side = new ServerSide(listeners, own, throttle, environment);
+    return transport.protect(side, own, random).coap();
   }
 
   /** Not safe for concurrent use. */

@@ -18,6 +18,7 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.condition.DisabledIf;
 import org.ubipri.prisec.access.Frequency;
 import org.ubipri.prisec.access.UserProfile;
+import org.ubipri.prisec.coap.context.ContextStore;
 import org.ubipri.prisec.coap.context.Enrolment;
 import org.ubipri.prisec.error.UnavailableException;
 import org.ubipri.prisec.gateway.admin.ContextChange;
@@ -55,13 +56,13 @@ class OnDemandTest extends StoreCase {
   void aDeviceComesWhenItCallsAndStaysOnlyWhileItIsRetained() {
     assertThat(List.of(mirror.size(), mirror.inMemory())).containsExactly(6, 0);
     fetch(lamp);
-    mirror.retain("lamp");
+    ContextStore.Retention retention = mirror.retain(lamp);
 
     fleet.forEach(this::fetch);
     assertThat(mirror.find("lamp")).contains(lamp);
     assertThat(mirror.inMemory()).isEqualTo(ROOM + 1);
 
-    mirror.release("lamp");
+    retention.release();
     fleet.forEach(this::fetch);
     assertThat(mirror.find("lamp")).isEmpty();
     assertThat(mirror.inMemory()).isEqualTo(ROOM);
@@ -100,7 +101,7 @@ class OnDemandTest extends StoreCase {
   @Test
   void changesReachADeviceInMemoryAndOneThatComesLater() {
     fetch(lamp);
-    mirror.retain("lamp");
+    mirror.retain(lamp);
     fleet.forEach(this::fetch);
 
     List.of("lamp", "other 0").forEach(id -> setLevel(id, "blocked"));
@@ -191,7 +192,7 @@ class OnDemandTest extends StoreCase {
   @Test
   void withoutTheDatabaseARetainedDeviceStaysAndANewcomerFails() {
     fetch(lamp);
-    mirror.retain("lamp");
+    mirror.retain(lamp);
 
     store.close();
 

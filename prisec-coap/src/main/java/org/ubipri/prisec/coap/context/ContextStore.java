@@ -39,13 +39,21 @@ public interface ContextStore {
   }
 
   /**
-   * The server has begun to hold state for a device, which must stay in memory until {@link
-   * #release}. It holds only as many as fit its share of the heap. Neither call may wait.
+   * The server has begun to hold state for a device, which must stay in memory until it is
+   * released. It holds only as many as fit its share of the heap. This may not wait or fail.
    */
-  default void retain(String device) {}
+  default Retention retain(Enrolment enrolment) {
+    return () -> enrolment.equals(find(enrolment.device()).orElse(null));
+  }
 
-  /** Ends a {@link #retain}. */
-  default void release(String device) {}
+  /** A device that the server holds. A store's own can answer without a look-up. */
+  @FunctionalInterface
+  interface Retention {
+    /** Whether the device still has that enrolment. It is asked for every message. */
+    boolean isCurrent();
+
+    default void release() {}
+  }
 
   /**
    * Sets aside {@code count} of the server's sequence numbers, and returns the first. <b>No number

@@ -30,6 +30,15 @@ public interface AccessResolver {
   }
 
   /**
+   * The resolver that the server asks about one device for as long as it {@linkplain
+   * org.ubipri.prisec.coap.context.ContextStore#retain retains} it. One that holds the device's
+   * record saves a look-up for each question. This may not wait or fail.
+   */
+  default AccessResolver boundTo(String device) {
+    return this;
+  }
+
+  /**
    * The one resource that a Blocked device may still call, to say that it has left the place. It
    * gets grants for that, but cannot observe the resource.
    *

@@ -3,6 +3,7 @@ package org.ubipri.prisec.coap.exchange;
 import java.net.InetSocketAddress;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.internal.text.Text;
+import org.ubipri.prisec.policy.Environment;
 
 /**
  * One refused message. It holds no payload and no secret.
@@ -11,9 +12,18 @@ import org.ubipri.prisec.internal.text.Text;
  *     only a claim.
  * @param address where the message came from, which UDP lets anyone claim
  * @param detail the cause in words, for the operator; the peer is told less
+ * @param listener the environment that the endpoint is tied to, if any
  */
 public record Refusal(
-    Reason reason, @Nullable String device, InetSocketAddress address, String detail) {
+    Reason reason,
+    @Nullable String device,
+    InetSocketAddress address,
+    String detail,
+    @Nullable Environment listener) {
+  /** At an endpoint that is tied to no environment. */
+  public Refusal(Reason reason, @Nullable String device, InetSocketAddress address, String detail) {
+    this(reason, device, address, detail, null);
+  }
 
   /** One line that is safe to log. */
   @Override

@@ -1,5 +1,6 @@
 package org.ubipri.prisec.coap.rig;
 
+import java.lang.annotation.Retention;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
@@ -102,13 +103,20 @@ public final class MemoryStore implements ContextStore {
   }
 
   @Override
-  public void retain(String device) {
-    retained.add(device);
-  }
+  public Retention retain(Enrolment enrolment) {
+    retained.add(enrolment.device());
+    Retention plain = ContextStore.super.retain(enrolment);
+    return new Retention() {
+      @Override
+      public boolean isCurrent() {
+        return plain.isCurrent();
+      }
 
-  @Override
-  public void release(String device) {
-    retained.remove(device);
+      @Override
+      public void release() {
+        retained.remove(enrolment.device());
+      }
+    };
   }
 
   public Set<String> retained() {

@@ -1,5 +1,6 @@
 package org.ubipri.prisec.gateway.live;
 
+import java.lang.annotation.Retention;
 import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.HexFormat;
@@ -281,13 +282,20 @@ public final class Mirror implements ContextStore, AutoCloseable {
   }
 
   @Override
-  public void retain(String device) {
-    members.retain(device);
-  }
+  public Retention retain(Enrolment enrolment) {
+    members.retain(enrolment.device());
+    Retention plain = ContextStore.super.retain(enrolment);
+    return new Retention() {
+      @Override
+      public boolean isCurrent() {
+        return plain.isCurrent();
+      }
 
-  @Override
-  public void release(String device) {
-    members.release(device);
+      @Override
+      public void release() {
+        members.release(enrolment.device());
+      }
+    };
   }
 
   /** Reserves the next block for each device that has taken one. Call it often. */

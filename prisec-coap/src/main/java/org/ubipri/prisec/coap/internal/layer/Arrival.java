@@ -25,7 +25,7 @@ public final class Arrival extends AddressEndpointContext {
   private final Object transferScope;
   private final List<Option> requestTags;
   private final AtomicInteger repeats;
-  private final @Nullable Admission admission;
+  private final @Nullable AdmittedRequest admission;
   private byte @Nullable [] plaintext;
   private Outcomes.@Nullable Outcome outcome;
 
@@ -41,7 +41,7 @@ public final class Arrival extends AddressEndpointContext {
   }
 
   private Arrival(
-      Arrival verified, @Nullable Peer peer, List<Option> requestTags, Admission admission) {
+      Arrival verified, @Nullable Peer peer, List<Option> requestTags, AdmittedRequest admission) {
     super(verified.getPeerAddress(), peer);
     this.session = verified.session;
     this.binding = verified.binding;
@@ -57,11 +57,11 @@ public final class Arrival extends AddressEndpointContext {
     return (Arrival) exchange.getCurrentRequest().getSourceContext();
   }
 
-  Arrival admittedAs(@Nullable Peer peer, List<Option> requestTags, Admission given) {
+  Arrival admittedAs(@Nullable Peer peer, List<Option> requestTags, AdmittedRequest given) {
     return new Arrival(this, peer, requestTags, given);
   }
 
-  @Nullable Admission admission() {
+  @Nullable AdmittedRequest admission() {
     return admission;
   }
 

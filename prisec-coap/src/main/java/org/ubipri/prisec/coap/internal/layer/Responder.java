@@ -49,7 +49,7 @@ final class Responder {
   /** Sends a response that has come down the stack. */
   void answer(Exchange exchange, Response response) {
     Arrival arrival = Arrival.of(exchange);
-    Admission admission = arrival.admission();
+    AdmittedRequest admission = arrival.admission();
     Verdict withdrawal = admission == null ? null : admission.withdrawal();
     if (withdrawal != null) {
       Response refusal = Replies.refuse(arrival, withdrawal, false, reporter);

@@ -270,8 +270,8 @@ final class ServingLayer extends AbstractLayer {
         options.removeObserve();
       }
       List<Option> tags = options.getOthers(StandardOptionRegistry.REQUEST_TAG);
-      Admission admission =
-          new Admission(side, arrival, Requests.takeFirstCopy(request), atExit.isPresent());
+      AdmittedRequest admission =
+          new AdmittedRequest(side, arrival, Requests.takeFirstCopy(request), atExit.isPresent());
       request.setSourceContext(arrival.admittedAs(verdict.peer(), tags, admission));
       super.receiveRequest(exchange, request);
     }

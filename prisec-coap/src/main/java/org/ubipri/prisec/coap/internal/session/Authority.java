@@ -4,6 +4,7 @@ import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -18,12 +19,13 @@ import org.ubipri.prisec.coap.context.Enrolment;
 import org.ubipri.prisec.coap.exchange.AccessResolver;
 import org.ubipri.prisec.coap.exchange.ProtectionException;
 import org.ubipri.prisec.coap.exchange.Reason;
+import org.ubipri.prisec.coap.internal.admission.Admission;
+import org.ubipri.prisec.coap.internal.admission.Ruling;
 import org.ubipri.prisec.coap.internal.grant.Answer;
 import org.ubipri.prisec.coap.internal.grant.Offers;
 import org.ubipri.prisec.coap.internal.oscore.KeyCache;
 import org.ubipri.prisec.coap.internal.oscore.OscoreOption;
 import org.ubipri.prisec.coap.internal.oscore.SecurityContext;
-import org.ubipri.prisec.error.RefusedException;
 import org.ubipri.prisec.internal.cbor.CborException;
 import org.ubipri.prisec.internal.wiring.Wiring;
 import org.ubipri.prisec.policy.Environment;
@@ -42,7 +44,8 @@ public final class Authority {
   private final SteadyClock clock = new SteadyClock();
   private final Residents devices;
   private final ContextStore store;
-  private final Rules rules;
+  private final AccessResolver access;
+  private final AccessChecks checks;
   private final Succession succession;
   private final KeyCache keys;
   private final Reporter reporter;
@@ -72,8 +75,9 @@ public final class Authority {
       long now,
       long room) {
     this.store = store;
-    this.devices = new Residents(store, grants::size, room);
-    this.rules = new Rules(prisec, store, access);
+    this.devices = new Residents(grants::size, room);
+    this.access = access;
+    this.checks = new AccessChecks(prisec);
     this.succession = new Succession(store.tenures().orElse(null), random);
     this.keys = new KeyCache(Wiring.backendsOf(prisec));
     this.reporter = reporter;
@@ -93,9 +97,9 @@ public final class Authority {
   }
 
   public synchronized void setPolicy(Policy policy) {
-    Prisec next = rules.prisec().withPolicy(policy);
+    Prisec next = checks.prisec().withPolicy(policy);
     keys.use(Wiring.backendsOf(next));
-    rules.use(next);
+    checks.use(next);
   }
 
   /**
@@ -132,7 +136,7 @@ public final class Authority {
   public Optional<Verdict> judgeAtExit(
       Session session, List<String> path, @Nullable Environment listener, long now) {
     ServerSession own = (ServerSession) session;
-    return rules.atExit(own.state(), path::equals, listener).map(exit -> own.judge(exit, now));
+    return checks.atExit(own.state(), path::equals, listener).map(exit -> own.judge(exit, now));
   }
 
   /** Where the device's last verified message came from. */
@@ -200,31 +204,37 @@ public final class Authority {
     DeviceState device = base.state();
     device.noteOffer();
     device.use(now);
-    Rules.Standing standing = rules.standingForGrant(device, listener);
-    if (standing instanceof Rules.Denied denied) {
+    AccessChecks.Result result = checks.checkForGrant(device, listener);
+    if (result instanceof AccessChecks.Denied denied) {
       return Issue.refused(denied.verdict());
     }
-    Rules.Admitted admitted = (Rules.Admitted) standing;
+    Admission admission = ((AccessChecks.Placed) result).admission();
     Offer offer;
-    Decision decision;
     Tenure tenure;
     try {
       Offers.Received received = Offers.decode(encodedOffer);
       offer = shared(received.offer());
       tenure = received.asksForName() ? succession.current() : null;
-      reporter.offered(device.name(), offer, listener);
-      decision = admitted.select(offer);
+
     } catch (CborException e) {
       return Issue.badOffer("The offer is malformed: " + e.getMessage() + ".");
-    } catch (RefusedException e) {
-      return Issue.refused(admitted.refuse(Reason.NO_COMMON_CIPHER, e.getMessage()));
     }
+    reporter.offered(device.name(), offer, listener);
+    Ruling ruling = admission.onOffer(offer);
+    if (ruling instanceof Ruling.Refused refused) {
+      return Issue.refused(Verdict.Refuse.of(refused, admission.floor()));
+    }
+    Decision decision = Objects.requireNonNull(((Ruling.Admitted) ruling).decision());
     while (true) {
       byte[] id = unusedId();
       Long name = tenure == null ? null : tenure.nextName();
       Answer answer =
           Answer.of(
-              randomBytes(Answer.RANDOM_BYTES), decision.cipher(), admitted.lifetime(), id, name);
+              randomBytes(Answer.RANDOM_BYTES),
+              decision.cipher(),
+              admission.grantLifetime(),
+              id,
+              name);
       byte[] secret = device.enrolment().credentials().masterSecret();
       SecurityContext context =
           SecurityContext.ephemeral(answer.masterKey(secret, encodedOffer), SERVER_ID, id, keys);
@@ -256,7 +266,7 @@ public final class Authority {
       lastSweep = now;
     }
     for (DeviceState device : devices.all()) {
-      if (rules.checkEnrolment(device) == null) {
+      if (checks.checkEnrolment(device) == null) {
         device.dropStaleGrants(now);
       }
     }
@@ -270,7 +280,9 @@ public final class Authority {
     while (true) {
       DeviceState state = devices.get(enrolment.device());
       if (state == null) {
-        state = devices.admit(enrolment.device(), () -> new DeviceState(this, enrolment));
+        state =
+            devices.admit(
+                enrolment.device(), () -> new DeviceState(this, enrolment, store, access));
       }
       if (state.enrolment().equals(enrolment)) {
         return state.base();
@@ -368,8 +380,8 @@ public final class Authority {
     grant.context().shrink();
   }
 
-  Rules rules() {
-    return rules;
+  AccessChecks checks() {
+    return checks;
   }
 
   Reporter reporter() {

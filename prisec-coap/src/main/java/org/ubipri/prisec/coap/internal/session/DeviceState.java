@@ -8,7 +8,9 @@ import java.util.List;
 import java.util.function.Predicate;
 import org.eclipse.californium.elements.util.ClockUtil;
 import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.coap.context.ContextStore;
 import org.ubipri.prisec.coap.context.Enrolment;
+import org.ubipri.prisec.coap.exchange.AccessResolver;
 
 /**
  * All that the server holds for one device: its base session and a few grants.
@@ -35,6 +37,8 @@ final class DeviceState {
   private final Authority authority;
   private final Enrolment enrolment;
   private final ServerBase base;
+  private final ContextStore.Retention retention;
+  private final AccessResolver resolver;
 
   /** Oldest first. */
   private final List<ServerGrant> grants = new ArrayList<>(1);
@@ -52,12 +56,14 @@ final class DeviceState {
   private volatile @Nullable InetSocketAddress address;
   private volatile Object transferScope = this;
 
-  DeviceState(Authority authority, Enrolment enrolment) {
+  DeviceState(Authority authority, Enrolment enrolment, ContextStore store, AccessResolver access) {
     this.authority = authority;
     this.enrolment = enrolment;
     this.forgotAGrantAt = authority.forgottenAt();
     this.usedAt = ClockUtil.nanoRealtime();
     this.base = new ServerBase(this, authority.openBase(this));
+    this.retention = store.retain(enrolment);
+    this.resolver = access.boundTo(enrolment.device());
   }
 
   Authority authority() {
@@ -66,6 +72,14 @@ final class DeviceState {
 
   Enrolment enrolment() {
     return enrolment;
+  }
+
+  ContextStore.Retention retention() {
+    return retention;
+  }
+
+  AccessResolver resolver() {
+    return resolver;
   }
 
   String name() {

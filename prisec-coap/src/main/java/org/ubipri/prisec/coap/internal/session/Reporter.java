@@ -4,6 +4,7 @@ import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -27,17 +28,33 @@ public final class Reporter {
   private record Topic(Reason reason, @Nullable String device) {}
 
   private final ProtectionListener listener;
-  private final Set<Topic> logged = ConcurrentHashMap.newKeySet();
-  private long periodStart;
+  private final @Nullable Environment tie;
+  private final Set<Topic> logged;
+  private final AtomicLong periodStart;
 
   public Reporter(ProtectionListener listener, long now) {
+    this(listener, null, ConcurrentHashMap.newKeySet(), new AtomicLong(now));
+  }
+
+  private Reporter(
+      ProtectionListener listener,
+      @Nullable Environment tie,
+      Set<Topic> logged,
+      AtomicLong periodStart) {
     this.listener = listener;
-    this.periodStart = now;
+    this.tie = tie;
+    this.logged = logged;
+    this.periodStart = periodStart;
+  }
+
+  /** For one endpoint's refusals. All endpoints share the log's allowance. */
+  public Reporter at(@Nullable Environment environment) {
+    return new Reporter(listener, environment, logged, periodStart);
   }
 
   public void refused(
       Reason reason, @Nullable String device, InetSocketAddress address, String detail) {
-    Refusal refusal = new Refusal(reason, device, address, detail);
+    Refusal refusal = new Refusal(reason, device, address, detail, tie);
     // Late answers to an earlier try are part of every renewal, and no cause for alarm.
     if (reason != Reason.UNMATCHED_RESPONSE
         && logged.size() < MAX_LINES_PER_PERIOD
@@ -47,8 +64,8 @@ public final class Reporter {
     tell(() -> listener.refused(refusal));
   }
 
-  void offered(String device, Offer offer, @Nullable Environment tie) {
-    tell(() -> listener.offered(device, offer, tie));
+  void offered(String device, Offer offer, @Nullable Environment place) {
+    tell(() -> listener.offered(device, offer, place));
   }
 
   void granted(String device, Decision decision) {
@@ -63,9 +80,9 @@ public final class Reporter {
     tell(() -> listener.rotationDue(device));
   }
 
-  public synchronized void tick(long now) {
-    if (now - periodStart >= LOG_PERIOD) {
-      periodStart = now;
+  public void tick(long now) {
+    long start = periodStart.get();
+    if (now - start >= LOG_PERIOD && periodStart.compareAndSet(start, now)) {
       logged.clear();
     }
   }

@@ -12,7 +12,6 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.IntSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import org.ubipri.prisec.coap.context.ContextStore;
 import org.ubipri.prisec.coap.exchange.ProtectionException;
 import org.ubipri.prisec.coap.exchange.Reason;
 
@@ -45,12 +44,12 @@ final class Residents {
 
   private final Set<DeviceState> challenged = new LinkedHashSet<>();
   private final AtomicBoolean shedding = new AtomicBoolean();
-  private final ContextStore store;
+
   private final IntSupplier grants;
   private final long maxBytes;
 
-  Residents(ContextStore store, IntSupplier grants, long maxBytes) {
-    this.store = store;
+  Residents(IntSupplier grants, long maxBytes) {
+
     this.grants = grants;
     this.maxBytes = maxBytes;
   }
@@ -77,7 +76,7 @@ final class Residents {
           return known;
         } else if (bytesOf(devices.size() + 1) <= maxBytes) {
           DeviceState added = create.get();
-          store.retain(device);
+
           devices.put(device, added);
           named.add(added);
           return added;
@@ -113,7 +112,7 @@ final class Residents {
   synchronized void remove(DeviceState device) {
     proven(device);
     if (devices.remove(device.name(), device)) {
-      store.release(device.name());
+      device.retention().release();
     }
   }
 

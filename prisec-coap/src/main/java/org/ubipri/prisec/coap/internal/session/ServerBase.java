@@ -2,12 +2,11 @@ package org.ubipri.prisec.coap.internal.session;
 
 import java.net.InetSocketAddress;
 import java.util.concurrent.CompletableFuture;
-import org.ubipri.prisec.cipher.Cipher;
 import org.ubipri.prisec.coap.exchange.Peer;
-import org.ubipri.prisec.coap.exchange.Reason;
+import org.ubipri.prisec.coap.internal.admission.Admission;
+import org.ubipri.prisec.coap.internal.admission.Ruling;
 import org.ubipri.prisec.coap.internal.oscore.SecurityContext;
 import org.ubipri.prisec.coap.internal.oscore.SequenceNumbers;
-import org.ubipri.prisec.internal.wiring.Wiring;
 
 /** A base context at the server. It cannot renew itself, so a limit only flags it for rotation. */
 final class ServerBase extends ServerSession {
@@ -18,16 +17,10 @@ final class ServerBase extends ServerSession {
   }
 
   @Override
-  Verdict decide(Rules.Admitted grounds, Peer peer) {
-    Cipher cipher = peer.cipher();
-    if (grounds.permits(cipher)
-        && !Wiring.backendsOf(grounds.prisec()).available(cipher).isEmpty()) {
-      return new Verdict.Serve(peer);
-    }
-    return grounds.refuse(
-        Reason.BELOW_FLOOR,
-        "Policy %s does not allow %s for %s; the floor is %d bits. Enrol the device with another cipher."
-            .formatted(grounds.prisec().policy().name(), cipher, peer.access(), grounds.floor()));
+  Verdict decide(Admission admission, Peer peer) {
+    return admission.onCipher(peer.cipher()) instanceof Ruling.Refused refused
+        ? Verdict.Refuse.of(refused, admission.floor())
+        : new Verdict.Serve(peer);
   }
 
   @Override

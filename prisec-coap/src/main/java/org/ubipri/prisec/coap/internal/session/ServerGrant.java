@@ -6,10 +6,11 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.coap.exchange.Peer;
 import org.ubipri.prisec.coap.exchange.Reason;
+import org.ubipri.prisec.coap.internal.admission.Admission;
+import org.ubipri.prisec.coap.internal.admission.Ruling;
 import org.ubipri.prisec.coap.internal.grant.Answer;
 import org.ubipri.prisec.coap.internal.grant.RequestId;
 import org.ubipri.prisec.coap.internal.oscore.SecurityContext;
-import org.ubipri.prisec.error.RefusedException;
 import org.ubipri.prisec.policy.Environment;
 import org.ubipri.prisec.selection.Offer;
 
@@ -60,14 +61,14 @@ public final class ServerGrant extends ServerSession {
   }
 
   @Override
-  Verdict decide(Rules.Admitted grounds, Peer peer) {
-    try {
-      return grounds.select(offer).cipher() == peer.cipher()
+  Verdict decide(Admission admission, Peer peer) {
+    Ruling ruling = admission.onOffer(offer);
+    if (ruling instanceof Ruling.Admitted admitted) {
+      return admitted.cipher() == peer.cipher()
           ? new Verdict.Serve(peer)
-          : new Verdict.Renew(peer, grounds.permits(peer.cipher()));
-    } catch (RefusedException e) {
-      return grounds.refuse(Reason.NO_COMMON_CIPHER, e.getMessage());
+          : new Verdict.Renew(peer, admission.permits(peer.cipher()));
     }
+    return Verdict.Refuse.of((Ruling.Refused) ruling, admission.floor());
   }
 
   @Override

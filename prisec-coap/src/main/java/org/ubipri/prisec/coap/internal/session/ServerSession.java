@@ -5,6 +5,7 @@ import java.nio.ByteBuffer;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.coap.exchange.Peer;
+import org.ubipri.prisec.coap.internal.admission.Admission;
 import org.ubipri.prisec.coap.internal.grant.RequestId;
 import org.ubipri.prisec.coap.internal.oscore.SecurityContext;
 import org.ubipri.prisec.internal.cbor.CborWriter;
@@ -13,10 +14,10 @@ import org.ubipri.prisec.policy.Environment;
 
 /** The server's end of a session. It decides again only when the place or the policy changes. */
 public abstract class ServerSession extends Session {
-  private record Ruling(Rules.Admitted grounds, Verdict verdict, long lifetimeNanos) {}
+  private record Judgement(Admission admission, Verdict verdict, long lifetimeNanos) {}
 
   private final DeviceState state;
-  private volatile @Nullable Ruling last;
+  private volatile @Nullable Judgement last;
 
   ServerSession(
       DeviceState state, SecurityContext context, @Nullable InetSocketAddress verifiedAddress) {
@@ -28,7 +29,7 @@ public abstract class ServerSession extends Session {
   public abstract long name();
 
   /** What a level, an environment and a policy mean for this session's cipher. */
-  abstract Verdict decide(Rules.Admitted grounds, Peer peer);
+  abstract Verdict decide(Admission admission, Peer peer);
 
   /** Whether age or use has ended the session, given how long grants last where the device is. */
   abstract boolean isSpent(long lifetimeNanos, long now);
@@ -36,22 +37,22 @@ public abstract class ServerSession extends Session {
   @Override
   public Verdict judge(@Nullable Environment listener, long now) {
     state.use(now);
-    Rules.Standing standing = state.authority().rules().standingOf(state, listener);
-    if (standing instanceof Rules.Denied denied) {
-      return denied.verdict();
-    }
-    return judge((Rules.Admitted) standing, now);
+    AccessChecks.Result result = state.authority().checks().check(state, listener);
+    return result instanceof AccessChecks.Placed placed
+        ? judge(placed.admission(), now)
+        : ((AccessChecks.Denied) result).verdict();
   }
 
-  final Verdict judge(Rules.Admitted grounds, long now) {
-    Ruling ruling = last;
-    if (ruling == null || !ruling.grounds().decidesAs(grounds)) {
-      Peer peer = new Peer(state.name(), grounds.access(), context().cipher());
-      ruling = new Ruling(grounds, decide(grounds, peer), grounds.lifetime().toNanos());
-      last = ruling;
+  final Verdict judge(Admission admission, long now) {
+    Judgement known = last;
+    if (known == null || !known.admission().rulesAs(admission)) {
+      Peer peer = new Peer(state.name(), admission.access(), context().cipher());
+      known =
+          new Judgement(admission, decide(admission, peer), admission.grantLifetime().toNanos());
+      last = known;
     }
-    Verdict verdict = ruling.verdict();
-    return verdict instanceof Verdict.Serve && isSpent(ruling.lifetimeNanos(), now)
+    Verdict verdict = known.verdict();
+    return verdict instanceof Verdict.Serve && isSpent(known.lifetimeNanos(), now)
         ? new Verdict.Renew(verdict.peer(), true)
         : verdict;
   }

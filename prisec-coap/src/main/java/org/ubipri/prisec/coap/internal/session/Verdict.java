@@ -3,6 +3,7 @@ package org.ubipri.prisec.coap.internal.session;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.coap.exchange.Peer;
 import org.ubipri.prisec.coap.exchange.Reason;
+import org.ubipri.prisec.coap.internal.admission.Ruling;
 
 /** What may be done with a session at this moment. */
 public sealed interface Verdict {
@@ -33,7 +34,11 @@ public sealed interface Verdict {
   record Renew(@Nullable Peer peer, boolean allowsData) implements Verdict {}
 
   /** Say no under the session's key. {@code minKeyBits} is the floor, or 0 if there is none. */
-  record Refuse(Reason reason, String detail, int minKeyBits) implements Verdict {}
+  record Refuse(Reason reason, String detail, int minKeyBits) implements Verdict {
+    static Refuse of(Ruling.Refused ruling, int minKeyBits) {
+      return new Refuse(ruling.cause(), ruling.reason(), minKeyBits);
+    }
+  }
 
   /** The session's key must not be used again, even to say no. */
   record Unusable(Reason reason, String detail) implements Verdict {}

@@ -188,7 +188,9 @@ class JudgingTest extends GrantCase {
           if (down.get()) {
             throw new IllegalStateException("down");
           }
-          return method.invoke(store, arguments);
+          return method.getName().equals("retain")
+              ? InvocationHandler.invokeDefault(proxy, method, arguments)
+              : method.invoke(store, arguments);
         };
     Class<?>[] type = {ContextStore.class};
     authority =

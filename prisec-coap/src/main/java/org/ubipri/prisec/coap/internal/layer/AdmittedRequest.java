@@ -12,14 +12,14 @@ import org.ubipri.prisec.coap.internal.session.ServerSession;
 import org.ubipri.prisec.coap.internal.session.Verdict;
 
 /** What a resource may ask of the protection about a request that it was given. */
-public final class Admission {
+public final class AdmittedRequest {
   private final Side side;
   private final Arrival verified;
   private final @Nullable RequestId firstCopy;
   private final boolean atExit;
   private volatile @Nullable Verdict withdrawal;
 
-  Admission(Side side, Arrival verified, @Nullable RequestId firstCopy, boolean atExit) {
+  AdmittedRequest(Side side, Arrival verified, @Nullable RequestId firstCopy, boolean atExit) {
     this.side = side;
     this.verified = verified;
     this.firstCopy = firstCopy;
@@ -32,8 +32,8 @@ public final class Admission {
   }
 
   /** Throws {@link IllegalArgumentException} unless it arrived at a PRISEC server's endpoint. */
-  public static Admission of(Request request) {
-    Admission admission =
+  public static AdmittedRequest of(Request request) {
+    AdmittedRequest admission =
         request.getSourceContext() instanceof Arrival arrival
                 && arrival.session() instanceof ServerSession
             ? arrival.admission()

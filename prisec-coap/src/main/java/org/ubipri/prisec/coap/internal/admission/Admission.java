@@ -1,0 +1,130 @@
+package org.ubipri.prisec.coap.internal.admission;
+
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.Prisec;
+import org.ubipri.prisec.cipher.Cipher;
+import org.ubipri.prisec.coap.exchange.Reason;
+import org.ubipri.prisec.error.RefusedException;
+import org.ubipri.prisec.internal.wiring.Wiring;
+import org.ubipri.prisec.policy.AccessContext;
+import org.ubipri.prisec.policy.AccessLevel;
+import org.ubipri.prisec.policy.Environment;
+import org.ubipri.prisec.policy.Policy;
+import org.ubipri.prisec.selection.Decision;
+import org.ubipri.prisec.selection.Offer;
+
+/**
+ * The one rule for what a device may do in a place. It does no I/O and keeps no state, so a
+ * listener, a queue and a preview all get the same ruling.
+ *
+ * @param prisec brings the policy, the profiles and the backends
+ * @param access the stricter of the device's own context and its listener's
+ * @param terms the server's own for the device, as {@code AccessResolver.termsFor} gives them
+ */
+public record Admission(Prisec prisec, AccessContext access, Offer terms) {
+  public static final Ruling.Refused BLOCKED =
+      new Ruling.Refused(Reason.BLOCKED, "The user is Blocked here.");
+
+  /** {@code listener} is the environment that the device's listener is tied to, if any. */
+  public static Admission of(
+      Prisec prisec, AccessContext own, @Nullable Environment listener, Offer terms) {
+    return listener == null || own.level() == AccessLevel.BLOCKED
+        ? new Admission(prisec, own, terms)
+        : new Admission(prisec, stricter(prisec.policy(), own, listener), terms);
+  }
+
+  /** Picks the cipher of a grant. */
+  public Ruling onOffer(Offer offer) {
+    if (isBlocked()) {
+      return BLOCKED;
+    }
+    try {
+      Decision decision =
+          prisec.selectFor(access, terms.equals(Offer.any()) ? offer : narrowed(offer));
+      return new Ruling.Admitted(decision.cipher(), decision.reason(), decision);
+    } catch (RefusedException e) {
+      return new Ruling.Refused(Reason.NO_COMMON_CIPHER, String.valueOf(e.getMessage()));
+    }
+  }
+
+  /** Judges a cipher that is fixed, such as a base context's. */
+  public Ruling onCipher(Cipher cipher) {
+    if (isBlocked()) {
+      return BLOCKED;
+    }
+    String objection = objectionTo(cipher);
+    return objection == null
+        ? new Ruling.Admitted(
+            cipher, "its base cipher, which meets the floor of " + floor() + " key bits", null)
+        : new Ruling.Refused(
+            Reason.BELOW_FLOOR,
+            "Its base cipher, %s, %s (%s; policy %s). Rotate it to another, and export it again."
+                .formatted(cipher, objection, access, prisec.policy()));
+  }
+
+  /** Whether what is already under way in a cipher may finish. */
+  public boolean permits(Cipher cipher) {
+    return prisec.policy().permits(access, cipher) && cipher.keyBits() >= terms.minKeyBits();
+  }
+
+  public boolean isBlocked() {
+    return access.level() == AccessLevel.BLOCKED;
+  }
+
+  /** The fewest key bits that are allowed, or 0 if the device is Blocked. */
+  public int floor() {
+    return floor(prisec.policy(), access, terms);
+  }
+
+  /** The same for a list of devices, which needs no profiles or backends. */
+  public static int floor(Policy policy, AccessContext access, Offer terms) {
+    return access.level() == AccessLevel.BLOCKED
+        ? 0
+        : Math.max(policy.minKeyBits(access), terms.minKeyBits());
+  }
+
+  public Duration grantLifetime() {
+    return prisec.policy().grantLifetime(access.environment());
+  }
+
+  /** The same test as {@code equals}, whose generated form is slow for a test of each message. */
+  public boolean rulesAs(Admission other) {
+    return prisec.equals(other.prisec) && access.equals(other.access) && terms.equals(other.terms);
+  }
+
+  private @Nullable String objectionTo(Cipher cipher) {
+    Policy policy = prisec.policy();
+    if (permits(cipher)) {
+      return Wiring.backendsOf(prisec).available(cipher).isEmpty()
+          ? "has no constant-time backend here"
+          : null;
+    } else if (!policy.lists(cipher)) {
+      return "is not in the policy";
+    }
+    return cipher.keyBits() < floor()
+        ? "has a key under " + floor() + " bits"
+        : "has a tag under " + policy.minTagBytes() + " bytes";
+  }
+
+  private Offer narrowed(Offer offer) {
+    Offer narrow =
+        offer
+            .withCiphers(offer.ciphers().stream().filter(terms.ciphers()::contains).toList())
+            .withMinKeyBits(Math.max(offer.minKeyBits(), terms.minKeyBits()));
+    return terms.profileId().map(narrow::withProfileId).orElse(narrow);
+  }
+
+  /** The higher floor wins, then the shorter grant, then the less private place. */
+  private static AccessContext stricter(Policy policy, AccessContext own, Environment listener) {
+    AccessContext other = AccessContext.of(own.level(), listener);
+    int order = Integer.compare(policy.minKeyBits(other), policy.minKeyBits(own));
+    if (order == 0) {
+      order = policy.grantLifetime(own.environment()).compareTo(policy.grantLifetime(listener));
+    }
+    if (order == 0) {
+      order = listener.compareTo(own.environment());
+    }
+    return order > 0 ? other : own;
+  }
+}
