@@ -132,6 +132,11 @@
         <version>2.23.0</version>
       </dependency>
       <dependency>
+        <groupId>tools.jackson.core</groupId>
+        <artifactId>jackson-databind</artifactId>
+        <version>3.1.8</version>
+      </dependency>
+      <dependency>
         <groupId>net.java.dev.jna</groupId>
         <artifactId>jna-jpms</artifactId>
         <version>5.19.1</version>

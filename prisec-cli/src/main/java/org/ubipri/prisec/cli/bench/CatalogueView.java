@@ -1,32 +1,33 @@
 package org.ubipri.prisec.cli.bench;
 
 import java.io.PrintWriter;
-import java.util.List;
-import org.ubipri.prisec.cli.support.JsonObject;
+import org.ubipri.prisec.cli.support.JsonOutput;
 import org.ubipri.prisec.cli.support.Table;
 import org.ubipri.prisec.literature.catalogue.Catalogue;
 import org.ubipri.prisec.literature.catalogue.Entry;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /** Shows a suite's ciphers. */
 final class CatalogueView {
   private CatalogueView() {}
 
-  static List<JsonObject> json(Catalogue ciphers) {
-    return ciphers.entries().stream().map(CatalogueView::json).toList();
+  static JsonNode json(Catalogue ciphers) {
+    return JsonOutput.array(ciphers.entries(), CatalogueView::json);
   }
 
-  private static JsonObject json(Entry entry) {
-    return new JsonObject()
-        .with("name", entry.name())
-        .with("blockBits", entry.blockBits())
-        .with("keyBits", entry.keyBits())
-        .with("tagBits", entry.tagBits())
-        .with("rounds", entry.rounds())
-        .with("structure", entry.structure())
-        .with("language", entry.implementation().language())
-        .with("implementation", entry.implementation())
-        .with("standing", entry.standing())
-        .with("note", entry.note());
+  private static ObjectNode json(Entry entry) {
+    return JsonOutput.object()
+        .put("name", entry.name())
+        .put("blockBits", entry.blockBits())
+        .put("keyBits", entry.keyBits())
+        .put("tagBits", entry.tagBits())
+        .put("rounds", entry.rounds())
+        .put("structure", entry.structure())
+        .put("language", entry.implementation().language())
+        .put("implementation", entry.implementation().toString())
+        .put("standing", entry.standing())
+        .put("note", entry.note());
   }
 
   static void print(Catalogue ciphers, PrintWriter out) {

@@ -18,7 +18,7 @@ import org.ubipri.prisec.bench.internal.timing.Timeline;
 import org.ubipri.prisec.cipher.Cipher;
 import org.ubipri.prisec.cipher.NativeMode;
 import org.ubipri.prisec.cli.support.Choices;
-import org.ubipri.prisec.cli.support.JsonObject;
+import org.ubipri.prisec.cli.support.JsonOutput;
 import org.ubipri.prisec.cli.support.Table;
 import org.ubipri.prisec.device.Capabilities;
 import org.ubipri.prisec.device.Support;
@@ -29,6 +29,7 @@ import org.ubipri.prisec.internal.names.Names;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
+import tools.jackson.databind.node.ObjectNode;
 
 /** {@code prisec bench --protocol paper}. */
 final class PaperExperiment implements Experiment {
@@ -98,7 +99,7 @@ final class PaperExperiment implements Experiment {
       options.out().ifPresent(out -> out.write(csv(id, rows).getBytes(UTF_8)));
     }
     options.summarise(
-        () -> rows.stream().map(row -> json(id, row)).toList(),
+        () -> JsonOutput.array(rows, row -> json(id, row)),
         out -> {
           if (options.out().isPresent()) {
             print(rows, out);
@@ -167,15 +168,15 @@ final class PaperExperiment implements Experiment {
     table.print(out);
   }
 
-  private static JsonObject json(String device, PaperRow row) {
-    return new JsonObject()
-        .with("device", device)
-        .with("cipher", row.cipher())
-        .with("hardwareAes", row.hardwareAes())
-        .with("packetMib", row.packetMib())
-        .with("encryptMibPerSecond", row.encrypt())
-        .with("decryptMibPerSecond", row.decrypt())
-        .with("backend", row.backend())
-        .with("rounds", row.rounds());
+  private static ObjectNode json(String device, PaperRow row) {
+    return JsonOutput.object()
+        .put("device", device)
+        .put("cipher", row.cipher().toString())
+        .put("hardwareAes", row.hardwareAes())
+        .put("packetMib", row.packetMib())
+        .put("encryptMibPerSecond", row.encrypt())
+        .put("decryptMibPerSecond", row.decrypt())
+        .put("backend", row.backend())
+        .put("rounds", row.rounds());
   }
 }

@@ -22,7 +22,7 @@ import org.ubipri.prisec.cipher.Cipher;
 import org.ubipri.prisec.cli.profile.ProfileReport;
 import org.ubipri.prisec.cli.support.Choices;
 import org.ubipri.prisec.cli.support.Destination;
-import org.ubipri.prisec.cli.support.JsonObject;
+import org.ubipri.prisec.cli.support.JsonOutput;
 import org.ubipri.prisec.cli.support.Table;
 import org.ubipri.prisec.error.InvalidInputException;
 import org.ubipri.prisec.internal.library.ProfileLibrary;
@@ -110,9 +110,9 @@ final class SimulatedTarget implements Experiment {
     if (!file.isStandardOutput()) {
       options.summarise(
           () ->
-              new JsonObject()
-                  .with("firmware", file.path())
-                  .with("flashBytes", firmware.flashBytes()),
+              JsonOutput.object()
+                  .put("firmware", file.path().toString())
+                  .put("flashBytes", firmware.flashBytes()),
           out ->
               new Table()
                   .row("Written", file.path())
@@ -138,7 +138,10 @@ final class SimulatedTarget implements Experiment {
             profile, () -> installs ? Optional.of(library.install(profile)) : Optional.empty());
     Optional<Path> written = options.out().map(Destination::path);
     options.summarise(
-        () -> ProfileReport.json(profile).with("installed", installed).with("out", written),
+        () ->
+            ProfileReport.json(profile)
+                .put("installed", installed.map(Object::toString).orElse(null))
+                .put("out", written.map(Object::toString).orElse(null)),
         out -> {
           printCosts(reports, out);
           Table table = new Table().row("Profile", profile);

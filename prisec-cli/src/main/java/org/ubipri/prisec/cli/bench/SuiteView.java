@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.IntStream;
-import org.ubipri.prisec.cli.support.JsonObject;
+import org.ubipri.prisec.cli.support.JsonOutput;
 import org.ubipri.prisec.cli.support.Table;
 import org.ubipri.prisec.internal.names.Names;
 import org.ubipri.prisec.internal.text.Text;
@@ -20,37 +20,38 @@ import org.ubipri.prisec.literature.catalogue.Entry;
 import org.ubipri.prisec.literature.lab.Figure;
 import org.ubipri.prisec.literature.lab.Series;
 import org.ubipri.prisec.literature.study.Headline;
+import tools.jackson.databind.node.ObjectNode;
 
 /** Shows what a suite found, in the catalogue's order. Ranking is the report's job. */
 record SuiteView(Results results, Path file, boolean hadCorpus) {
 
-  JsonObject json() {
-    return new JsonObject()
-        .with("suite", results.suite())
-        .with("out", file)
-        .with("series", results.series().stream().map(SuiteView::json).toList())
-        .with("notes", results.notes())
-        .with("warnings", results.warnings());
+  ObjectNode json() {
+    return JsonOutput.object()
+        .put("suite", results.suite().toString())
+        .put("out", file.toString())
+        .set("series", JsonOutput.array(results.series(), SuiteView::json))
+        .set("notes", JsonOutput.strings(results.notes()))
+        .set("warnings", JsonOutput.strings(results.warnings()));
   }
 
-  private static JsonObject json(Series series) {
-    return new JsonObject()
-        .with("platform", series.platform())
-        .with("cipher", series.cipher())
-        .with("language", series.language())
-        .with("implementation", series.implementation())
-        .with("check", series.entry().map(unused -> series.check()))
-        .with("figures", series.figures().stream().map(SuiteView::json).toList());
+  private static ObjectNode json(Series series) {
+    return JsonOutput.object()
+        .put("platform", series.platform())
+        .put("cipher", series.cipher())
+        .put("language", series.language())
+        .put("implementation", series.implementation())
+        .put("check", series.entry().map(unused -> series.check()).orElse(null))
+        .set("figures", JsonOutput.array(series.figures(), SuiteView::json));
   }
 
-  private static JsonObject json(Figure figure) {
-    return new JsonObject()
-        .with("metric", figure.metric())
-        .with("bytes", figure.bytes() == 0 ? null : figure.bytes())
-        .with("value", figure.value())
-        .with("unit", figure.unit())
-        .with("spread", figure.spread())
-        .with("origin", figure.origin());
+  private static ObjectNode json(Figure figure) {
+    return JsonOutput.object()
+        .put("metric", figure.metric())
+        .put("bytes", figure.bytes() == 0 ? null : figure.bytes())
+        .put("value", figure.value())
+        .put("unit", figure.unit())
+        .put("spread", figure.spread())
+        .put("origin", figure.origin().toString());
   }
 
   void print(PrintWriter out) {

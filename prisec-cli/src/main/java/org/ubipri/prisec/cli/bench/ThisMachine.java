@@ -11,6 +11,7 @@ import org.ubipri.prisec.bench.BenchmarkResult;
 import org.ubipri.prisec.cipher.Cipher;
 import org.ubipri.prisec.cli.profile.ProfileReport;
 import org.ubipri.prisec.cli.support.Destination;
+import org.ubipri.prisec.cli.support.JsonOutput;
 import org.ubipri.prisec.cli.support.Table;
 import org.ubipri.prisec.error.UnavailableException;
 import org.ubipri.prisec.internal.io.Home;
@@ -51,10 +52,10 @@ final class ThisMachine {
     options.summarise(
         () ->
             ProfileReport.json(profile)
-                .with("spread", result.spread())
-                .with("warnings", result.warnings())
-                .with("installed", installed)
-                .with("out", written),
+                .put("spread", result.spread())
+                .set("warnings", JsonOutput.strings(result.warnings()))
+                .put("installed", installed.map(Object::toString).orElse(null))
+                .put("out", written.map(Object::toString).orElse(null)),
         out -> print(result, installed, written, out));
   }
 

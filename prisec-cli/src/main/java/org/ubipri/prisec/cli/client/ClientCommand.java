@@ -3,8 +3,6 @@ package org.ubipri.prisec.cli.client;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.concurrent.Callable;
 import org.eclipse.californium.core.CoapClient;
 import org.eclipse.californium.core.CoapObserveRelation;
@@ -16,7 +14,6 @@ import org.ubipri.prisec.Prisec;
 import org.ubipri.prisec.cli.support.BackendOption;
 import org.ubipri.prisec.cli.support.Choices;
 import org.ubipri.prisec.cli.support.ExitCode;
-import org.ubipri.prisec.cli.support.JsonObject;
 import org.ubipri.prisec.cli.support.Output;
 import org.ubipri.prisec.cli.support.ProfileOption;
 import org.ubipri.prisec.coap.PrisecClient;
@@ -26,6 +23,9 @@ import org.ubipri.prisec.error.InvalidInputException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.JsonNodeFactory;
+import tools.jackson.databind.node.ObjectNode;
 
 /** {@code prisec client}. */
 @Command(
@@ -147,7 +147,7 @@ public final class ClientCommand implements Callable<Integer> {
     Inbox inbox = new Inbox(request);
     CoapObserveRelation relation = coap.observe(request, inbox);
     Runtime.getRuntime().addShutdownHook(new Thread(() -> cancel(relation)));
-    List<JsonObject> collected = new ArrayList<>();
+    ArrayNode collected = JsonNodeFactory.instance.arrayNode();
     try {
       for (long seen = 0; count == null || seen < count; seen++) {
         Response response =
@@ -190,7 +190,7 @@ public final class ClientCommand implements Callable<Integer> {
     return response;
   }
 
-  private static JsonObject json(Response response, PrisecClient client) {
+  private static ObjectNode json(Response response, PrisecClient client) {
     return ResponsePrinter.json(response, client.cipher().orElse(null));
   }
 }

@@ -9,17 +9,19 @@ import java.io.OutputStream;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.Locale;
+import java.util.Objects;
 import org.eclipse.californium.core.coap.CoAP.ResponseCode;
 import org.eclipse.californium.core.coap.OptionSet;
 import org.eclipse.californium.core.coap.Response;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.cipher.Cipher;
-import org.ubipri.prisec.cli.support.JsonObject;
+import org.ubipri.prisec.cli.support.JsonOutput;
 import org.ubipri.prisec.cli.support.Terminal;
 import org.ubipri.prisec.coap.internal.grant.Signal;
 import org.ubipri.prisec.error.RefusedException;
 import org.ubipri.prisec.error.UnavailableException;
 import org.ubipri.prisec.internal.text.Text;
+import tools.jackson.databind.node.ObjectNode;
 
 /** Writes responses for a person or for a pipe, and turns errors into the command's failure. */
 final class ResponsePrinter {
@@ -44,16 +46,16 @@ final class ResponsePrinter {
     }
   }
 
-  static JsonObject json(Response response, @Nullable Cipher cipher) {
+  static ObjectNode json(Response response, @Nullable Cipher cipher) {
     String text = response.getPayloadString();
     boolean isText = Arrays.equals(text.getBytes(UTF_8), response.getPayload());
     OptionSet options = response.getOptions();
-    return new JsonObject()
-        .with("code", response.getCode().toString())
-        .with("cipher", cipher)
-        .with("contentFormat", options.hasContentFormat() ? options.getContentFormat() : null)
-        .with("payload", isText ? text : null)
-        .with("payloadHex", HexFormat.of().formatHex(response.getPayload()));
+    return JsonOutput.object()
+        .put("code", response.getCode().toString())
+        .put("cipher", Objects.toString(cipher, null))
+        .put("contentFormat", options.hasContentFormat() ? options.getContentFormat() : null)
+        .put("payload", isText ? text : null)
+        .put("payloadHex", HexFormat.of().formatHex(response.getPayload()));
   }
 
   static void requireSuccess(Response response) {

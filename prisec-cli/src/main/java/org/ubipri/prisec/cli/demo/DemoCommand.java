@@ -15,7 +15,7 @@ import org.ubipri.prisec.Prisec;
 import org.ubipri.prisec.cli.support.BackendOption;
 import org.ubipri.prisec.cli.support.DeviceReport;
 import org.ubipri.prisec.cli.support.ExitCode;
-import org.ubipri.prisec.cli.support.JsonObject;
+import org.ubipri.prisec.cli.support.JsonOutput;
 import org.ubipri.prisec.cli.support.Output;
 import org.ubipri.prisec.cli.support.Table;
 import org.ubipri.prisec.internal.backend.Backends;
@@ -28,6 +28,7 @@ import org.ubipri.prisec.profile.Profile;
 import org.ubipri.prisec.selection.Offer;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import tools.jackson.databind.node.ObjectNode;
 
 /** {@code prisec demo}. */
 @Command(
@@ -117,19 +118,18 @@ public final class DemoCommand implements Callable<Integer> {
     return Stream.concat(Stream.of(first), tour.steps().stream().map(cell)).toArray(String[]::new);
   }
 
-  private static JsonObject json(Prisec machine, List<Tour> tours) {
-    return new JsonObject()
-        .with("machine", DeviceReport.json(machine.capabilities(), machine.profileMatch()))
-        .with(
+  private static ObjectNode json(Prisec machine, List<Tour> tours) {
+    return JsonOutput.object()
+        .set("machine", DeviceReport.json(machine.capabilities(), machine.profileMatch()))
+        .set(
             "devices",
-            tours.stream()
-                .map(
-                    tour ->
-                        new JsonObject()
-                            .with("device", tour.device())
-                            .with("profile", tour.profile())
-                            .with("steps", tour.steps().stream().map(Step::json).toList()))
-                .toList());
+            JsonOutput.array(
+                tours,
+                tour ->
+                    JsonOutput.object()
+                        .put("device", tour.device())
+                        .put("profile", tour.profile())
+                        .set("steps", JsonOutput.array(tour.steps(), Step::json))));
   }
 
   private static Path scratchFolder() {

@@ -1,11 +1,13 @@
 package org.ubipri.prisec.cli.demo;
 
 import java.io.PrintWriter;
+import java.util.Objects;
 import org.eclipse.californium.core.coap.CoAP.ResponseCode;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.cipher.Cipher;
-import org.ubipri.prisec.cli.support.JsonObject;
+import org.ubipri.prisec.cli.support.JsonOutput;
 import org.ubipri.prisec.policy.AccessContext;
+import tools.jackson.databind.node.ObjectNode;
 
 /**
  * One reading's journey, as it was observed.
@@ -54,19 +56,19 @@ record Step(
     }
   }
 
-  JsonObject json() {
-    return new JsonObject()
-        .with("place", place)
-        .with("level", access.level())
-        .with("environment", access.environment())
-        .with("cipher", cipher)
-        .with("reason", reason)
-        .with("backend", backend)
-        .with("code", code.toString())
-        .with("request", requestHex)
-        .with("requestBytes", requestHex.length() / 2)
-        .with("responseBytes", responseBytes)
-        .with("requests", requests);
+  ObjectNode json() {
+    return JsonOutput.object()
+        .put("place", place)
+        .put("level", access.level().toString())
+        .put("environment", access.environment().toString())
+        .put("cipher", Objects.toString(cipher, null))
+        .put("reason", reason)
+        .put("backend", backend)
+        .put("code", code.toString())
+        .put("request", requestHex)
+        .put("requestBytes", requestHex.length() / 2)
+        .put("responseBytes", responseBytes)
+        .put("requests", requests);
   }
 
   private static void field(PrintWriter out, String label, String value) {

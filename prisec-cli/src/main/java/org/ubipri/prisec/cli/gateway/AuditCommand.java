@@ -42,6 +42,6 @@ final class AuditCommand extends StoreCommand {
                 kind == null ? null : AuditEvent.Kind.parse(kind),
                 Long.MAX_VALUE,
                 limit);
-    output.print(() -> Records.toJson(events), out -> DeviceText.events(events, out));
+    output.print(() -> events, out -> DeviceText.events(events, out));
   }
 }

@@ -1,7 +1,7 @@
 package org.ubipri.prisec.cli.gateway;
 
 import java.nio.file.Path;
-import org.ubipri.prisec.cli.support.JsonObject;
+import org.ubipri.prisec.cli.support.JsonOutput;
 import org.ubipri.prisec.cli.support.Output;
 import org.ubipri.prisec.gateway.store.Backups;
 import org.ubipri.prisec.gateway.store.GatewayHome;
@@ -30,6 +30,6 @@ final class BackupCommand implements Runnable {
             + ". Its secrets open only with "
             + home.keys()
             + "; keep a copy of that elsewhere.";
-    output.report(new JsonObject().with("file", file), line);
+    output.report(JsonOutput.object().put("file", file.toString()), line);
   }
 }

@@ -3,7 +3,7 @@ package org.ubipri.prisec.cli.gateway;
 import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import org.ubipri.prisec.cli.support.JsonObject;
+import org.ubipri.prisec.cli.support.JsonOutput;
 import org.ubipri.prisec.cli.support.Output;
 import org.ubipri.prisec.cli.support.Table;
 import org.ubipri.prisec.gateway.config.ConfigFile;
@@ -36,7 +36,10 @@ final class CheckCommand implements Runnable {
     Table table = new Table().row("Policy", config.policy());
     routes.forEach(route -> table.row("Route", route));
     output.print(
-        () -> new JsonObject().with("policy", config.policy()).with("routes", routes),
+        () ->
+            JsonOutput.object()
+                .put("policy", config.policy().toString())
+                .set("routes", JsonOutput.strings(routes)),
         out -> {
           table.print(out);
           out.println("The settings are good.");

@@ -7,7 +7,7 @@ import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.cipher.Cipher;
 import org.ubipri.prisec.cli.support.Choices;
-import org.ubipri.prisec.cli.support.JsonObject;
+import org.ubipri.prisec.cli.support.JsonOutput;
 import org.ubipri.prisec.error.InvalidInputException;
 import org.ubipri.prisec.gateway.admin.BadRowsException;
 import org.ubipri.prisec.gateway.admin.DeviceChange;
@@ -167,10 +167,10 @@ public final class DeviceCommand {
         throw badRows(e);
       }
       report(
-          new JsonObject()
-              .with("devices", count)
-              .with("dryRun", dryRun)
-              .with("ignoredColumns", ignored),
+          JsonOutput.object()
+              .put("devices", count)
+              .put("dryRun", dryRun)
+              .set("ignoredColumns", JsonOutput.strings(ignored)),
           dryRun
               ? "The file is good, and would add " + DeviceText.count(count) + "."
               : "Imported "
@@ -215,7 +215,7 @@ public final class DeviceCommand {
       Stream<List<DeviceView>> views =
           StreamSupport.stream(pages.spliterator(), false).map(workspace.inspector()::views);
       output.print(
-          () -> views.flatMap(List::stream).map(Records::toJson).iterator(),
+          () -> views.flatMap(List::stream).iterator(),
           out -> DeviceText.list(views.iterator(), out));
     }
   }
@@ -228,7 +228,7 @@ public final class DeviceCommand {
     @Override
     void run(Workspace workspace) {
       Diagnosis diagnosis = workspace.inspector().diagnose(workspace.devices().get(id));
-      output.print(() -> Records.toJson(diagnosis), out -> DeviceText.diagnosis(diagnosis, out));
+      output.print(() -> diagnosis, out -> DeviceText.diagnosis(diagnosis, out));
     }
   }
 
@@ -263,7 +263,7 @@ public final class DeviceCommand {
     @Override
     void run(Workspace workspace) {
       workspace.devices().remove(Workspace.actor(), id);
-      report(new JsonObject().with("removed", id), "Removed " + id + ".");
+      report(JsonOutput.object().put("removed", id), "Removed " + id + ".");
     }
   }
 }

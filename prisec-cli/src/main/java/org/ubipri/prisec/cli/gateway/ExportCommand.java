@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.cli.support.Choices;
-import org.ubipri.prisec.cli.support.JsonObject;
+import org.ubipri.prisec.cli.support.JsonOutput;
 import org.ubipri.prisec.cli.support.Terminal;
 import org.ubipri.prisec.error.InvalidInputException;
 import org.ubipri.prisec.error.PrisecException;
@@ -123,7 +123,7 @@ final class ExportCommand extends StoreCommand {
     Device device = devices.get(id);
     devices.cutOffWarning(device).ifPresent(this::confirm);
     report(
-        new JsonObject().with("id", id).with("files", export.write(device)),
+        JsonOutput.object().put("id", id).set("files", JsonOutput.strings(export.write(device))),
         "Wrote the credentials of "
             + id
             + " to "
@@ -167,7 +167,7 @@ final class ExportCommand extends StoreCommand {
       throw new InvalidInputException(done + ", but skipped " + progress.skipped + ".");
     }
     report(
-        new JsonObject().with("ids", progress.ids),
+        JsonOutput.object().set("ids", JsonOutput.strings(progress.ids)),
         done + ". Move them to the devices; never copy them.");
   }
 }

@@ -22,7 +22,7 @@ final class MoveCommand implements Runnable {
     GatewayHome home = GatewayHome.locate();
     Move.Moved moved = Move.toPostgres(home, Workspace.actor());
     output.print(
-        () -> Records.toJson(moved),
+        () -> moved,
         out -> {
           out.println(
               Text.printable(

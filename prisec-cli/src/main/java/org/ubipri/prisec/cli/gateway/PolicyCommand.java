@@ -3,7 +3,7 @@ package org.ubipri.prisec.cli.gateway;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.cli.support.Choices;
-import org.ubipri.prisec.cli.support.JsonObject;
+import org.ubipri.prisec.cli.support.JsonOutput;
 import org.ubipri.prisec.gateway.admin.Policies;
 import org.ubipri.prisec.gateway.config.DefinedPolicy;
 import picocli.CommandLine.Command;
@@ -41,10 +41,10 @@ final class PolicyCommand extends StoreCommand {
             .map(it -> "applied by " + it.by() + " at " + it.at())
             .orElse("from the settings");
     report(
-        new JsonObject()
-            .with("name", defined.policy())
-            .with("definition", defined.definition())
-            .with("source", source),
+        JsonOutput.object()
+            .put("name", defined.policy().toString())
+            .put("definition", defined.definition())
+            .put("source", source),
         "The policy is " + defined.policy() + ", " + source + ".");
   }
 }

@@ -32,7 +32,7 @@ final class RecoverCommand extends StoreCommand {
     DatabaseRecovery.Recovered recovered =
         DatabaseRecovery.run(workspace.store(), Workspace.actor(), means);
     output.print(
-        () -> Records.toJson(recovered),
+        () -> recovered,
         out -> {
           out.println("Recovered " + DeviceText.count(recovered.devices()) + ".");
           takeover.linesFor(recovered.aftermath()).forEach(out::println);

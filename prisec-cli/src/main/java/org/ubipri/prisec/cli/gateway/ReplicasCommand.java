@@ -28,8 +28,6 @@ final class ReplicasCommand extends StoreCommand {
         workspace.store().isShared()
             ? "No replica has run in the last day."
             : "This gateway keeps its data in SQLite, and so has no replicas.";
-    output.print(
-        () -> Records.toJson(replicas),
-        replicas.isEmpty() ? out -> out.println(none) : table::print);
+    output.print(() -> replicas, replicas.isEmpty() ? out -> out.println(none) : table::print);
   }
 }

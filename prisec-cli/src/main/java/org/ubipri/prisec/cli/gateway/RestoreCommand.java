@@ -29,7 +29,7 @@ final class RestoreCommand implements Runnable {
     Backups.Restored restored =
         Backups.restore(GatewayHome.locate(), file, Workspace.actor(), takeover.isGiven());
     output.print(
-        () -> Records.toJson(restored),
+        () -> restored,
         out -> {
           out.println("Restored " + DeviceText.count(restored.devices()) + ".");
           takeover.linesFor(restored.aftermath()).forEach(out::println);

@@ -32,7 +32,7 @@ final class RoleCommand {
       List<Role> roles = workspace.store().roles().of(Labels.unify(owner));
       Table table = new Table("Owner", "Environment", "Profile", "Frequency");
       roles.forEach(it -> table.row(it.owner(), it.environment(), it.profile(), it.frequency()));
-      output.print(() -> Records.toJson(roles), table::print);
+      output.print(() -> roles, table::print);
     }
   }
 

@@ -1,6 +1,6 @@
 package org.ubipri.prisec.cli.gateway;
 
-import org.ubipri.prisec.cli.support.JsonObject;
+import org.ubipri.prisec.cli.support.JsonOutput;
 import org.ubipri.prisec.error.UnavailableException;
 import org.ubipri.prisec.gateway.store.Keys;
 import org.ubipri.prisec.internal.text.Text;
@@ -24,7 +24,7 @@ final class RotateKeyCommand extends StoreCommand {
                       id, workspace.store().home().keys(), String.join(", ", rotation.lacking()))));
     }
     report(
-        new JsonObject().with("key", id),
+        JsonOutput.object().put("key", id),
         "Every secret is now sealed under key "
             + id
             + ". Once no backup needs an older key, end it with 'prisec keys retire'.");

@@ -20,12 +20,12 @@ abstract class StoreCommand implements Runnable {
 
   /** Prints a result as JSON, or else one line for people. */
   final void report(Object result, String line) {
-    output.report(Records.toJson(result), line);
+    output.report(result, line);
   }
 
   final void print(List<DeviceView> devices, boolean asList) {
     output.print(
-        () -> Records.toJson(asList ? devices : devices.get(0)),
+        () -> asList ? devices : devices.get(0),
         out -> DeviceText.list(List.of(devices).iterator(), out));
   }
 }

@@ -2,7 +2,7 @@ package org.ubipri.prisec.cli.gateway;
 
 import java.util.List;
 import org.ubipri.prisec.cli.support.Choices;
-import org.ubipri.prisec.cli.support.JsonObject;
+import org.ubipri.prisec.cli.support.JsonOutput;
 import org.ubipri.prisec.cli.support.Table;
 import org.ubipri.prisec.gateway.admin.Tokens;
 import org.ubipri.prisec.gateway.fleet.Token;
@@ -42,7 +42,7 @@ final class TokenCommand {
     void run(Workspace workspace) {
       String token =
           new Tokens(workspace.store()).create(Workspace.actor(), name, Token.Scope.parse(role));
-      report(new JsonObject().with("name", name).with("token", token), token);
+      report(JsonOutput.object().put("name", name).put("token", token), token);
     }
   }
 
@@ -56,7 +56,7 @@ final class TokenCommand {
       List<Token> tokens = new Tokens(workspace.store()).list();
       Table table = new Table("Name", "Role", "Created");
       tokens.forEach(it -> table.row(it.name(), it.role(), DeviceText.timeOf(it.createdAt(), "")));
-      output.print(() -> Records.toJson(tokens), table::print);
+      output.print(() -> tokens, table::print);
     }
   }
 
@@ -71,7 +71,7 @@ final class TokenCommand {
     @Override
     void run(Workspace workspace) {
       new Tokens(workspace.store()).revoke(Workspace.actor(), name);
-      report(new JsonObject().with("revoked", name), "Revoked " + name + ".");
+      report(JsonOutput.object().put("revoked", name), "Revoked " + name + ".");
     }
   }
 }

@@ -10,21 +10,22 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.ubipri.prisec.cipher.Cipher;
 import org.ubipri.prisec.cipher.NativeMode;
-import org.ubipri.prisec.cli.support.JsonObject;
+import org.ubipri.prisec.cli.support.JsonOutput;
 import org.ubipri.prisec.cli.support.Table;
 import org.ubipri.prisec.internal.backend.Backend;
 import org.ubipri.prisec.internal.backend.Backends;
+import tools.jackson.databind.node.ObjectNode;
 
 /** Which backend serves each cipher in this process, and why the others do not. */
 record BackendReport(Backends backends, NativeMode mode) {
   private static final int SMALL_BYTES = 64;
   private static final int LARGE_BYTES = 16 << 10;
 
-  JsonObject addTo(JsonObject json) {
-    return json.with("nativeMode", modeName())
-        .with("backends", available().map(Backend::name).toList())
-        .with("backendProblems", backends.problems())
-        .with("routes", Stream.of(Cipher.values()).map(this::json).toList());
+  ObjectNode addTo(ObjectNode json) {
+    return json.put("nativeMode", modeName())
+        .set("backends", JsonOutput.strings(available().map(Backend::name).toList()))
+        .set("backendProblems", JsonOutput.strings(backends.problems()))
+        .set("routes", JsonOutput.array(List.of(Cipher.values()), this::json));
   }
 
   /** Ends and prints a table of labels and values, and follows it with one of the ciphers. */
@@ -46,14 +47,14 @@ record BackendReport(Backends backends, NativeMode mode) {
     table.print(out);
   }
 
-  private JsonObject json(Cipher cipher) {
-    JsonObject passedOver = new JsonObject();
-    passedOver(cipher).forEach(passedOver::with);
-    return new JsonObject()
-        .with("cipher", cipher)
-        .with("at64Bytes", serving(cipher, SMALL_BYTES))
-        .with("at16KiB", serving(cipher, LARGE_BYTES))
-        .with("passedOver", passedOver);
+  private ObjectNode json(Cipher cipher) {
+    ObjectNode passedOver = JsonOutput.object();
+    passedOver(cipher).forEach(passedOver::put);
+    return JsonOutput.object()
+        .put("cipher", cipher.toString())
+        .put("at64Bytes", serving(cipher, SMALL_BYTES))
+        .put("at16KiB", serving(cipher, LARGE_BYTES))
+        .set("passedOver", passedOver);
   }
 
   private String serving(Cipher cipher, int bytes) {

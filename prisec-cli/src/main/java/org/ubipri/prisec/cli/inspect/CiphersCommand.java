@@ -2,10 +2,9 @@ package org.ubipri.prisec.cli.inspect;
 
 import java.io.PrintWriter;
 import java.util.List;
-import java.util.stream.Stream;
 import org.ubipri.prisec.cipher.Cipher;
 import org.ubipri.prisec.cli.support.BackendOption;
-import org.ubipri.prisec.cli.support.JsonObject;
+import org.ubipri.prisec.cli.support.JsonOutput;
 import org.ubipri.prisec.cli.support.Output;
 import org.ubipri.prisec.cli.support.PolicyOption;
 import org.ubipri.prisec.cli.support.Table;
@@ -14,6 +13,7 @@ import org.ubipri.prisec.internal.backend.Backends;
 import org.ubipri.prisec.policy.Policy;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import tools.jackson.databind.node.ObjectNode;
 
 /** {@code prisec ciphers}. */
 @Command(
@@ -31,24 +31,28 @@ public final class CiphersCommand implements Runnable {
     Backends all = Backends.load(backendOption.mode());
     Backends backends = policy.requiresConstantTime() ? all.constantTimeOnly() : all;
     output.print(
-        () -> Stream.of(Cipher.values()).map(cipher -> json(cipher, policy, backends)).toList(),
+        () -> JsonOutput.array(List.of(Cipher.values()), it -> json(it, policy, backends)),
         out -> print(policy, backends, out));
   }
 
-  private static JsonObject json(Cipher cipher, Policy policy, Backends backends) {
+  private static ObjectNode json(Cipher cipher, Policy policy, Backends backends) {
     List<Backend> available = backends.available(cipher);
-    return new JsonObject()
-        .with("name", cipher)
-        .with("family", cipher.family())
-        .with("keyBits", cipher.keyBits())
-        .with("nonceBytes", cipher.nonceBytes())
-        .with("tagBytes", cipher.tagBytes())
-        .with("coseId", cipher.coseId())
-        .with("inPolicy", standing(cipher, policy, backends))
-        .with("backends", available.stream().map(Backend::name).toList())
-        .with(
+    return JsonOutput.object()
+        .put("name", cipher.toString())
+        .put("family", cipher.family().toString())
+        .put("keyBits", cipher.keyBits())
+        .put("nonceBytes", cipher.nonceBytes())
+        .put("tagBytes", cipher.tagBytes())
+        .put("coseId", cipher.coseId())
+        .put("inPolicy", standing(cipher, policy, backends))
+        .set("backends", JsonOutput.strings(available.stream().map(Backend::name).toList()))
+        .set(
             "constantTimeBackends",
-            available.stream().filter(it -> it.isConstantTime(cipher)).map(Backend::name).toList());
+            JsonOutput.strings(
+                available.stream()
+                    .filter(it -> it.isConstantTime(cipher))
+                    .map(Backend::name)
+                    .toList()));
   }
 
   private static void print(Policy policy, Backends backends, PrintWriter out) {

@@ -6,11 +6,12 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.ubipri.prisec.cli.support.DeviceReport;
-import org.ubipri.prisec.cli.support.JsonObject;
+import org.ubipri.prisec.cli.support.JsonOutput;
 import org.ubipri.prisec.cli.support.Table;
 import org.ubipri.prisec.profile.Cost;
 import org.ubipri.prisec.selection.Candidate;
 import org.ubipri.prisec.selection.Decision;
+import tools.jackson.databind.node.ObjectNode;
 
 /** A decision with its explanation, for people and as JSON. */
 final class DecisionReport {
@@ -76,40 +77,40 @@ final class DecisionReport {
     return table;
   }
 
-  static JsonObject json(Decision decision) {
-    return new JsonObject()
-        .with("cipher", decision.cipher())
-        .with("keyBits", decision.cipher().keyBits())
-        .with("coseId", decision.cipher().coseId())
-        .with("reason", decision.reason())
-        .with("level", decision.context().level())
-        .with("environment", decision.context().environment())
-        .with("minKeyBits", decision.minKeyBits())
-        .with("policy", decision.policy())
-        .with("profile", decision.profile())
-        .with("profileMatch", decision.profileMatch().kind())
-        .with("profileReason", decision.profileMatch().reason())
-        .with("objective", decision.objective())
-        .with("messageBytes", decision.messageBytes())
-        .with("notes", decision.notes())
-        .with("candidates", decision.candidates().stream().map(DecisionReport::json).toList());
+  static ObjectNode json(Decision decision) {
+    return JsonOutput.object()
+        .put("cipher", decision.cipher().toString())
+        .put("keyBits", decision.cipher().keyBits())
+        .put("coseId", decision.cipher().coseId())
+        .put("reason", decision.reason())
+        .put("level", decision.context().level().toString())
+        .put("environment", decision.context().environment().toString())
+        .put("minKeyBits", decision.minKeyBits())
+        .put("policy", decision.policy().toString())
+        .put("profile", decision.profile().map(Object::toString).orElse(null))
+        .put("profileMatch", decision.profileMatch().kind().toString())
+        .put("profileReason", decision.profileMatch().reason())
+        .put("objective", decision.objective().toString())
+        .put("messageBytes", decision.messageBytes())
+        .set("notes", JsonOutput.strings(decision.notes()))
+        .set("candidates", JsonOutput.array(decision.candidates(), DecisionReport::json));
   }
 
-  private static JsonObject json(Candidate candidate) {
-    return new JsonObject()
-        .with("cipher", candidate.cipher())
-        .with("cost", candidate.cost().map(DecisionReport::json))
-        .with("excluded", candidate.exclusion());
+  private static ObjectNode json(Candidate candidate) {
+    return JsonOutput.object()
+        .put("cipher", candidate.cipher().toString())
+        .set("cost", candidate.cost().map(DecisionReport::json).orElse(null))
+        .put("excluded", candidate.exclusion().orElse(null));
   }
 
-  private static JsonObject json(Cost cost) {
-    return new JsonObject()
-        .with("amount", cost.amount())
-        .with("unit", cost.unit())
-        .with("spread", cost.spread())
-        .with("extrapolated", cost.extrapolated())
-        .with("backend", cost.backend())
-        .with("origin", cost.origin())
-        .with("source", cost.source());
+  private static ObjectNode json(Cost cost) {
+    return JsonOutput.object()
+        .put("amount", cost.amount())
+        .put("unit", cost.unit().toString())
+        .put("spread", cost.spread())
+        .put("extrapolated", cost.extrapolated())
+        .put("backend", cost.backend())
+        .put("origin", cost.origin().toString())
+        .put("source", cost.source());
   }
 }

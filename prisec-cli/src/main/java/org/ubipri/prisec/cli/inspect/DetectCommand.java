@@ -5,12 +5,12 @@ import org.ubipri.prisec.Prisec;
 import org.ubipri.prisec.cli.support.BackendOption;
 import org.ubipri.prisec.cli.support.CpuinfoOption;
 import org.ubipri.prisec.cli.support.DeviceReport;
-import org.ubipri.prisec.cli.support.JsonObject;
 import org.ubipri.prisec.cli.support.Output;
 import org.ubipri.prisec.cli.support.Table;
 import org.ubipri.prisec.internal.wiring.Wiring;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import tools.jackson.databind.node.ObjectNode;
 
 /** {@code prisec detect}. */
 @Command(
@@ -28,8 +28,8 @@ public final class DetectCommand implements Runnable {
     output.print(() -> json(prisec), out -> print(prisec, out));
   }
 
-  private JsonObject json(Prisec prisec) {
-    JsonObject json = DeviceReport.json(prisec.capabilities(), prisec.profileMatch());
+  private ObjectNode json(Prisec prisec) {
+    ObjectNode json = DeviceReport.json(prisec.capabilities(), prisec.profileMatch());
     return cpuinfo.isGiven() ? json : backendReport(prisec).addTo(json);
   }
 

@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 import org.ubipri.prisec.Prisec;
 import org.ubipri.prisec.cipher.Cipher;
 import org.ubipri.prisec.cli.support.Choices;
-import org.ubipri.prisec.cli.support.JsonObject;
+import org.ubipri.prisec.cli.support.JsonOutput;
 import org.ubipri.prisec.cli.support.Output;
 import org.ubipri.prisec.cli.support.PolicyOption;
 import org.ubipri.prisec.cli.support.Table;
@@ -31,6 +31,7 @@ import org.ubipri.prisec.selection.Offer;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
+import tools.jackson.databind.node.ObjectNode;
 
 /** {@code prisec profile compare}. */
 @Command(
@@ -174,39 +175,38 @@ final class CompareCommand implements Runnable {
     return mark + new BigDecimal(pair.ratio(), new MathContext(3)).toPlainString();
   }
 
-  private JsonObject json(List<Change> changes) {
-    List<JsonObject> times = new ArrayList<>();
+  private ObjectNode json(List<Change> changes) {
+    List<Pair> times = new ArrayList<>();
     for (Cipher cipher : sharedCiphers()) {
-      view.sizes()
-          .forEach(bytes -> pair(cipher, bytes).map(CompareCommand::json).ifPresent(times::add));
+      view.sizes().forEach(bytes -> pair(cipher, bytes).ifPresent(times::add));
     }
-    return new JsonObject()
-        .with("first", first)
-        .with("second", second)
-        .with("times", times)
-        .with("onlyInFirst", onlyIn(first, second))
-        .with("onlyInSecond", onlyIn(second, first))
-        .with("changedDecisions", changes.stream().map(CompareCommand::json).toList());
+    return JsonOutput.object()
+        .put("first", first.toString())
+        .put("second", second.toString())
+        .set("times", JsonOutput.array(times, CompareCommand::json))
+        .set("onlyInFirst", JsonOutput.strings(onlyIn(first, second)))
+        .set("onlyInSecond", JsonOutput.strings(onlyIn(second, first)))
+        .set("changedDecisions", JsonOutput.array(changes, CompareCommand::json));
   }
 
-  private static JsonObject json(Pair pair) {
-    return new JsonObject()
-        .with("cipher", pair.cipher())
-        .with("bytes", pair.bytes())
-        .with("firstNanos", pair.first().amount())
-        .with("firstOrigin", pair.first().origin())
-        .with("secondNanos", pair.second().amount())
-        .with("secondOrigin", pair.second().origin())
-        .with("ratio", pair.ratio())
-        .with("withinSpread", pair.isWithinSpread())
-        .with("extrapolated", pair.isExtrapolated());
+  private static ObjectNode json(Pair pair) {
+    return JsonOutput.object()
+        .put("cipher", pair.cipher().toString())
+        .put("bytes", pair.bytes())
+        .put("firstNanos", pair.first().amount())
+        .put("firstOrigin", pair.first().origin().toString())
+        .put("secondNanos", pair.second().amount())
+        .put("secondOrigin", pair.second().origin().toString())
+        .put("ratio", pair.ratio())
+        .put("withinSpread", pair.isWithinSpread())
+        .put("extrapolated", pair.isExtrapolated());
   }
 
-  private static JsonObject json(Change change) {
-    return new JsonObject()
-        .with("bytes", change.bytes())
-        .with("minKeyBits", change.minKeyBits())
-        .with("first", change.first())
-        .with("second", change.second());
+  private static ObjectNode json(Change change) {
+    return JsonOutput.object()
+        .put("bytes", change.bytes())
+        .put("minKeyBits", change.minKeyBits())
+        .put("first", change.first().toString())
+        .put("second", change.second().toString());
   }
 }

@@ -9,6 +9,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.bench.internal.document.ProfileDocument;
 import org.ubipri.prisec.cli.support.Destination;
+import org.ubipri.prisec.cli.support.JsonOutput;
 import org.ubipri.prisec.cli.support.Output;
 import org.ubipri.prisec.cli.support.Table;
 import org.ubipri.prisec.error.InvalidInputException;
@@ -73,8 +74,8 @@ final class ImportCommand implements Runnable {
       output.print(
           () ->
               ProfileReport.json(profile)
-                  .with(out == null ? "installed" : "out", stored)
-                  .with("warnings", warnings),
+                  .put(out == null ? "installed" : "out", stored.toString())
+                  .set("warnings", JsonOutput.strings(warnings)),
           text ->
               new Table()
                   .row("Profile", profile)

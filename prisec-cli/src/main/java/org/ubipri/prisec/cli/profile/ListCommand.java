@@ -4,6 +4,7 @@ import java.io.PrintWriter;
 import java.util.List;
 import org.ubipri.prisec.Prisec;
 import org.ubipri.prisec.cli.support.DeviceReport;
+import org.ubipri.prisec.cli.support.JsonOutput;
 import org.ubipri.prisec.cli.support.Output;
 import org.ubipri.prisec.cli.support.Table;
 import org.ubipri.prisec.internal.library.ProfileLibrary;
@@ -28,13 +29,9 @@ final class ListCommand implements Runnable {
     List<Profile> profiles = library.ids().stream().map(library::named).toList();
     output.print(
         () ->
-            profiles.stream()
-                .map(
-                    it ->
-                        ProfileReport.json(it)
-                            .with("kind", kind(it))
-                            .with("inUse", isUsed(it, match)))
-                .toList(),
+            JsonOutput.array(
+                profiles,
+                it -> ProfileReport.json(it).put("kind", kind(it)).put("inUse", isUsed(it, match))),
         out -> print(profiles, match, out));
     match.notes().forEach(note -> output.remark("prisec: Note: " + note));
   }

@@ -14,13 +14,14 @@ import java.util.function.BiFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.ubipri.prisec.cipher.Cipher;
-import org.ubipri.prisec.cli.support.JsonObject;
+import org.ubipri.prisec.cli.support.JsonOutput;
 import org.ubipri.prisec.cli.support.Table;
 import org.ubipri.prisec.internal.names.Names;
 import org.ubipri.prisec.profile.Cost;
 import org.ubipri.prisec.profile.Origin;
 import org.ubipri.prisec.profile.Profile;
 import org.ubipri.prisec.selection.Offer;
+import tools.jackson.databind.node.ObjectNode;
 
 /** A profile's figures, for people and as JSON. */
 public final class ProfileReport {
@@ -73,15 +74,15 @@ public final class ProfileReport {
   }
 
   /** What a list says of a profile. */
-  public static JsonObject json(Profile profile) {
-    return new JsonObject()
-        .with("id", profile.id())
-        .with("description", profile.description())
-        .with("architecture", profile.hardwareClass().architecture())
-        .with("fingerprint", profile.fingerprint())
-        .with("ciphers", ranked(profile).size())
-        .with("timeOrigins", origins(times(profile)))
-        .with("energyOrigins", origins(energies(profile)));
+  public static ObjectNode json(Profile profile) {
+    return JsonOutput.object()
+        .put("id", profile.id())
+        .put("description", profile.description())
+        .put("architecture", profile.hardwareClass().architecture().toString())
+        .put("fingerprint", profile.fingerprint().orElse(null))
+        .put("ciphers", ranked(profile).size())
+        .set("timeOrigins", JsonOutput.strings(origins(times(profile))))
+        .set("energyOrigins", JsonOutput.strings(origins(energies(profile))));
   }
 
   /** Where the energy figures come from. */

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.ubipri.prisec.cli.support.ExitCode;
-import org.ubipri.prisec.cli.support.JsonObject;
+import org.ubipri.prisec.cli.support.JsonOutput;
 import org.ubipri.prisec.cli.support.Output;
 import org.ubipri.prisec.error.InvalidInputException;
 import org.ubipri.prisec.internal.library.ProfileLibrary;
@@ -18,6 +18,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
+import tools.jackson.databind.node.ObjectNode;
 
 /** {@code prisec profile validate}. */
 @Command(
@@ -42,7 +43,7 @@ final class ValidateCommand implements Callable<Integer> {
   public Integer call() {
     List<Verdict> verdicts = files.stream().map(ValidateCommand::check).toList();
     output.print(
-        () -> verdicts.stream().map(ValidateCommand::json).toList(),
+        () -> JsonOutput.array(verdicts, ValidateCommand::json),
         out -> verdicts.forEach(verdict -> print(verdict, out)));
     boolean failed =
         verdicts.stream()
@@ -67,12 +68,12 @@ final class ValidateCommand implements Callable<Integer> {
     verdict.warnings().forEach(warning -> out.println("  Warning: " + warning));
   }
 
-  private static JsonObject json(Verdict verdict) {
-    return new JsonObject()
-        .with("file", verdict.file())
-        .with("id", verdict.id())
-        .with("valid", verdict.error().isEmpty())
-        .with("error", verdict.error())
-        .with("warnings", verdict.warnings());
+  private static ObjectNode json(Verdict verdict) {
+    return JsonOutput.object()
+        .put("file", verdict.file().toString())
+        .put("id", verdict.id().orElse(null))
+        .put("valid", verdict.error().isEmpty())
+        .put("error", verdict.error().orElse(null))
+        .set("warnings", JsonOutput.strings(verdict.warnings()));
   }
 }

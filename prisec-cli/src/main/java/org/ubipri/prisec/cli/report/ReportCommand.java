@@ -10,7 +10,7 @@ import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.cli.support.Choices;
-import org.ubipri.prisec.cli.support.JsonObject;
+import org.ubipri.prisec.cli.support.JsonOutput;
 import org.ubipri.prisec.cli.support.Output;
 import org.ubipri.prisec.cli.support.PolicyOption;
 import org.ubipri.prisec.error.InvalidInputException;
@@ -102,7 +102,7 @@ public final class ReportCommand implements Runnable {
     new LinkedHashSet<>(inputs).forEach(input -> add(input, library, report));
     Path csv = report.build().write(page);
     output.report(
-        new JsonObject().with("html", page).with("csv", csv),
+        JsonOutput.object().put("html", page.toString()).put("csv", csv.toString()),
         "Wrote " + page + " and " + csv + ".");
   }
 

@@ -5,7 +5,7 @@ import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.KeyChange;
 import org.ubipri.prisec.Keyring;
 import org.ubipri.prisec.cli.gateway.GatewayKeys;
-import org.ubipri.prisec.cli.support.JsonObject;
+import org.ubipri.prisec.cli.support.JsonOutput;
 import org.ubipri.prisec.cli.support.Output;
 import org.ubipri.prisec.cli.support.Table;
 import picocli.CommandLine.Command;
@@ -34,9 +34,8 @@ public final class KeysCommand {
     ids.forEach(id -> table.row(id, id.equals(sealing) ? "seals and opens" : "opens"));
     output.print(
         () ->
-            ids.stream()
-                .map(id -> new JsonObject().with("id", id).with("seals", id.equals(sealing)))
-                .toList(),
+            JsonOutput.array(
+                ids, id -> JsonOutput.object().put("id", id).put("seals", id.equals(sealing))),
         table::print);
   }
 

@@ -7,6 +7,7 @@ import org.ubipri.prisec.device.Capabilities;
 import org.ubipri.prisec.device.HardwareClass;
 import org.ubipri.prisec.device.Support;
 import org.ubipri.prisec.selection.ProfileMatch;
+import tools.jackson.databind.node.ObjectNode;
 
 /** A device's capabilities and profile, for people and as JSON. */
 public final class DeviceReport {
@@ -32,23 +33,23 @@ public final class DeviceReport {
     return table.row("Power", device.powerSource()).row("Profile", describe(match));
   }
 
-  public static JsonObject json(Capabilities device, ProfileMatch match) {
+  public static ObjectNode json(Capabilities device, ProfileMatch match) {
     HardwareClass hardware = device.hardwareClass();
-    return new JsonObject()
-        .with("architecture", hardware.architecture())
-        .with("cores", device.cores())
-        .with("coreNames", device.coreNames())
-        .with("hardwareAes", known(hardware.hardwareAes()))
-        .with("carrylessMultiply", known(hardware.carrylessMultiply()))
-        .with("simd", hardware.simd())
-        .with("memoryBytes", boxed(device.memoryBytes()))
-        .with("memoryLimitBytes", boxed(device.memoryLimitBytes()))
-        .with("cpuLimit", device.cpuLimit().stream().boxed().findFirst())
-        .with("powerSource", device.powerSource())
-        .with("fingerprint", device.fingerprint())
-        .with("profile", match.profile())
-        .with("profileMatch", match.kind())
-        .with("notes", match.notes());
+    return JsonOutput.object()
+        .put("architecture", hardware.architecture().toString())
+        .put("cores", device.cores())
+        .set("coreNames", JsonOutput.strings(device.coreNames()))
+        .put("hardwareAes", known(hardware.hardwareAes()).orElse(null))
+        .put("carrylessMultiply", known(hardware.carrylessMultiply()).orElse(null))
+        .put("simd", hardware.simd().toString())
+        .put("memoryBytes", boxed(device.memoryBytes()).orElse(null))
+        .put("memoryLimitBytes", boxed(device.memoryLimitBytes()).orElse(null))
+        .put("cpuLimit", device.cpuLimit().stream().boxed().findFirst().orElse(null))
+        .put("powerSource", device.powerSource().toString())
+        .put("fingerprint", device.fingerprint())
+        .put("profile", match.profile().map(Object::toString).orElse(null))
+        .put("profileMatch", match.kind().toString())
+        .set("notes", JsonOutput.strings(match.notes()));
   }
 
   /** The profile and why it matched, in one line. */

@@ -76,7 +76,8 @@ public final class Failures implements IParameterExceptionHandler, IExecutionExc
             case ExitCode.USAGE -> "usage";
             default -> "failed";
           };
-      command.getOut().println(new JsonObject().with("error", kind).with("message", safe));
+      JsonOutput.print(
+          JsonOutput.object().put("error", kind).put("message", safe), command.getOut());
     }
     return code;
   }

@@ -24,12 +24,11 @@ public final class Output {
     return json;
   }
 
-  /** Prints either a {@link JsonObject} or a list of them, or else text for people. */
+  /** Prints what {@link JsonOutput} takes, or else text for people. */
   public void print(Supplier<Object> asJson, Consumer<PrintWriter> asText) {
     PrintWriter out = command.commandLine().getOut();
     if (json) {
-      JsonObject.print(asJson.get(), out);
-      out.println();
+      JsonOutput.print(asJson.get(), out);
     } else {
       asText.accept(out);
     }
