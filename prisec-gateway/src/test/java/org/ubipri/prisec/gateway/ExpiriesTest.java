@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.ubipri.prisec.policy.Environment.PRIVATE;
 import static org.ubipri.prisec.policy.Environment.UNKNOWN;
 
+import java.io.IOException;
+import java.nio.file.Files;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -13,6 +15,10 @@ import org.junit.jupiter.params.provider.ValueSource;
 import org.ubipri.prisec.gateway.admin.ContextChange;
 import org.ubipri.prisec.gateway.admin.Contexts;
 import org.ubipri.prisec.gateway.live.Expiries;
+import org.ubipri.prisec.gateway.live.FleetAccess;
+import org.ubipri.prisec.gateway.live.LiveConfig;
+import org.ubipri.prisec.gateway.live.Mirror;
+import org.ubipri.prisec.gateway.live.SettingsFiles;
 import org.ubipri.prisec.policy.Environment;
 
 class ExpiriesTest extends StoreCase {
@@ -55,6 +61,24 @@ class ExpiriesTest extends StoreCase {
     expiries.write();
 
     assertThat(placeBy(expiries)).isEqualTo(PRIVATE);
+  }
+
+  @Test
+  void aDeviceIsServedByAnExpiryThatIsNotWrittenYet() throws IOException {
+    Files.writeString(home.config(), TestDatabase.settings() + "policy: default\n");
+    enrol("lamp");
+    placeForAnHour(false);
+    try (Mirror mirror = start()) {
+      LiveConfig settings = new LiveConfig(new SettingsFiles(home.config()), store);
+      FleetAccess fleet = new FleetAccess(mirror, settings, expiries());
+      assertThat(fleet.accessOf("lamp").environment()).isEqualTo(PRIVATE);
+
+      ahead = Duration.ofHours(2);
+      assertThat(fleet.accessOf("lamp").environment()).isEqualTo(UNKNOWN);
+      ahead = Duration.ZERO;
+
+      assertThat(fleet.accessOf("lamp").environment()).isEqualTo(UNKNOWN);
+    }
   }
 
   private void placeForAnHour(boolean pushed) {

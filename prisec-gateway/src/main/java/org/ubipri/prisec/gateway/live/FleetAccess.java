@@ -20,7 +20,7 @@ public record FleetAccess(Mirror mirror, LiveConfig config, Expiries expiries)
   @Override
   public Offer termsFor(String device) {
     Member member = memberOf(device);
-    Whereabouts said = expiries.applyTo(mirror.moves().whereaboutsOf(member));
+    Whereabouts said = mirror.moves().whereaboutsOf(member);
     return said.learnt() == null && said.pushed() == null
         ? member.terms()
         : standingOf(member).tighten(member.terms(), config.get().policy());
@@ -33,7 +33,7 @@ public record FleetAccess(Mirror mirror, LiveConfig config, Expiries expiries)
   }
 
   public Standing standingOf(Member member) {
-    Whereabouts said = mirror.moves().whereaboutsOf(member);
+    Whereabouts said = expiries.applyTo(mirror.moves().whereaboutsOf(member));
     return config
         .get()
         .standingOf(said, member.roles(), Instant.ofEpochMilli(System.currentTimeMillis()));
