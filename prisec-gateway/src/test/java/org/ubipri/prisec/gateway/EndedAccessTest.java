@@ -135,6 +135,48 @@ class EndedAccessTest extends StoreCase {
   }
 
   @Test
+  void whatIsEndedUnderAnEarlierBackupStaysEndedUnderALaterOne() {
+    Credentials renewed = export("kept");
+    export("rotated");
+    devices().rotate("test", "removed", null);
+    Path earlier = backUpAs("earlier.db");
+    export("removed");
+    Path later = backUpAs("later.db");
+
+    restore();
+    devices().rotate("test", "rotated", null);
+    backup = earlier;
+    restore();
+    devices().remove("test", "removed");
+    backup = later;
+    restore();
+
+    assertThat(devices().get("rotated").secret().state()).isEqualTo(Secret.State.NOT_EXPORTED);
+    assertThat(store.devices().find("removed")).isEmpty();
+    assertThat(store.vault().open(devices().get("kept"))).isEqualTo(renewed);
+  }
+
+  @Test
+  void aBlockThatARestoreBroughtBackOutlastsTheNextRestore() {
+    Path earlier = backup;
+    change("blocked", it -> it.withLevel(AccessLevel.BLOCKED, false));
+    backup = backUpAs("later.db");
+    change("blocked", it -> it.unblocked(false));
+    restore();
+    change("blocked", it -> it.withLevel(AccessLevel.BLOCKED, false));
+
+    backup = earlier;
+    restore();
+
+    assertThat(whereaboutsOf("blocked").assigned().level()).isEqualTo(AccessLevel.BLOCKED);
+  }
+
+  private Path backUpAs(String name) {
+    Backups.write(home, folder.resolve(name), "test");
+    return folder.resolve(name);
+  }
+
+  @Test
   void twoBlocksOnOneDeviceBothComeBackOverItsLevel() {
     change("owned", it -> it.withLevel(AccessLevel.BLOCKED, true));
     change("owned", it -> it.withLevel(AccessLevel.BLOCKED, false));

@@ -26,7 +26,7 @@ final class TakeoverOption {
     }
     if (aftermath.recordMissing()) {
       lines.add(
-          "This machine has no record of what was blocked, rotated, removed or revoked since the backup. Repeat those changes.");
+          "This machine has no record of what was blocked, rotated, removed or revoked since the backup, or only of a part. Repeat those changes.");
     }
     if (aftermath.refused() > 0) {
       String refused = "The secrets of " + DeviceText.count(aftermath.refused()) + " are refused";

@@ -161,6 +161,9 @@ public final class Devices {
     Instant since = Collections.max(List.of(Instant.now(), before.secret().since().plusMillis(1)));
     Device after = before.with(vault.seal(before.id(), credentials, state, since));
     store.devices().saveWithNewSecret(after);
+    if (state == Secret.State.NOT_EXPORTED) {
+      store.devices().endEarlierSecrets(after);
+    }
     String what =
         state == Secret.State.EXPORTED ? "Exported a new secret for " : "Rotated the secret, for ";
     store.audit().admin(actor, after.id(), what + credentials.cipher());

@@ -48,6 +48,7 @@ public final class Database implements AutoCloseable {
   private final Semaphore writers;
 
   private volatile Runnable guard = () -> {};
+  private int formatFound;
 
   private Database(Engine engine) {
     this.engine = engine;
@@ -61,7 +62,8 @@ public final class Database implements AutoCloseable {
     Database database = new Database(engine);
     try {
       // Flyway takes a second to find that it has nothing to do.
-      if (database.guarded(database::version) != engine.schemaVersion()) {
+      database.formatFound = database.guarded(database::version);
+      if (database.formatFound != engine.schemaVersion()) {
         database.guarded(database::migrate);
       }
       database.guard = engine.guardOfFile();
@@ -98,6 +100,11 @@ public final class Database implements AutoCloseable {
                 .load()
                 .migrate());
     return true;
+  }
+
+  /** The format that it had when it was opened, or 0 if it was empty. */
+  int formatFound() {
+    return formatFound;
   }
 
   String name() {

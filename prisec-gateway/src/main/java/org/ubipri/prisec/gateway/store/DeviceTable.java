@@ -227,6 +227,12 @@ public final class DeviceTable {
     database.update("UPDATE devices SET next_sequence_number = 0 WHERE id = ?", device.id());
   }
 
+  /** Also those that only a later backup has, if this database was restored from an earlier one. */
+  public void endEarlierSecrets(Device device) {
+    long before = device.secret().since().toEpochMilli() - 1;
+    endings.record(List.of(new Ending(Ending.Kind.SECRET, Ending.nameOf(device), before, true)));
+  }
+
   /** Whether a place has expired by this time, and is not yet marked. */
   public boolean hasExpiryDue(Instant time) {
     return database
@@ -287,7 +293,7 @@ public final class DeviceTable {
   }
 
   public void remove(String id) {
-    find(id).ifPresent(it -> endings.record(Ending.between(it, null, 0)));
+    find(id).ifPresent(it -> endings.record(Ending.between(it, null, System.currentTimeMillis())));
     database.update("DELETE FROM activity WHERE device = ?", id);
     database.update("DELETE FROM devices WHERE id = ?", id);
     changes.note(Changes.Kind.DEVICE, List.of(id));

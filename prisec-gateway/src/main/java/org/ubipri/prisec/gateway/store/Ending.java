@@ -16,8 +16,8 @@ import org.ubipri.prisec.policy.AccessLevel;
  * A change that ended somebody's access, or that lifted a block.
  *
  * @param name a token's hash, or a device's id and sender id, which no later device has together
- * @param stamp for a secret or a device, when the last secret that has ended was made; otherwise
- *     the time of the change
+ * @param stamp for a secret or a device, the time up to which its secrets have ended; otherwise the
+ *     time of the change
  */
 record Ending(Kind kind, String name, long stamp, boolean holds) {
   enum Kind {
@@ -46,7 +46,7 @@ record Ending(Kind kind, String name, long stamp, boolean holds) {
     String name = nameOf(before);
     long since = before.secret().since().toEpochMilli();
     if (after == null) {
-      return List.of(new Ending(Kind.DEVICE, name, since, true));
+      return List.of(new Ending(Kind.DEVICE, name, Math.max(since, now), true));
     }
     List<Ending> endings = new ArrayList<>(0);
     if (before.secret().state() != Secret.State.NOT_EXPORTED

@@ -13,6 +13,9 @@ import org.ubipri.prisec.error.UnavailableException;
 public final class Endings {
   private static final int PAGE = 5000;
 
+  /** The first format of the database that has the record. */
+  private static final int FIRST_FORMAT = 7;
+
   /** A block's stamp rises even if the clock is set back. */
   private static final String RECORD =
       """
@@ -73,9 +76,9 @@ public final class Endings {
     follow();
   }
 
-  /** False on a new machine, and in a home from before there was such a record. */
-  boolean hasFile() {
-    return file.exists();
+  /** False on a new machine, and for a database or a home from before there was such a record. */
+  boolean reachesBack() {
+    return file.exists() && database.formatFound() >= FIRST_FORMAT;
   }
 
   /** Hands over what only the file has, a page in each transaction, and adds it to the database. */

@@ -44,22 +44,36 @@ final class LostChanges {
         .endings()
         .forEachMissing(
             ending -> {
-              if (ending.holds() && lost.repeat(ending)) {
+              if (!ending.holds()) {
+                lost.noteIfBlocked(ending);
+              } else if (lost.repeat(ending)) {
                 count.incrementAndGet();
               }
             });
     return count.get();
   }
 
+  /** A block whose lifting was lost holds again, and the record must say so to the next restore. */
+  private void noteIfBlocked(Ending lifted) {
+    if (lifted.kind().blocksIn(deviceOf(lifted).orElse(null))) {
+      store
+          .endings()
+          .record(List.of(new Ending(lifted.kind(), lifted.name(), lifted.stamp() + 1, true)));
+    }
+  }
+
+  private Optional<Device> deviceOf(Ending ending) {
+    return store
+        .devices()
+        .find(ending.deviceId())
+        .filter(it -> Ending.nameOf(it).equals(ending.name()));
+  }
+
   private boolean repeat(Ending ending) {
     if (ending.kind() == Ending.Kind.TOKEN) {
       return revoke(ending.name());
     }
-    Optional<Device> device =
-        store
-            .devices()
-            .find(ending.deviceId())
-            .filter(it -> Ending.nameOf(it).equals(ending.name()));
+    Optional<Device> device = deviceOf(ending);
     if (device.isEmpty()) {
       return false;
     }

@@ -122,6 +122,17 @@ class UpgradeTest {
     }
   }
 
+  @Test
+  void aCopyFromBeforeTheRecordOfEndingsIsSaidToLackIt() {
+    new EndingsFile(home.endings()).add(List.of());
+
+    for (boolean isOld : List.of(true, false)) {
+      try (Store store = Store.open(home)) {
+        assertThat(Aftermath.settle(store, "test", false).recordMissing()).isEqualTo(isOld);
+      }
+    }
+  }
+
   private static List<String> changedIn(Store store, Changes.Kind kind) {
     List<Changes.Change> all = new ArrayList<>();
     store.changes().forEachSince(0, all::add);
