@@ -11,6 +11,10 @@ import org.eclipse.californium.core.coap.CoAP.Code;
 import org.eclipse.californium.elements.util.ClockUtil;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.ubipri.prisec.cipher.Cipher;
+import org.ubipri.prisec.coap.context.Credentials;
 import org.ubipri.prisec.coap.context.SequenceClock;
 import org.ubipri.prisec.coap.rig.Datagram;
 import org.ubipri.prisec.coap.rig.Device;
@@ -127,6 +131,27 @@ class RollbackTest extends RigTest {
     rig.time().advance(ofSeconds(10));
 
     assertThat(serversNumbers()).hasSameSizeAs(recorded).allMatch(it -> it >= above);
+  }
+
+  /** A run without grants, or the earlier release's client, leaves the counter so far ahead. */
+  @ParameterizedTest
+  @ValueSource(ints = {15, 55})
+  void aDeviceDoesNotWaitForNumbersThatRanAheadOfTheClock(int seconds) {
+    assertThat(timeToPostWithALeadOf(seconds)).isLessThan(ofSeconds(1));
+  }
+
+  @Test
+  void butItWaitsOutWhatItsLastRunHasSetAside() {
+    assertThat(timeToPostWithALeadOf(7)).isBetween(ofSeconds(3), ofSeconds(8));
+  }
+
+  private Duration timeToPostWithALeadOf(int seconds) {
+    Credentials credentials = rig.enrol("lamp", Cipher.CHACHA20_POLY1305);
+    long ahead = SequenceClock.at(Instant.now().plusSeconds(seconds));
+    rig.store().deviceSideOf(credentials).reserve(Math.toIntExact(ahead));
+
+    assertThat(rig.device("lamp").post("echo", "x").isSuccess()).isTrue();
+    return Duration.ofNanos(ClockUtil.nanoRealtime() - startedAt);
   }
 
   @Test

@@ -45,6 +45,7 @@ public final class SequenceNumbers {
 
   private final IntToLongFunction reserve;
   private final @Nullable InstantSource clock;
+  private final long longestWait;
   private int blockSize = FIRST_BLOCK;
   private long next;
   private long end;
@@ -53,15 +54,17 @@ public final class SequenceNumbers {
   /** The clock's number when one was last taken. */
   private long lastTick;
 
-  private SequenceNumbers(IntToLongFunction reserve, @Nullable InstantSource clock, long end) {
+  private SequenceNumbers(
+      IntToLongFunction reserve, @Nullable InstantSource clock, long longestWait, long end) {
     this.reserve = reserve;
     this.clock = clock;
+    this.longestWait = longestWait;
     this.end = end;
   }
 
   /** For keys that die with this process, whose numbers therefore need no record. */
   public static SequenceNumbers inMemory() {
-    return new SequenceNumbers(count -> LIMIT, null, LIMIT);
+    return new SequenceNumbers(count -> LIMIT, null, 0, LIMIT);
   }
 
   /**
@@ -70,12 +73,20 @@ public final class SequenceNumbers {
    * @param reserve durably sets aside so many numbers and returns the first, or throws
    */
   public static SequenceNumbers durable(IntToLongFunction reserve) {
-    return new SequenceNumbers(reserve, null, 0);
+    return new SequenceNumbers(reserve, null, 0, 0);
   }
 
   /** The same with pacing, if the store's numbers come from the clock. */
   public static SequenceNumbers paced(IntToLongFunction reserve, InstantSource clock) {
-    return new SequenceNumbers(reserve, clock, 0);
+    return new SequenceNumbers(reserve, clock, SequenceClock.MAX_LEAD, 0);
+  }
+
+  /**
+   * The same for a counter that is also used without pacing, as a device's is. It waits out only
+   * what a paced process can have set aside: beyond that, numbers have been sent early already.
+   */
+  public static SequenceNumbers brieflyPaced(IntToLongFunction reserve, InstantSource clock) {
+    return new SequenceNumbers(reserve, clock, LARGEST_PACED_BLOCK, 0);
   }
 
   /** Makes sure that a number is at hand. */
@@ -137,7 +148,7 @@ public final class SequenceNumbers {
   }
 
   private boolean isPacedAt(long tick) {
-    return tick > 0 && next - tick <= SequenceClock.MAX_LEAD;
+    return tick > 0 && next - tick <= longestWait;
   }
 
   /** The first number that is not due, or 0 if these do not follow the clock. */

@@ -20,7 +20,7 @@ final class BaseContexts {
       Credentials given, IntToLongFunction reserve, boolean usesGrants, KeyCache keys) {
     SequenceNumbers numbers =
         usesGrants
-            ? SequenceNumbers.paced(withReasons(reserve), new SteadyClock())
+            ? SequenceNumbers.brieflyPaced(withReasons(reserve), new SteadyClock())
             : SequenceNumbers.durable(withReasons(reserve));
     return SecurityContext.durable(
         () -> masterKey(given), given.senderId(), given.recipientId(), numbers, keys);
