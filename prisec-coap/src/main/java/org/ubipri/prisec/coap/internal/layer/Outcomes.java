@@ -29,7 +29,10 @@ final class Outcomes {
   /** CoAP's EXCHANGE_LIFETIME, after which the caller has given up. */
   private static final Duration LIFETIME = Duration.ofSeconds(247);
 
-  /** With the owner, so that no device can learn of another's requests. */
+  /**
+   * With the enrolment, so that no device can learn of another's requests, and each finds its own
+   * after an eviction.
+   */
   private record Key(Object owner, RequestId request) {}
 
   private record Settled(RequestId request, Finding finding) {}
@@ -90,7 +93,8 @@ final class Outcomes {
 
   /** Call it under the grant's monitor, in one step with the replay window's acceptance. */
   Outcome open(ServerGrant grant, long number) {
-    return start(new Outcome(new Key(grant.owner(), new RequestId(grant.name(), number)), true));
+    return start(
+        new Outcome(new Key(grant.enrolment(), new RequestId(grant.name(), number)), true));
   }
 
   /** For a request that nobody can ask about, but that a stop waits for all the same. */
@@ -111,7 +115,7 @@ final class Outcomes {
    * @param whileRunning called if the answer must wait for the request to end
    */
   CompletableFuture<Finding> find(ServerGrant asker, Inquiry inquiry, Runnable whileRunning) {
-    Key key = new Key(asker.owner(), inquiry.request());
+    Key key = new Key(asker.enrolment(), inquiry.request());
     ServerGrant grant = asker.sibling(inquiry.request().grant());
     if (grant != null) {
       synchronized (grant) {

@@ -118,7 +118,7 @@ final class DeviceState {
 
   /** Call it before a verdict. Then either this holds an eviction off, or the verdict sees it. */
   synchronized void use(long now) {
-    if (now - usedAt > 0) {
+    if (!revoked && now - usedAt > 0) {
       usedAt = now;
     }
   }

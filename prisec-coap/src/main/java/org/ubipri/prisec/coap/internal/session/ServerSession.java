@@ -4,6 +4,7 @@ import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.coap.context.Enrolment;
 import org.ubipri.prisec.coap.exchange.Peer;
 import org.ubipri.prisec.coap.internal.admission.Admission;
 import org.ubipri.prisec.coap.internal.grant.RequestId;
@@ -66,7 +67,7 @@ public abstract class ServerSession extends Session {
   public final UUID idempotencyKey(RequestId request) {
     CborWriter info = new CborWriter().array(3).text("PRISEC-REQUEST-1");
     info.integer(request.grant()).integer(request.number());
-    byte[] secret = state.enrolment().credentials().masterSecret();
+    byte[] secret = enrolment().credentials().masterSecret();
     ByteBuffer key = ByteBuffer.wrap(Hkdf.derive(secret, new byte[0], info.toBytes(), 16));
     // Version 4 and variant 2 of RFC 9562, which services that check a key's form expect.
     return new UUID((key.getLong() & ~0xF000L) | 0x4000L, (key.getLong() >>> 2) | Long.MIN_VALUE);
@@ -86,6 +87,11 @@ public abstract class ServerSession extends Session {
   @Override
   public final String device() {
     return state.name();
+  }
+
+  /** Unlike the {@link #owner}, it stays equal when the device leaves memory and returns. */
+  public final Enrolment enrolment() {
+    return state.enrolment();
   }
 
   @Override
