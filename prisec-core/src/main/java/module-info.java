@@ -31,7 +31,6 @@ module org.ubipri.prisec {
       org.ubipri.prisec.coap;
   exports org.ubipri.prisec.internal.json to
       org.ubipri.prisec.report,
-      org.ubipri.prisec.bench,
       org.ubipri.prisec.coap;
   exports org.ubipri.prisec.internal.kdf to
       org.ubipri.prisec.coap;

@@ -5,10 +5,9 @@ import org.jspecify.annotations.NullMarked;
 module org.ubipri.prisec.bench {
   requires transitive org.jspecify;
   requires transitive org.ubipri.prisec;
-  requires static com.fasterxml.jackson.annotation;
-  requires com.fasterxml.jackson.core;
   requires java.management;
   requires org.ubipri.prisec.tables;
+  requires tools.jackson.databind;
 
   exports org.ubipri.prisec.bench;
 }

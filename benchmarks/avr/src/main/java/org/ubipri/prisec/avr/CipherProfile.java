@@ -4,7 +4,6 @@ import static org.ubipri.prisec.bench.internal.document.ProfileDocument.series;
 
 import java.util.List;
 import java.util.Locale;
-import org.ubipri.prisec.bench.internal.document.Node;
 import org.ubipri.prisec.bench.internal.document.ProfileDocument;
 import org.ubipri.prisec.cipher.Cipher;
 import org.ubipri.prisec.device.Architecture;
@@ -13,6 +12,8 @@ import org.ubipri.prisec.device.Simd;
 import org.ubipri.prisec.device.Support;
 import org.ubipri.prisec.profile.Origin;
 import org.ubipri.prisec.profile.Profile;
+import tools.jackson.databind.node.JsonNodeFactory;
+import tools.jackson.databind.node.ObjectNode;
 
 /** Makes a profile of the reports of {@link CipherFirmware}. Each level counts as a backend. */
 public final class CipherProfile {
@@ -43,7 +44,7 @@ public final class CipherProfile {
         new ProfileDocument(
                 id,
                 "prisec-device on an ATmega328P at " + megahertz + " MHz, " + where,
-                ProfileDocument.hardware(HARDWARE).with("clockMhz", megahertz))
+                ProfileDocument.hardware(HARDWARE).put("clockMhz", megahertz))
             .source(METHOD_KEY, METHOD.formatted(start.text("gcc"), where))
             .source(POWER_KEY, POWER);
     for (Report report : reports) {
@@ -53,29 +54,30 @@ public final class CipherProfile {
   }
 
   private static void add(ProfileDocument document, Origin origin, CipherCosts costs) {
-    List<Node> points =
+    List<ObjectNode> points =
         costs.messages().stream()
             .map(
                 message ->
-                    new Node()
-                        .with("bytes", message.bytes())
-                        .with("encrypt", message.seal())
-                        .with("decrypt", message.open()))
+                    JsonNodeFactory.instance
+                        .objectNode()
+                        .put("bytes", message.bytes())
+                        .put("encrypt", message.seal())
+                        .put("decrypt", message.open()))
             .toList();
     document
         .figure(costs.cipher(), "device-" + costs.level().name().toLowerCase(Locale.ROOT))
-        .with("time", series(origin, METHOD_KEY).with("unit", "cycles").with("points", points))
-        .with(
+        .set("time", series(origin, METHOD_KEY, "cycles", points))
+        .set(
             "keySetup",
-            series(origin, METHOD_KEY).with("unit", "cycles").with("value", costs.setupCycles()))
-        .with(
+            series(origin, METHOD_KEY).put("unit", "cycles").put("value", costs.setupCycles()))
+        .set(
             "memory",
             series(origin, METHOD_KEY)
-                .with("flashBytes", costs.flashBytes())
-                .with("ramBytes", costs.ramBytes()))
-        .with(
+                .put("flashBytes", costs.flashBytes())
+                .put("ramBytes", costs.ramBytes()))
+        .set(
             "energy",
-            series(Origin.ESTIMATED, POWER_KEY).with("milliwatts", milliwatts(costs.cipher())));
+            series(Origin.ESTIMATED, POWER_KEY).put("milliwatts", milliwatts(costs.cipher())));
   }
 
   private static double milliwatts(Cipher cipher) {

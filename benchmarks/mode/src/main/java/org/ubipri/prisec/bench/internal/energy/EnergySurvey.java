@@ -13,7 +13,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.BinaryOperator;
 import java.util.function.Consumer;
-import org.ubipri.prisec.bench.internal.document.Node;
 import org.ubipri.prisec.bench.internal.document.ProfileDocument;
 import org.ubipri.prisec.bench.internal.measure.Contender;
 import org.ubipri.prisec.bench.internal.measure.Field;
@@ -25,6 +24,7 @@ import org.ubipri.prisec.bench.internal.timing.Timeline;
 import org.ubipri.prisec.bench.internal.timing.Trial;
 import org.ubipri.prisec.cipher.Cipher;
 import org.ubipri.prisec.profile.Origin;
+import tools.jackson.databind.node.ObjectNode;
 
 /**
  * Measures what round trips add to an idle machine's power. Each contender runs for a window at a
@@ -183,7 +183,7 @@ public final class EnergySurvey {
 
   private void write(ProfileDocument document, Map<Cell, List<Reading>> readings, double idleWatts)
       throws IOException {
-    Map<Contender, List<Node>> points = new LinkedHashMap<>();
+    Map<Contender, List<ObjectNode>> points = new LinkedHashMap<>();
     for (Map.Entry<Cell, List<Reading>> entry : readings.entrySet()) {
       Summary nanojoules =
           Summary.of(
@@ -208,14 +208,10 @@ public final class EnergySurvey {
         (contender, list) ->
             document
                 .figure(contender.cipher(), contender.backend().name())
-                .with(
-                    "energy",
-                    ProfileDocument.series(Origin.MEASURED, SOURCE)
-                        .with("unit", "nJ")
-                        .with("points", list)));
+                .set("energy", ProfileDocument.series(Origin.MEASURED, SOURCE, "nJ", list)));
   }
 
-  private static Node point(Timings.Point time, Summary nanojoules) {
+  private static ObjectNode point(Timings.Point time, Summary nanojoules) {
     double encrypt = time.encrypt().median();
     double share = encrypt / (encrypt + time.decrypt().median());
     double total = nanojoules.median();

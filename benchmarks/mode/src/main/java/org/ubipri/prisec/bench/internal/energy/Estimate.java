@@ -1,11 +1,11 @@
 package org.ubipri.prisec.bench.internal.energy;
 
 import java.util.List;
-import org.ubipri.prisec.bench.internal.document.Node;
 import org.ubipri.prisec.bench.internal.document.ProfileDocument;
 import org.ubipri.prisec.bench.internal.measure.Contender;
 import org.ubipri.prisec.error.InvalidInputException;
 import org.ubipri.prisec.profile.Origin;
+import tools.jackson.databind.node.ObjectNode;
 
 /** Energy as a stated power times the measured time. It is never passed off as a measurement. */
 public record Estimate(double watts) {
@@ -21,9 +21,9 @@ public record Estimate(double watts) {
   public void addTo(ProfileDocument document, List<Contender> contenders) {
     document.source(SOURCE, "Not measured: a stated " + watts + " W, times the measured time.");
     for (Contender contender : contenders) {
-      Node energy =
-          ProfileDocument.series(Origin.ESTIMATED, SOURCE).with("milliwatts", 1e3 * watts);
-      document.figure(contender.cipher(), contender.backend().name()).with("energy", energy);
+      ObjectNode energy =
+          ProfileDocument.series(Origin.ESTIMATED, SOURCE).put("milliwatts", 1e3 * watts);
+      document.figure(contender.cipher(), contender.backend().name()).set("energy", energy);
     }
   }
 }

@@ -9,11 +9,11 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.zip.CRC32;
-import org.ubipri.prisec.bench.internal.document.Node;
 import org.ubipri.prisec.bench.internal.document.ProfileDocument;
 import org.ubipri.prisec.bench.internal.timing.Summary;
 import org.ubipri.prisec.device.Capabilities;
 import org.ubipri.prisec.profile.Origin;
+import tools.jackson.databind.node.ObjectNode;
 
 /** Writes a run's timings as a profile of the hardware that they were taken on. */
 public final class MeasuredProfile {
@@ -39,21 +39,26 @@ public final class MeasuredProfile {
 
   public static ProfileDocument of(
       String id, Capabilities device, Effort effort, List<Timings> all, Noise noise) {
-    Node hardware =
-        ProfileDocument.hardware(device.hardwareClass()).with("fingerprint", device.fingerprint());
+    ObjectNode hardware =
+        ProfileDocument.hardware(device.hardwareClass()).put("fingerprint", device.fingerprint());
     ProfileDocument document =
         new ProfileDocument(id, nameOf(device), hardware)
             .source(SOURCE, method(effort, all, noise));
     for (Timings timings : all) {
       Contender contender = timings.contender();
-      Node figure = document.figure(contender.cipher(), contender.backend().name());
-      List<Node> points = timings.points().stream().map(MeasuredProfile::point).toList();
-      figure.with("time", series().with("points", points));
+      ObjectNode figure = document.figure(contender.cipher(), contender.backend().name());
+      List<ObjectNode> points = timings.points().stream().map(MeasuredProfile::point).toList();
+      figure.set("time", ProfileDocument.series(Origin.MEASURED, SOURCE, "ns", points));
       // The set-up is a difference of two times, which noise can swallow.
       Summary keySetup = timings.keySetup();
       if (keySetup.median() > 0) {
         double spread = ProfileDocument.rounded(keySetup.spread());
-        figure.with("keySetup", series().with("value", keySetup.median()).with("spread", spread));
+        figure.set(
+            "keySetup",
+            ProfileDocument.series(Origin.MEASURED, SOURCE)
+                .put("unit", "ns")
+                .put("value", keySetup.median())
+                .put("spread", spread));
       }
     }
     return document;
@@ -65,11 +70,7 @@ public final class MeasuredProfile {
         : String.join(" and ", device.coreNames());
   }
 
-  private static Node series() {
-    return ProfileDocument.series(Origin.MEASURED, SOURCE).with("unit", "ns");
-  }
-
-  private static Node point(Timings.Point point) {
+  private static ObjectNode point(Timings.Point point) {
     return ProfileDocument.point(
         point.bytes(),
         point.encrypt().median(),

@@ -7,7 +7,6 @@ import java.util.function.Consumer;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.ubipri.prisec.bench.internal.document.Node;
 import org.ubipri.prisec.bench.internal.document.ProfileDocument;
 import org.ubipri.prisec.bench.internal.timing.Summary;
 import org.ubipri.prisec.bench.internal.trace.Trace.Pulse;
@@ -17,6 +16,7 @@ import org.ubipri.prisec.internal.names.Names;
 import org.ubipri.prisec.profile.Cost;
 import org.ubipri.prisec.profile.Origin;
 import org.ubipri.prisec.profile.Profile;
+import tools.jackson.databind.node.ObjectNode;
 
 /** Turns an instrument's power trace into a profile's energy figures. */
 public final class TraceImport {
@@ -82,10 +82,10 @@ public final class TraceImport {
     for (Cipher cipher : plan.ciphers()) {
       String backend = backendOf(profile, cipher);
       Profile own = profile.limitedTo((name, any) -> name.equals(backend)).orElseThrow();
-      List<Node> points =
+      List<ObjectNode> points =
           plan.sizes().stream().sorted().map(bytes -> point(own, cipher, bytes)).toList();
-      Node energy = ProfileDocument.series(Origin.MEASURED, key).with("unit", "nJ");
-      document.figure(cipher, backend).with("energy", energy.with("points", points));
+      ObjectNode energy = ProfileDocument.series(Origin.MEASURED, key, "nJ", points);
+      document.figure(cipher, backend).set("energy", energy);
     }
     Profile result = document.toProfile();
     List<Cipher> without =
@@ -116,7 +116,7 @@ public final class TraceImport {
         .orElse(backends.get(0));
   }
 
-  private Node point(Profile profile, Cipher cipher, int bytes) {
+  private ObjectNode point(Profile profile, Cipher cipher, int bytes) {
     String step = cipher + " at " + bytes + " bytes";
     int first = plan.offset(cipher, bytes);
     int last = first + plan.pulsesPerStep() - 1;

@@ -17,7 +17,6 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.ubipri.prisec.bench.internal.document.Node;
 import org.ubipri.prisec.bench.internal.document.ProfileDocument;
 import org.ubipri.prisec.cipher.Cipher;
 import org.ubipri.prisec.device.HardwareClass;
@@ -25,6 +24,7 @@ import org.ubipri.prisec.error.InvalidInputException;
 import org.ubipri.prisec.profile.Cost;
 import org.ubipri.prisec.profile.Origin;
 import org.ubipri.prisec.profile.Profile;
+import tools.jackson.databind.node.ObjectNode;
 
 class TraceImportTest {
   /** Three pulses of 20 ms. At 5 V, with 30 mA in a pulse and 10 mA between, each takes 3 mJ. */
@@ -45,10 +45,10 @@ class TraceImportTest {
         new ProfileDocument("board", "A \"board\"", ProfileDocument.hardware(HardwareClass.UNKNOWN))
             .source("s", "Made up.");
     for (Cipher cipher : List.of(AES_128_GCM, CHACHA20_POLY1305)) {
-      Node time = ProfileDocument.series(Origin.SIMULATED, "s").with("unit", "us");
+      List<ObjectNode> points = List.of(ProfileDocument.point(64, 1e4, 1e4, 0));
       document
           .figure(cipher, "c")
-          .with("time", time.with("points", List.of(ProfileDocument.point(64, 1e4, 1e4, 0))));
+          .set("time", ProfileDocument.series(Origin.SIMULATED, "s", "us", points));
     }
     return document.toProfile();
   }
