@@ -1,9 +1,14 @@
 package org.ubipri.prisec.internal.io;
 
-import static java.nio.charset.StandardCharsets.UTF_16BE;
-import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.core.ErrorReportConfiguration;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.StreamWriteConstraints;
+import com.fasterxml.jackson.core.io.ContentReference;
+import com.fasterxml.jackson.core.io.IOContext;
+import com.fasterxml.jackson.core.json.ByteSourceJsonBootstrapper;
+import com.fasterxml.jackson.core.util.BufferRecycler;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -13,8 +18,6 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.util.HexFormat;
-import java.util.Optional;
 import org.ubipri.prisec.error.InvalidInputException;
 import org.ubipri.prisec.internal.text.Redaction;
 import org.ubipri.prisec.internal.text.Text;
@@ -75,7 +78,7 @@ public final class TextFiles {
 
   /** Decodes a file's bytes. Messages call it {@code name}. */
   public static String decode(byte[] bytes, String name) {
-    Charset charset = evidentCharset(bytes).orElse(UTF_8);
+    Charset charset = unicodeOf(bytes, name);
     CharBuffer out = CharBuffer.allocate(bytes.length);
     boolean malformed = charset.newDecoder().decode(ByteBuffer.wrap(bytes), out, true).isError();
     String text = out.flip().toString();
@@ -93,18 +96,22 @@ public final class TextFiles {
     return text.startsWith("\uFEFF") ? text.replaceFirst("^\uFEFF+", "") : text;
   }
 
-  /** Without a byte order mark, UTF-16 shows in the zero half of the first character. */
-  public static Optional<Charset> evidentCharset(byte[] bytes) {
-    String start = HexFormat.of().formatHex(bytes, 0, Math.min(4, bytes.length));
-    if (start.equals("fffe0000") || start.equals("0000feff")) {
-      return Optional.of(Charset.forName("UTF-32"));
+  /** Which of UTF-8, UTF-16 and UTF-32 a text is in, by its first four bytes (RFC 4627, 3). */
+  public static Charset unicodeOf(byte[] start, String name) {
+    try (IOContext context =
+        new IOContext(
+            StreamReadConstraints.defaults(),
+            StreamWriteConstraints.defaults(),
+            ErrorReportConfiguration.defaults(),
+            new BufferRecycler(),
+            ContentReference.unknown(),
+            false)) {
+      return Charset.forName(
+          new ByteSourceJsonBootstrapper(context, start, 0, start.length)
+              .detectEncoding()
+              .getJavaName());
+    } catch (IOException e) {
+      throw new InvalidInputException(name + ": not text. Save the file as UTF-8.", e);
     }
-    if (start.startsWith("feff") || start.startsWith("00")) {
-      return Optional.of(UTF_16BE);
-    }
-    if (start.startsWith("fffe") || start.startsWith("00", 2)) {
-      return Optional.of(UTF_16LE);
-    }
-    return start.startsWith("efbbbf") ? Optional.of(UTF_8) : Optional.empty();
   }
 }

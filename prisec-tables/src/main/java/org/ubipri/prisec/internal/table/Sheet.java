@@ -1,20 +1,26 @@
 package org.ubipri.prisec.internal.table;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.Reader;
 import java.io.UncheckedIOException;
+import java.io.Writer;
+import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HexFormat;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.apache.commons.csv.CSVParser;
@@ -38,6 +44,9 @@ public final class Sheet {
   private static final int MAX_MEBIBYTES = 128;
   private static final int MAX_BYTES = MAX_MEBIBYTES << 20;
 
+  /** How .xlsx and .xls files start. */
+  private static final Set<String> WORKBOOKS = Set.of("504b0304", "d0cf11e0");
+
   /** More characters than a header and all that may stand above it. */
   private static final int HEAD_LENGTH = 3 * RowReader.MAX_ROW_LENGTH;
 
@@ -60,7 +69,7 @@ public final class Sheet {
   private Sheet(Content content, String source, List<Column> columns) throws IOException {
     this.source = source;
     this.content = content;
-    this.charset = Encodings.of(content, source);
+    this.charset = charset();
     String head = head();
     String text = TextFiles.withoutMark(head);
     this.header = Header.find(text, source, columns);
@@ -106,6 +115,31 @@ public final class Sheet {
   private static InvalidInputException unreadable(String source, IOException e) {
     String cause = Text.printable(String.valueOf(e.getMessage()));
     return new InvalidInputException(source + ": cannot be read (" + cause + ").", e);
+  }
+
+  /**
+   * Excel saves Windows-1252, which is all but never valid UTF-8. Charset detectors guess from
+   * letter frequencies instead, and take some short sheets for Greek, Cyrillic or Thai.
+   */
+  private Charset charset() throws IOException {
+    byte[] start;
+    try (InputStream in = content.open()) {
+      start = in.readNBytes(4);
+    }
+    if (WORKBOOKS.contains(HexFormat.of().formatHex(start))) {
+      throw new InvalidInputException(source + ": this is a workbook. Save its sheet as CSV.");
+    }
+    Charset unicode = TextFiles.unicodeOf(start, source);
+    try (Reader strict = new InputStreamReader(content.open(), unicode.newDecoder())) {
+      strict.transferTo(Writer.nullWriter());
+      return unicode;
+    } catch (CharacterCodingException e) {
+      if (unicode.equals(UTF_8) && !new String(start, UTF_8).startsWith("\uFEFF")) {
+        return Charset.forName("windows-1252");
+      }
+      throw new InvalidInputException(
+          source + ": starts as " + unicode + " text, but is damaged. Save it again as CSV.", e);
+    }
   }
 
   private String head() throws IOException {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.nio.charset.Charset;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -54,6 +55,24 @@ class SheetTest {
   void decodes(String charset) {
     byte[] bytes = "id,value\ncafé €,1\n".getBytes(Charset.forName(charset));
     assertThat(ids(Sheet.parse(bytes, "t.csv", COLUMNS))).containsExactly("café €");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"Grüße", "Þórður", "Sala 3º"})
+  void aShortSheetIsNotTakenForAnotherScript(String id) {
+    for (String charset : List.of("UTF-8", "windows-1252")) {
+      byte[] bytes = ("id,value\n" + id + ",1\n").getBytes(Charset.forName(charset));
+      assertThat(ids(Sheet.parse(bytes, "t.csv", COLUMNS))).containsExactly(id);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"UTF-8", "UTF-16LE"})
+  void damagedUnicodeIsNotTakenForWindowsText(Charset charset) {
+    byte[] whole = "\uFEFFid,value\n1,é".getBytes(charset);
+    byte[] cut = Arrays.copyOf(whole, whole.length - 1);
+    assertThatThrownBy(() -> Sheet.parse(cut, "t.csv", COLUMNS))
+        .hasMessageContaining("t.csv: starts as " + charset + " text, but is damaged");
   }
 
   @ParameterizedTest
