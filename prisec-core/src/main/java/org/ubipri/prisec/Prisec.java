@@ -21,6 +21,7 @@ import org.ubipri.prisec.internal.io.Home;
 import org.ubipri.prisec.internal.lazy.Lazy;
 import org.ubipri.prisec.internal.library.ProfileLibrary;
 import org.ubipri.prisec.internal.select.Selector;
+import org.ubipri.prisec.internal.wiring.Wiring;
 import org.ubipri.prisec.policy.AccessContext;
 import org.ubipri.prisec.policy.Policy;
 import org.ubipri.prisec.profile.Profile;
@@ -44,7 +45,8 @@ import org.ubipri.prisec.selection.ProfileMatch;
  * <p>Build one and share it: it is immutable and safe for concurrent use. It detects the device,
  * reads profiles and loads backends only when a call first needs them.
  */
-public final class Prisec {
+@SuppressWarnings("exports") // The superclasses add no public member.
+public final class Prisec extends Wiring.Wired {
   /** What does not depend on the policy, and so is shared by {@link #withPolicy}. */
   private record Setup(
       Lazy<Capabilities> capabilities,
@@ -57,7 +59,6 @@ public final class Prisec {
 
   private final Setup setup;
   private final Policy policy;
-  private final Lazy<Backends> backends;
   private final Lazy<ProfileMatch> ownProfile;
   private final Lazy<Selector> local;
   private final Selector remote;
@@ -65,14 +66,14 @@ public final class Prisec {
   private final Opener anyCipher;
 
   private Prisec(Setup setup, Policy policy) {
+    super(() -> allowedBackends(setup, policy));
     this.setup = setup;
     this.policy = policy;
-    this.backends = new Lazy<>(this::allowedBackends);
     this.ownProfile = new Lazy<>(this::matchOwnProfile);
     this.local =
         new Lazy<>(() -> new Selector(policy, this::canRun, any -> profileMatch(), objective()));
     this.remote = new Selector(policy, this::canRun, setup.profiles()::remote, Objective.SPEED);
-    this.contentKeys = new ContentKeys(setup.keys(), backends);
+    this.contentKeys = new ContentKeys(setup.keys(), this::backends);
     this.anyCipher = new Opener(contentKeys, cipher -> {}, setup.listener());
   }
 
@@ -252,9 +253,8 @@ public final class Prisec {
     return backends().problems();
   }
 
-  /** Other modules reach this through {@code Wiring}. */
-  Backends backends() {
-    return backends.get();
+  private Backends backends() {
+    return Wiring.backendsOf(this);
   }
 
   public Capabilities capabilities() {
@@ -288,9 +288,9 @@ public final class Prisec {
     return capabilities().powerSource() == PowerSource.BATTERY ? Objective.ENERGY : Objective.SPEED;
   }
 
-  private Backends allowedBackends() {
+  private static Backends allowedBackends(Setup setup, Policy policy) {
     // Ciphers run on the real hardware, whichever device has been described.
-    Capabilities real = setup.detected() ? capabilities() : Capabilities.detect();
+    Capabilities real = setup.detected() ? setup.capabilities().get() : Capabilities.detect();
     Backends loaded = setup.backends().get();
     Backends all = setup.profiles().measuredOn(real).map(loaded::routedBy).orElse(loaded);
     return policy.requiresConstantTime() ? all.constantTimeOnly() : all;
@@ -313,11 +313,10 @@ public final class Prisec {
   }
 
   /** Every setting is optional. Not safe for concurrent use. */
-  public static final class Builder {
+  public static final class Builder extends Wiring.Wirable {
     private @Nullable Policy policy;
     private @Nullable Profile profile;
     private @Nullable Capabilities capabilities;
-    private @Nullable Backends backends;
     private @Nullable Path home;
     private NativeMode nativeMode = NativeMode.AUTO;
     private final List<Profile> knownProfiles = new ArrayList<>();
@@ -375,12 +374,6 @@ public final class Prisec {
       return this;
     }
 
-    /** Other modules reach this through {@code Wiring}. */
-    Builder backends(Backends value) {
-      backends = value;
-      return this;
-    }
-
     /** Adds profiles that devices may name or match. They come before the shipped ones. */
     public Builder knownProfiles(Collection<Profile> profiles) {
       knownProfiles.addAll(profiles);
@@ -401,6 +394,7 @@ public final class Prisec {
     public Prisec build() {
       Capabilities described = capabilities;
       NativeMode mode = nativeMode;
+      Backends backends = Wiring.chosenFor(this);
       Backends loaded =
           backends == null && mode == NativeMode.REQUIRED ? Backends.load(mode) : backends;
       ProfileLibrary library =

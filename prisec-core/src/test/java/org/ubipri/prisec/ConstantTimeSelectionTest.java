@@ -18,6 +18,7 @@ import org.ubipri.prisec.device.Capabilities;
 import org.ubipri.prisec.internal.backend.Backend;
 import org.ubipri.prisec.internal.backend.Backends;
 import org.ubipri.prisec.internal.backend.RawKey;
+import org.ubipri.prisec.internal.wiring.Wiring;
 
 /** The profile's AES figure is of a backend that a constant-time policy bars. */
 class ConstantTimeSelectionTest {
@@ -42,9 +43,8 @@ class ConstantTimeSelectionTest {
             Capabilities.detect().fingerprint(),
             figure(AES_128_GCM, "bouncy-castle", 100, 0),
             figure(ASCON_AEAD128, "bouncy-castle", 900, 0)));
-    return Prisec.builder()
+    return Wiring.choose(Prisec.builder(), Backends.of(List.of(backends)))
         .home(home)
-        .backends(Backends.of(List.of(backends)))
         .policy(Fixtures.policy("\"constantTime\": true"))
         .build()
         .select(FLOOR_128)

@@ -26,6 +26,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.ubipri.prisec.cipher.Cipher;
 import org.ubipri.prisec.error.RefusedException;
 import org.ubipri.prisec.internal.backend.Backends;
+import org.ubipri.prisec.internal.wiring.Wiring;
 import org.ubipri.prisec.policy.AccessContext;
 import org.ubipri.prisec.policy.AccessLevel;
 import org.ubipri.prisec.policy.Environment;
@@ -198,10 +199,10 @@ class SelectionTest {
     assertThatThrownBy(() -> strict.selectFor(FLOOR_128, SPEED.withCiphersNamed("Twofish")))
         .hasMessageContaining("no constant-time backend");
     assertThat(strict.offer().ciphers()).contains(ASCON_AEAD128).doesNotContain(TWOFISH_128_GCM);
-    assertThat(strict.backends().available(TWOFISH_128_GCM)).isEmpty();
-    assertThat(prisec.backends().available(TWOFISH_128_GCM)).isNotEmpty();
+    assertThat(Wiring.backendsOf(strict).available(TWOFISH_128_GCM)).isEmpty();
+    assertThat(Wiring.backendsOf(prisec).available(TWOFISH_128_GCM)).isNotEmpty();
 
-    Prisec bare = Prisec.builder().backends(Backends.of(List.of())).build();
+    Prisec bare = Wiring.choose(Prisec.builder(), Backends.of(List.of())).build();
     assertThatThrownBy(() -> bare.select(FLOOR_128)).hasMessageContaining("no backend here");
   }
 

@@ -173,7 +173,7 @@ class BenchmarkTest {
     result.install(folder);
     Path file = result.install(folder);
 
-    Prisec prisec = Wiring.builderWith(backends).home(folder).build();
+    Prisec prisec = Wiring.choose(Prisec.builder(), backends).home(folder).build();
     assertThat(prisec.profileMatch().kind()).isEqualTo(ProfileMatch.Kind.MEASURED);
     assertThat(Wiring.backendsOf(prisec).route(AES_128_GCM, 16)).isSameAs(small);
     assertThat(Wiring.backendsOf(prisec).route(AES_128_GCM, 4096)).isSameAs(large);

@@ -61,9 +61,9 @@ public final class DemoCommand implements Callable<Integer> {
     List<Tour> tours = new ArrayList<>();
     Path folder = scratchFolder();
     try (Campus campus = new Campus(machine, folder)) {
-      tours.add(tour("This machine", Wiring.builderWith(watched).build(), machine, campus));
+      tours.add(tour("This machine", Wiring.choose(Prisec.builder(), watched).build(), machine, campus));
       for (String phone : PHONES) {
-        Prisec device = Wiring.builderWith(watched).profile(Profile.named(phone)).build();
+        Prisec device = Wiring.choose(Prisec.builder(), watched).profile(Profile.named(phone)).build();
         tours.add(tour(phone, device, machine, campus));
       }
     } finally {

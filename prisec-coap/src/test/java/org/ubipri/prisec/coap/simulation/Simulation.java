@@ -13,6 +13,7 @@ import java.util.regex.Pattern;
 import org.eclipse.californium.core.coap.CoAP.Code;
 import org.eclipse.californium.core.coap.Request;
 import org.eclipse.californium.core.server.resources.CoapExchange;
+import org.ubipri.prisec.Prisec;
 import org.ubipri.prisec.cipher.Cipher;
 import org.ubipri.prisec.coap.context.ContextStore;
 import org.ubipri.prisec.coap.exchange.Peer;
@@ -56,7 +57,7 @@ final class Simulation implements AutoCloseable {
   Simulation(long seed, Policy strict) {
     random = new Random(seed);
     policies = List.of(policy, strict);
-    rig = new Rig(Wiring.builderWith(witness.start(this::checkFloor)).build());
+    rig = new Rig(Wiring.choose(Prisec.builder(), witness.start(this::checkFloor)).build());
     network = new BadNetwork(rig.network(), random);
     storeAfterCrash = rig::store;
     rig.store().recordAcceptedNumbers();

@@ -1,56 +1,47 @@
 package org.ubipri.prisec.internal.wiring;
 
-import static java.lang.invoke.MethodType.methodType;
-
-import java.lang.invoke.MethodHandle;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.MethodType;
-import org.ubipri.prisec.Prisec;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.internal.backend.Backends;
+import org.ubipri.prisec.internal.lazy.Lazy;
 
 /**
- * Gives PRISEC's other modules the backends behind a {@link Prisec}. They take raw keys and nonces,
- * so no public method leads to them, and Java has no visibility between a package and everyone.
+ * The door through which PRISEC's other modules reach the backends of a {@code Prisec}. Backends
+ * take raw keys and nonces, so no public method leads to them: they lie in superclasses from this
+ * package, which core exports only to its siblings.
  */
 public final class Wiring {
-  private static final MethodHandle BACKENDS = backends(Prisec.class, methodType(Backends.class));
-  private static final MethodHandle CHOOSE =
-      backends(Prisec.Builder.class, methodType(Prisec.Builder.class, Backends.class));
+  /** The hidden part of a {@code Prisec}. */
+  public abstract static class Wired {
+    private final Lazy<Backends> backends;
+
+    protected Wired(Supplier<Backends> load) {
+      this.backends = new Lazy<>(load);
+    }
+  }
+
+  /** The hidden part of a {@code Prisec.Builder}. */
+  public abstract static class Wirable {
+    private @Nullable Backends chosen;
+
+    protected Wirable() {}
+  }
 
   private Wiring() {}
 
   /** The backends that may be used: only the constant-time ones, if the policy demands that. */
-  public static Backends backendsOf(Prisec prisec) {
-    try {
-      return (Backends) BACKENDS.invokeExact(prisec);
-    } catch (Throwable e) {
-      throw unchecked(e);
-    }
+  public static Backends backendsOf(Wired prisec) {
+    return prisec.backends.get();
   }
 
-  /** A builder that uses exactly these backends, whatever its native mode. */
-  public static Prisec.Builder builderWith(Backends backends) {
-    try {
-      return (Prisec.Builder) CHOOSE.invokeExact(Prisec.builder(), backends);
-    } catch (Throwable e) {
-      throw unchecked(e);
-    }
+  /** Makes a builder use exactly these backends, whatever its native mode. */
+  public static <B extends Wirable> B choose(B builder, Backends backends) {
+    ((Wirable) builder).chosen = backends;
+    return builder;
   }
 
-  private static MethodHandle backends(Class<?> owner, MethodType type) {
-    try {
-      return MethodHandles.privateLookupIn(owner, MethodHandles.lookup())
-          .findVirtual(owner, "backends", type);
-    } catch (ReflectiveOperationException e) {
-      throw new LinkageError(owner + " has lost its method 'backends'", e);
-    }
-  }
-
-  /** Neither method throws a checked exception. */
-  private static RuntimeException unchecked(Throwable thrown) {
-    if (thrown instanceof Error error) {
-      throw error;
-    }
-    return (RuntimeException) thrown;
+  /** What {@link #choose} has given a builder. */
+  public static @Nullable Backends chosenFor(Wirable builder) {
+    return builder.chosen;
   }
 }
