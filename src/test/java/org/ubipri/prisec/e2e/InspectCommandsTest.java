@@ -9,6 +9,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.ubipri.prisec.cipher.Cipher;
 import org.ubipri.prisec.internal.json.JsonValue;
 import org.ubipri.prisec.testkit.Corpus;
@@ -69,6 +70,24 @@ class InspectCommandsTest {
   @Test
   void detectCallsAnEstimateAnEstimate() {
     assertThat(run("detect --backend java").expect(0).out()).contains(": estimated slower");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"PRISEC_HOEM", "PRISECHOME", "PRISC_HOME", "prisec_home"})
+  void aMisspeltVariableDoesNotLeadToAnotherFolder(String name) {
+    Cli misspelt = Cli.packaged(folder).with(name, "/state");
+    misspelt.run("detect").expect(0);
+
+    assertThat(misspelt.with("PRISEC_HOME", "").run("detect").expect(2).err())
+        .contains(name, "Rename it to PRISEC_HOME");
+  }
+
+  @Test
+  void neitherAnotherVariableNorHelpIsRefused() {
+    Cli homeless =
+        Cli.packaged(folder).with("PRISEC_HOME", "").with("XDG_DATA_HOME", folder.toString());
+    homeless.with("PRISEC_HOST", "h").run("detect").expect(0);
+    homeless.with("PRISEC_HOEM", "/state").run("detect", "--help").expect(0);
   }
 
   @Test

@@ -25,6 +25,10 @@ import org.ubipri.prisec.cli.sealing.SealCommand;
 import org.ubipri.prisec.cli.support.Converters;
 import org.ubipri.prisec.cli.support.ExitCode;
 import org.ubipri.prisec.cli.support.Failures;
+import org.ubipri.prisec.error.InvalidInputException;
+import org.ubipri.prisec.internal.io.Home;
+import org.ubipri.prisec.internal.text.Spelling;
+import org.ubipri.prisec.internal.text.Text;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.IVersionProvider;
@@ -127,7 +131,30 @@ public final class Main {
         }
       }
     }
+    if (parsed.asCommandLineList().stream().noneMatch(Main::onlyHelps)) {
+      refuseMisspeltHome(parsed.commandSpec().commandLine());
+    }
     return new RunLast().execute(parsed);
+  }
+
+  private static boolean onlyHelps(CommandLine command) {
+    return command.isUsageHelpRequested()
+        || command.isVersionHelpRequested()
+        || command.getCommandSpec().helpCommand();
+  }
+
+  /** A slip would mean another folder, and so other keys and devices. */
+  private static void refuseMisspeltHome(CommandLine command) {
+    if (!System.getenv().getOrDefault(Home.VARIABLE, "").isBlank()) {
+      return;
+    }
+    for (String name : System.getenv().keySet()) {
+      if (!name.equals(Home.VARIABLE) && Spelling.isClose(name, Home.VARIABLE)) {
+        String cause =
+            "The variable " + Text.quote(name) + " is set. Rename it to " + Home.VARIABLE + ".";
+        throw new ParameterException(command, cause, new InvalidInputException(cause));
+      }
+    }
   }
 
   /** UTF-8 whatever the locale, and past {@code System.out}, which would hide a failed write. */

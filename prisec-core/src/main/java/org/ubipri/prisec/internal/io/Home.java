@@ -2,21 +2,14 @@ package org.ubipri.prisec.internal.io;
 
 import java.nio.file.Path;
 import java.util.Map;
-import org.ubipri.prisec.error.InvalidInputException;
-import org.ubipri.prisec.internal.text.Spelling;
-import org.ubipri.prisec.internal.text.Text;
 
 /** The folder that holds PRISEC's state. Finding it creates nothing. */
 public final class Home {
-  private static final String VARIABLE = "PRISEC_HOME";
+  public static final String VARIABLE = "PRISEC_HOME";
 
   private Home() {}
 
-  /**
-   * {@code $PRISEC_HOME}, else {@code prisec} in the XDG data folder.
-   *
-   * @throws InvalidInputException if the variable is misspelt, as that would mean other keys
-   */
+  /** {@code $PRISEC_HOME}, else {@code prisec} in the XDG data folder. */
   public static Path locate() {
     return locate(System.getenv(), System.getProperty("user.home", ""));
   }
@@ -25,12 +18,6 @@ public final class Home {
     String chosen = environment.getOrDefault(VARIABLE, "");
     if (!chosen.isBlank()) {
       return Path.of(chosen);
-    }
-    for (String name : environment.keySet()) {
-      if (!name.equals(VARIABLE) && Spelling.isClose(name, VARIABLE)) {
-        throw new InvalidInputException(
-            "The variable " + Text.quote(name) + " is set. Rename it to " + VARIABLE + ".");
-      }
     }
     // The XDG specification says to ignore a relative path.
     Path data = Path.of(environment.getOrDefault("XDG_DATA_HOME", ""));

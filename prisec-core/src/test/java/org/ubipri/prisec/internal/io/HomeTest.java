@@ -1,7 +1,6 @@
 package org.ubipri.prisec.internal.io;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.nio.file.Path;
 import java.util.Map;
@@ -25,10 +24,7 @@ class HomeTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"PRISEC_HOEM", "PRISECHOME", "PRISC_HOME", "prisec_home"})
-  void aMisspeltVariableDoesNotLeadToAnotherFolder(String name) {
-    assertThatThrownBy(() -> Home.locate(Map.of(name, "/state"), "/account"))
-        .hasMessageContainingAll(name, "Rename it to PRISEC_HOME");
-    assertThat(Home.locate(Map.of(name, "/state", "PRISEC_HOME", "/a"), "")).hasToString("/a");
-    assertThat(Home.locate(Map.of("PRISEC_HOST", "h"), "/a")).startsWithRaw(Path.of("/a"));
+  void aVariableOfTheHostThatOnlyResemblesItIsIgnored(String name) {
+    assertThat(Home.locate(Map.of(name, "/state"), "/a")).startsWithRaw(Path.of("/a"));
   }
 }
