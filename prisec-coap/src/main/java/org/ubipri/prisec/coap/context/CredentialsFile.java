@@ -1,5 +1,7 @@
 package org.ubipri.prisec.coap.context;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Objects;
@@ -36,6 +38,11 @@ public final class CredentialsFile implements DeviceContext, AutoCloseable {
   public static void write(Path file, Credentials credentials) {
     PrivateFiles.createFolder(Objects.requireNonNull(file.toAbsolutePath().getParent()));
     PrivateFiles.create(file, new ContextRecord(null, credentials, 0).toJson());
+  }
+
+  /** What {@link #write} puts in the file, for credentials that reach their device another way. */
+  public static String toJson(Credentials credentials) {
+    return new String(new ContextRecord(null, credentials, 0).toJson(), UTF_8);
   }
 
   /**

@@ -7,7 +7,6 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
-import com.fasterxml.jackson.core.io.JsonEOFException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -121,14 +120,14 @@ public final class Json {
 
   private InvalidInputException syntaxError(JsonProcessingException e) {
     JsonLocation location = e.getLocation() != null ? e.getLocation() : parser.currentLocation();
-    return placeOf(location).error("not valid JSON: " + Text.printable(causeOf(e)) + ".");
+    String cause = causeOf(String.valueOf(e.getOriginalMessage()));
+    return placeOf(location).error("not valid JSON: " + cause + ".");
   }
 
   /** Drops Jackson's advice to programmers, and its echo of bare words, which may be secrets. */
-  private static String causeOf(JsonProcessingException e) {
-    String message = String.valueOf(e.getOriginalMessage());
-    if (e instanceof JsonEOFException || message.startsWith("Unexpected end-of-input")) {
-      return "the file ends too early; a closing bracket or quote is missing";
+  public static String causeOf(String message) {
+    if (message.startsWith("Unexpected end-of-input")) {
+      return "the text ends too early; a closing bracket or quote is missing";
     }
     if (message.startsWith("Unrecognized token") || message.startsWith("Non-standard token")) {
       return "expected a value; text needs double quotes, and numbers must be finite";
@@ -139,11 +138,11 @@ public final class Json {
     if (message.matches("(?s)Unexpected character \\('[]}]'.*(a (valid )?value|field name).*")) {
       return "a value is missing here, or a comma before this bracket is one too many";
     }
-    if (message.contains("comment")) {
+    if (message.contains("(non-standard) comment")) {
       return "comments are not allowed";
     }
-    return message.replaceAll(
-        "(?s) \\(code [^)]*\\)|(, from `|: enable `| \\(for \\w+ start).*", "");
+    return Text.printable(
+        message.replaceAll("(?s) \\(code [^)]*\\)|(, from `|: enable `| \\(for \\w+ start).*", ""));
   }
 
   private Place tokenPlace() {

@@ -3,6 +3,7 @@ package org.ubipri.prisec.gateway.admin;
 import java.util.Locale;
 import java.util.Map;
 import org.ubipri.prisec.coap.context.Credentials;
+import org.ubipri.prisec.coap.context.CredentialsFile;
 import org.ubipri.prisec.internal.names.Names;
 
 /** The forms in which a device takes its credentials. */
@@ -26,19 +27,9 @@ public enum CredentialFormat {
   public Map<String, String> files(Credentials credentials, String folder) {
     return switch (this) {
       case AIOCOAP -> AiocoapFiles.of(credentials, folder);
-      case JSON -> Map.of(ExportText.MAIN_FILE, json(credentials));
+      case JSON -> Map.of(ExportText.MAIN_FILE, CredentialsFile.toJson(credentials));
       case C -> ProvisioningFile.of(credentials);
     };
-  }
-
-  private static String json(Credentials credentials) {
-    return ExportText.json(
-        Map.of(
-            "cipher", credentials.cipher().toString(),
-            "masterSecret", ExportText.hex(credentials.masterSecret()),
-            "masterSalt", ExportText.hex(credentials.masterSalt()),
-            "senderId", ExportText.hex(credentials.senderId()),
-            "recipientId", ExportText.hex(credentials.recipientId())));
   }
 
   @Override

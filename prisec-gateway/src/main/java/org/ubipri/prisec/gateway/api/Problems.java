@@ -23,6 +23,7 @@ import org.ubipri.prisec.error.UnavailableException;
 import org.ubipri.prisec.gateway.admin.BadRowsException;
 import org.ubipri.prisec.gateway.admin.ConflictException;
 import org.ubipri.prisec.gateway.admin.NotFoundException;
+import org.ubipri.prisec.internal.json.Json;
 import org.ubipri.prisec.internal.names.Names;
 import org.ubipri.prisec.internal.text.Redaction;
 import org.ubipri.prisec.internal.text.Text;
@@ -101,12 +102,9 @@ final class Problems extends ResponseEntityExceptionHandler {
           + " has the wrong type.";
     } else if (cause instanceof JacksonException broken
         && !(cause instanceof MismatchedInputException)) {
-      // Jackson echoes a bare word, and cuts a token too short for it to be known as one.
-      String message = String.valueOf(broken.getOriginalMessage());
       return "The body is not JSON: "
-          + (message.startsWith("Unrecognized token")
-              ? "expected a value; text needs double quotes."
-              : Redaction.hideKeys(message));
+          + Redaction.hideKeys(Json.causeOf(String.valueOf(broken.getOriginalMessage())))
+          + ".";
     }
     return "The body must be a JSON object.";
   }
