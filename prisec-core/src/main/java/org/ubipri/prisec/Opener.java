@@ -9,7 +9,7 @@ import org.ubipri.prisec.cipher.Cipher;
 import org.ubipri.prisec.error.CannotOpenException;
 import org.ubipri.prisec.error.RefusedException;
 import org.ubipri.prisec.internal.backend.RawKey;
-import org.ubipri.prisec.internal.cose.Envelope;
+import org.ubipri.prisec.internal.cose.Encrypt0Header;
 
 /**
  * Opens sealed data, and releases none of it unless all of it is authentic. It is safe for
@@ -49,12 +49,12 @@ public final class Opener {
    */
   public byte[] open(byte[] sealed, byte[] associatedData) {
     try {
-      Envelope envelope = Envelope.of(ByteBuffer.wrap(sealed));
-      RawKey key = keyFor(envelope);
-      byte[] aad = envelope.aad(associatedData);
-      byte[] data = new byte[envelope.dataBytes()];
-      int start = envelope.headerBytes();
-      conclude(key, key.open(envelope.nonce(), aad, sealed, start, sealed.length - start, data, 0));
+      Encrypt0Header header = Encrypt0Header.of(ByteBuffer.wrap(sealed));
+      RawKey key = keyFor(header);
+      byte[] aad = header.aad(associatedData);
+      byte[] data = new byte[header.dataBytes()];
+      int start = header.headerBytes();
+      conclude(key, key.open(header.nonce(), aad, sealed, start, sealed.length - start, data, 0));
       return data;
     } catch (CannotOpenException e) {
       listener.rejected(e.reason());
@@ -74,10 +74,10 @@ public final class Opener {
   public void open(ByteBuffer sealed, byte[] associatedData, ByteBuffer out) {
     Sealer.requireDistinct(sealed, out);
     try {
-      Envelope envelope = Envelope.of(sealed);
-      RawKey key = keyFor(envelope);
-      ByteBuffer body = sealed.duplicate().position(sealed.position() + envelope.headerBytes());
-      conclude(key, key.open(envelope.nonce(), envelope.aad(associatedData), body, out));
+      Encrypt0Header header = Encrypt0Header.of(sealed);
+      RawKey key = keyFor(header);
+      ByteBuffer body = sealed.duplicate().position(sealed.position() + header.headerBytes());
+      conclude(key, key.open(header.nonce(), header.aad(associatedData), body, out));
       sealed.position(sealed.limit());
     } catch (CannotOpenException e) {
       listener.rejected(e.reason());
@@ -85,9 +85,9 @@ public final class Opener {
     }
   }
 
-  private RawKey keyFor(Envelope envelope) {
-    floor.accept(envelope.cipher());
-    return keys.opening(envelope.keyId(), envelope.cipher()).raw();
+  private RawKey keyFor(Encrypt0Header header) {
+    floor.accept(header.cipher());
+    return keys.opening(header.keyId(), header.cipher()).raw();
   }
 
   private void conclude(RawKey key, boolean authentic) {

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.nio.ByteBuffer;
 import org.ubipri.prisec.cipher.Cipher;
 import org.ubipri.prisec.error.CannotOpenException;
-import org.ubipri.prisec.internal.cose.Envelope;
+import org.ubipri.prisec.internal.cose.Encrypt0Header;
 import org.ubipri.prisec.internal.text.Text;
 
 /**
@@ -19,8 +19,8 @@ public record SealedHeader(Cipher cipher, String keyId) {
    * @throws CannotOpenException if this is not sealed data
    */
   public static SealedHeader of(byte[] sealed) {
-    Envelope envelope = Envelope.of(ByteBuffer.wrap(sealed));
-    return new SealedHeader(envelope.cipher(), new String(envelope.keyId(), UTF_8));
+    Encrypt0Header header = Encrypt0Header.of(ByteBuffer.wrap(sealed));
+    return new SealedHeader(header.cipher(), new String(header.keyId(), UTF_8));
   }
 
   /** One line that is safe to log. */

@@ -18,7 +18,7 @@ import org.ubipri.prisec.Keyring;
 import org.ubipri.prisec.Prisec;
 import org.ubipri.prisec.cipher.NativeMode;
 import org.ubipri.prisec.error.CannotOpenException;
-import org.ubipri.prisec.internal.cose.Envelope;
+import org.ubipri.prisec.internal.cose.Encrypt0Header;
 
 /** Only what was sealed opens, and arrays on one backend agree with buffers on another. */
 final class CoseTarget implements Target {
@@ -72,9 +72,9 @@ final class CoseTarget implements Target {
 
   /** All but the unprotected parameters that anyone may add. */
   private static String authenticatedIn(byte[] sealed, byte[] data) {
-    Envelope envelope = Envelope.of(ByteBuffer.wrap(sealed));
-    byte[] body = Arrays.copyOfRange(sealed, envelope.headerBytes(), sealed.length);
-    return Stream.of(envelope.protectedHeader(), envelope.keyId(), envelope.nonce(), body, data)
+    Encrypt0Header header = Encrypt0Header.of(ByteBuffer.wrap(sealed));
+    byte[] body = Arrays.copyOfRange(sealed, header.headerBytes(), sealed.length);
+    return Stream.of(header.protectedHeader(), header.keyId(), header.nonce(), body, data)
         .map(HexFormat.of()::formatHex)
         .collect(Collectors.joining(" "));
   }

@@ -17,8 +17,8 @@ import org.ubipri.prisec.cipher.Cipher;
 import org.ubipri.prisec.cipher.NativeMode;
 import org.ubipri.prisec.cli.support.BackendOption;
 import org.ubipri.prisec.cli.support.Choices;
-import org.ubipri.prisec.cli.support.Destination;
 import org.ubipri.prisec.cli.support.Output;
+import org.ubipri.prisec.cli.support.OutputFile;
 import org.ubipri.prisec.error.InvalidInputException;
 import org.ubipri.prisec.internal.names.CipherNames;
 import org.ubipri.prisec.internal.names.ProfileNames;
@@ -70,8 +70,8 @@ final class BenchOptions {
     return quick;
   }
 
-  Optional<Destination> out() {
-    return Optional.ofNullable(out).map(Destination::new);
+  Optional<OutputFile> out() {
+    return Optional.ofNullable(out).map(OutputFile::new);
   }
 
   /** The ciphers that were named, or else all. */
@@ -124,7 +124,7 @@ final class BenchOptions {
 
   /** Prints the summary, unless the result itself has gone to standard output. */
   void summarise(Supplier<Object> asJson, Consumer<PrintWriter> asText) {
-    if (out().filter(Destination::isStandardOutput).isEmpty()) {
+    if (out().filter(OutputFile::isStandardOutput).isEmpty()) {
       output.print(asJson, asText);
     }
   }
@@ -140,6 +140,6 @@ final class BenchOptions {
 
   /** Finds out now, and not after minutes of measuring, that the result has nowhere to go. */
   void requireWritableOut() {
-    out().ifPresent(Destination::requireWritable);
+    out().ifPresent(OutputFile::requireWritable);
   }
 }

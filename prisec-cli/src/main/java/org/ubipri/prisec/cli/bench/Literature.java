@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.bench.internal.measure.MeasuredProfile;
 import org.ubipri.prisec.cli.support.Choices;
-import org.ubipri.prisec.cli.support.Destination;
+import org.ubipri.prisec.cli.support.OutputFile;
 import org.ubipri.prisec.device.Capabilities;
 import org.ubipri.prisec.error.InvalidInputException;
 import org.ubipri.prisec.internal.io.Home;
@@ -84,7 +84,7 @@ final class Literature implements Experiment {
     Set<Platform> platforms = platforms(suite);
     Optional<Path> published = corpus();
     String host = options.id().orElseGet(() -> MeasuredProfile.idOf(Capabilities.detect()));
-    Destination file = options.out().orElseGet(() -> newResultsFile(suite));
+    OutputFile file = options.out().orElseGet(() -> newResultsFile(suite));
     Results results;
     try (ProgressLine progress = options.progress()) {
       String compiler = variable("CC").orElse("cc");
@@ -126,11 +126,11 @@ final class Literature implements Experiment {
   }
 
   /** Its name is new, so that a quick run never replaces a long one. */
-  private static Destination newResultsFile(Suite suite) {
+  private static OutputFile newResultsFile(Suite suite) {
     Path folder = Home.locate().resolve("results");
     PrivateFiles.createFolder(folder);
     String stamp = STAMP.format(ZonedDateTime.now(ZoneId.systemDefault()));
-    Destination file = new Destination(folder.resolve(suite + "-" + stamp + ".csv"));
+    OutputFile file = new OutputFile(folder.resolve(suite + "-" + stamp + ".csv"));
     file.requireWritable();
     return file;
   }

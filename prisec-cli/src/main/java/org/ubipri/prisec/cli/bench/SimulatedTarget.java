@@ -21,8 +21,8 @@ import org.ubipri.prisec.bench.Progress;
 import org.ubipri.prisec.cipher.Cipher;
 import org.ubipri.prisec.cli.profile.ProfileReport;
 import org.ubipri.prisec.cli.support.Choices;
-import org.ubipri.prisec.cli.support.Destination;
 import org.ubipri.prisec.cli.support.JsonOutput;
+import org.ubipri.prisec.cli.support.OutputFile;
 import org.ubipri.prisec.cli.support.Table;
 import org.ubipri.prisec.error.InvalidInputException;
 import org.ubipri.prisec.internal.library.ProfileLibrary;
@@ -84,7 +84,7 @@ final class SimulatedTarget implements Experiment {
     if (firmwareFile == null) {
       simulate(options, ciphers, levels(options.isQuick()));
     } else {
-      writeFirmware(options, ciphers, levels(true), new Destination(firmwareFile));
+      writeFirmware(options, ciphers, levels(true), new OutputFile(firmwareFile));
     }
   }
 
@@ -96,7 +96,7 @@ final class SimulatedTarget implements Experiment {
   }
 
   private static void writeFirmware(
-      BenchOptions options, List<Cipher> ciphers, List<Optimization> levels, Destination file) {
+      BenchOptions options, List<Cipher> ciphers, List<Optimization> levels, OutputFile file) {
     if (levels.size() > 1 || options.out().isPresent() || options.id().isPresent()) {
       throw new InvalidInputException(
           "--firmware writes one image and no profile: give one level, and no --out or --id.");
@@ -136,7 +136,7 @@ final class SimulatedTarget implements Experiment {
     Optional<Path> installed =
         options.keep(
             profile, () -> installs ? Optional.of(library.install(profile)) : Optional.empty());
-    Optional<Path> written = options.out().map(Destination::path);
+    Optional<Path> written = options.out().map(OutputFile::path);
     options.summarise(
         () ->
             ProfileReport.json(profile)

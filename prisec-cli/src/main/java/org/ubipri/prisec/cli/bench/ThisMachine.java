@@ -10,8 +10,8 @@ import org.ubipri.prisec.bench.Benchmark;
 import org.ubipri.prisec.bench.BenchmarkResult;
 import org.ubipri.prisec.cipher.Cipher;
 import org.ubipri.prisec.cli.profile.ProfileReport;
-import org.ubipri.prisec.cli.support.Destination;
 import org.ubipri.prisec.cli.support.JsonOutput;
+import org.ubipri.prisec.cli.support.OutputFile;
 import org.ubipri.prisec.cli.support.Table;
 import org.ubipri.prisec.error.UnavailableException;
 import org.ubipri.prisec.internal.io.Home;
@@ -48,7 +48,7 @@ final class ThisMachine {
     Profile profile = result.profile();
     Optional<Path> installed =
         options.keep(profile, () -> installs ? Optional.of(result.install()) : Optional.empty());
-    Optional<Path> written = options.out().map(Destination::path);
+    Optional<Path> written = options.out().map(OutputFile::path);
     options.summarise(
         () ->
             ProfileReport.json(profile)

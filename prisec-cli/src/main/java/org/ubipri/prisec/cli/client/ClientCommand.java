@@ -33,7 +33,7 @@ import tools.jackson.databind.node.ObjectNode;
     description = "Send a protected request as a device, or observe a resource.",
     footer = {
       "  prisec client post coap://127.0.0.1/echo --credentials lamp/credentials.json --payload 21.5",
-      "  prisec client observe coap://127.0.0.1/inbox --credentials lamp/credentials.json --count 1"
+      "  prisec client observe coap://127.0.0.1/responses --credentials lamp/credentials.json --count 1"
     })
 public final class ClientCommand implements Callable<Integer> {
   private static final long FAREWELL_MILLIS = 200;
@@ -101,9 +101,9 @@ public final class ClientCommand implements Callable<Integer> {
         if (request.isObserve()) {
           observe(client, coap, request);
         } else {
-          Inbox inbox = new Inbox(request);
-          coap.advanced(inbox, repeatable ? PrisecClient.repeatable(request) : request);
-          Response response = received(inbox.next(Duration.ofSeconds(timeoutSeconds)), client);
+          ResponseQueue responses = new ResponseQueue(request);
+          coap.advanced(responses, repeatable ? PrisecClient.repeatable(request) : request);
+          Response response = received(responses.next(Duration.ofSeconds(timeoutSeconds)), client);
           output.print(() -> json(response, client), out -> printer.print(response, false));
         }
       } finally {
@@ -144,14 +144,14 @@ public final class ClientCommand implements Callable<Integer> {
 
   private void observe(PrisecClient client, CoapClient coap, Request request)
       throws InterruptedException {
-    Inbox inbox = new Inbox(request);
-    CoapObserveRelation relation = coap.observe(request, inbox);
+    ResponseQueue responses = new ResponseQueue(request);
+    CoapObserveRelation relation = coap.observe(request, responses);
     Runtime.getRuntime().addShutdownHook(new Thread(() -> cancel(relation)));
     ArrayNode collected = JsonNodeFactory.instance.arrayNode();
     try {
       for (long seen = 0; count == null || seen < count; seen++) {
         Response response =
-            received(inbox.next(seen == 0 ? Duration.ofSeconds(timeoutSeconds) : null), client);
+            received(responses.next(seen == 0 ? Duration.ofSeconds(timeoutSeconds) : null), client);
         if (output.isJson()) {
           collected.add(json(response, client));
         } else {

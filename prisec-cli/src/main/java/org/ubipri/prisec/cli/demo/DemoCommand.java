@@ -47,7 +47,7 @@ public final class DemoCommand implements Callable<Integer> {
   private static final AccessContext SERVER_ROOM =
       AccessContext.of(AccessLevel.BLOCKED, Environment.RESTRICTED);
 
-  private record Tour(String device, String profile, List<Step> steps) {}
+  private record Tour(String device, String profile, List<TourStop> steps) {}
 
   @Mixin private final BackendOption backend = new BackendOption();
   @Mixin private final Output output = new Output();
@@ -61,9 +61,11 @@ public final class DemoCommand implements Callable<Integer> {
     List<Tour> tours = new ArrayList<>();
     Path folder = scratchFolder();
     try (Campus campus = new Campus(machine, folder)) {
-      tours.add(tour("This machine", Wiring.choose(Prisec.builder(), watched).build(), machine, campus));
+      tours.add(
+          tour("This machine", Wiring.choose(Prisec.builder(), watched).build(), machine, campus));
       for (String phone : PHONES) {
-        Prisec device = Wiring.choose(Prisec.builder(), watched).profile(Profile.named(phone)).build();
+        Prisec device =
+            Wiring.choose(Prisec.builder(), watched).profile(Profile.named(phone)).build();
         tours.add(tour(phone, device, machine, campus));
       }
     } finally {
@@ -103,7 +105,7 @@ public final class DemoCommand implements Callable<Integer> {
         Visitor.READING);
     out.println(
         "A phone's profile ranks the ciphers as on that phone; this machine computes them.");
-    Table summary = new Table(row("Device", tours.get(0), Step::place));
+    Table summary = new Table(row("Device", tours.get(0), TourStop::place));
     for (Tour tour : tours) {
       out.printf("%n== %s ==%n  Profile: %s%n", tour.device(), tour.profile());
       tour.steps().forEach(step -> step.print(out));
@@ -114,7 +116,7 @@ public final class DemoCommand implements Callable<Integer> {
     summary.print(out);
   }
 
-  private static String[] row(String first, Tour tour, Function<Step, String> cell) {
+  private static String[] row(String first, Tour tour, Function<TourStop, String> cell) {
     return Stream.concat(Stream.of(first), tour.steps().stream().map(cell)).toArray(String[]::new);
   }
 
@@ -129,7 +131,7 @@ public final class DemoCommand implements Callable<Integer> {
                     JsonOutput.object()
                         .put("device", tour.device())
                         .put("profile", tour.profile())
-                        .set("steps", JsonOutput.array(tour.steps(), Step::json))));
+                        .set("steps", JsonOutput.array(tour.steps(), TourStop::json))));
   }
 
   private static Path scratchFolder() {

@@ -63,12 +63,12 @@ final class Visitor implements AutoCloseable {
             });
   }
 
-  Step visit(String place, AccessContext access) {
+  TourStop visit(String place, AccessContext access) {
     campus.move(name, access);
     sent.clear();
     Response response = post();
     Cipher cipher = campus.cipherOfReading();
-    return new Step(
+    return new TourStop(
         place,
         access,
         cipher,

@@ -8,9 +8,9 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.bench.internal.document.ProfileDocument;
-import org.ubipri.prisec.cli.support.Destination;
 import org.ubipri.prisec.cli.support.JsonOutput;
 import org.ubipri.prisec.cli.support.Output;
+import org.ubipri.prisec.cli.support.OutputFile;
 import org.ubipri.prisec.cli.support.Table;
 import org.ubipri.prisec.error.InvalidInputException;
 import org.ubipri.prisec.internal.io.TextFiles;
@@ -67,10 +67,10 @@ final class ImportCommand implements Runnable {
   public void run() {
     Profile read = read();
     Profile profile = id == null ? read : new ProfileDocument(read).id(id).toProfile();
-    Path stored = out == null ? install(profile) : write(profile, new Destination(out));
+    Path stored = out == null ? install(profile) : write(profile, new OutputFile(out));
     List<String> warnings = Doubts.about(profile);
     warnings.forEach(output::warn);
-    if (!new Destination(stored).isStandardOutput()) {
+    if (!new OutputFile(stored).isStandardOutput()) {
       output.print(
           () ->
               ProfileReport.json(profile)
@@ -136,7 +136,7 @@ final class ImportCommand implements Runnable {
     return library.install(profile);
   }
 
-  private static Path write(Profile profile, Destination destination) {
+  private static Path write(Profile profile, OutputFile destination) {
     destination.requireSafe();
     destination.write(profile.toJson().getBytes(UTF_8));
     return destination.path();

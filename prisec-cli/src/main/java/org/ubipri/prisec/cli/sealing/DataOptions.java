@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.nio.file.Path;
 import java.util.function.BinaryOperator;
 import java.util.function.Supplier;
-import org.ubipri.prisec.cli.support.Destination;
+import org.ubipri.prisec.cli.support.OutputFile;
 import org.ubipri.prisec.error.InvalidInputException;
 import org.ubipri.prisec.error.PrisecException;
 import org.ubipri.prisec.error.UnavailableException;
@@ -36,11 +36,11 @@ final class DataOptions {
     if (associatedData.contains("\uFFFD")) {
       throw new InvalidInputException("--aad is not text in this locale's encoding. Use UTF-8.");
     }
-    Destination destination = new Destination(out);
+    OutputFile destination = new OutputFile(out);
     destination.requireSafe();
     try {
       destination.write(
-          change.apply(new Source(in).read(limit, tooLarge), associatedData.getBytes(UTF_8)));
+          change.apply(new InputFile(in).read(limit, tooLarge), associatedData.getBytes(UTF_8)));
     } catch (OutOfMemoryError e) {
       throw new UnavailableException(
           "This much data does not fit in Java's heap. Set PRISEC_JAVA_OPTS=-Xmx1500m.", e);

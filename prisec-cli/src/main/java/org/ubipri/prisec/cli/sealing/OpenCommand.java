@@ -9,7 +9,7 @@ import org.ubipri.prisec.cli.support.ContextOptions;
 import org.ubipri.prisec.cli.support.PolicyOption;
 import org.ubipri.prisec.error.InvalidInputException;
 import org.ubipri.prisec.internal.cose.Encrypt0;
-import org.ubipri.prisec.internal.cose.Envelope;
+import org.ubipri.prisec.internal.cose.Encrypt0Header;
 import picocli.CommandLine.ArgGroup;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -45,6 +45,6 @@ public final class OpenCommand implements Runnable {
             .build();
     BinaryOperator<byte[]> open =
         floor == null ? prisec::open : prisec.opener(floor.context())::open;
-    data.convert(Encrypt0.MAX_MESSAGE_BYTES, Envelope::tooLarge, open);
+    data.convert(Encrypt0.MAX_MESSAGE_BYTES, Encrypt0Header::tooLarge, open);
   }
 }

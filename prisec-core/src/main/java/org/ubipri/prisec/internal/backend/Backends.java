@@ -31,7 +31,7 @@ public final class Backends {
   private final @Nullable Profile measured;
   private final SelfTest selfTest;
   private final List<String> problems;
-  private final Map<Cipher, Routes> routes = new ConcurrentHashMap<>();
+  private final Map<Cipher, BackendsBySize> routes = new ConcurrentHashMap<>();
 
   private Backends(
       List<Backend> candidates,
@@ -146,7 +146,7 @@ public final class Backends {
    * @throws UnavailableException if the cipher has none
    */
   public Backend route(Cipher cipher, int messageBytes) {
-    Routes found = usableRoutesOf(cipher);
+    BackendsBySize found = usableRoutesOf(cipher);
     return found.backends().get(found.indexFor(messageBytes));
   }
 
@@ -156,7 +156,7 @@ public final class Backends {
    * @throws UnavailableException if the cipher has no backend
    */
   public RawKey rawKey(Cipher cipher, byte[] key) {
-    Routes found = usableRoutesOf(cipher);
+    BackendsBySize found = usableRoutesOf(cipher);
     return found.backends().size() == 1
         ? route(cipher, 0).rawKey(cipher, key)
         : new RoutedKey(cipher, key, found);
@@ -182,8 +182,8 @@ public final class Backends {
     return List.copyOf(problems);
   }
 
-  private Routes usableRoutesOf(Cipher cipher) {
-    Routes found = routesOf(cipher);
+  private BackendsBySize usableRoutesOf(Cipher cipher) {
+    BackendsBySize found = routesOf(cipher);
     if (found.backends().isEmpty()) {
       String kind = constantTimeOnly ? "constant-time backend" : "backend";
       throw new UnavailableException(
@@ -192,8 +192,8 @@ public final class Backends {
     return found;
   }
 
-  private Routes routesOf(Cipher cipher) {
-    Routes known = routes.get(cipher);
+  private BackendsBySize routesOf(Cipher cipher) {
+    BackendsBySize known = routes.get(cipher);
     return known != null ? known : routes.computeIfAbsent(cipher, this::findRoutes);
   }
 
@@ -202,11 +202,11 @@ public final class Backends {
   }
 
   /** Only a backend that wins at some size is tested, and so loaded. */
-  private Routes findRoutes(Cipher cipher) {
+  private BackendsBySize findRoutes(Cipher cipher) {
     List<Backend> left = new ArrayList<>(fitBackends(cipher));
     left.removeIf(backend -> selfTest.hasFailed(backend, cipher));
     while (true) {
-      Routes cheapest = new Routes(left, costsOf(cipher));
+      BackendsBySize cheapest = new BackendsBySize(left, costsOf(cipher));
       List<Backend> failed =
           cheapest.backends().stream()
               .filter(backend -> !selfTest.passes(backend, cipher))

@@ -9,11 +9,11 @@ import org.ubipri.prisec.cipher.Cipher;
 /** Sends each message to the backend for its size, and expands the key there on first use. */
 final class RoutedKey extends RawKey {
   private final byte[] key;
-  private final Routes routes;
+  private final BackendsBySize routes;
   private final AtomicReferenceArray<@Nullable RawKey> expanded;
   private boolean closed;
 
-  RoutedKey(Cipher cipher, byte[] key, Routes routes) {
+  RoutedKey(Cipher cipher, byte[] key, BackendsBySize routes) {
     super(cipher, key);
     this.key = key.clone();
     this.routes = routes;

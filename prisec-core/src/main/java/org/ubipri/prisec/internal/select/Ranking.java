@@ -57,7 +57,8 @@ final class Ranking {
     ranking.noteDoubts();
     List<Candidate> all = new ArrayList<>(ranking.ranked);
     all.addAll(shortlist.excluded());
-    return new Answer(question, List.copyOf(all), List.copyOf(ranking.notes), ranking.reason());
+    return new RankedDecision(
+        question, List.copyOf(all), List.copyOf(ranking.notes), ranking.reason());
   }
 
   /** Energy and time cannot be compared, so energy ranks only if it covers all that time does. */

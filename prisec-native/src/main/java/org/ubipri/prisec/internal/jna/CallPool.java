@@ -4,8 +4,8 @@ import java.util.concurrent.atomic.AtomicLongArray;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A bounded number of {@link Call}s, however many threads there are. A thread starts looking at a
- * slot of its own, so it normally gets the same one each time without contention.
+ * A bounded number of {@link CallFrame}s, however many threads there are. A thread starts looking
+ * at a slot of its own, so it normally gets the same one each time without contention.
  *
  * <p>A slot is taken by writing the address of a key into it, which doubles as a hazard pointer:
  * whoever frees a key first bars new use, then waits until no slot names it. A message so costs one
@@ -22,13 +22,13 @@ final class CallPool {
   private static final int STRIDE = 16;
 
   private final AtomicLongArray keysInUse;
-  private final @Nullable Call[] calls;
+  private final @Nullable CallFrame[] calls;
 
   CallPool(int processors) {
     // Threads can lose the processor while they hold a slot, so there are several for each.
     int slots = Integer.highestOneBit(Math.max(processors, 4) * 8 - 1);
     keysInUse = new AtomicLongArray(slots * STRIDE);
-    calls = new Call[slots];
+    calls = new CallFrame[slots];
   }
 
   /** Returns a slot, which the caller must {@link #release}. */
@@ -45,10 +45,10 @@ final class CallPool {
     return slot;
   }
 
-  Call call(int slot) {
-    Call call = calls[slot];
+  CallFrame call(int slot) {
+    CallFrame call = calls[slot];
     if (call == null) {
-      call = new Call();
+      call = new CallFrame();
       calls[slot] = call;
     }
     return call;

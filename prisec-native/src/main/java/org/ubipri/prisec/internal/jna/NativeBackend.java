@@ -64,10 +64,10 @@ final class NativeBackend implements Backend {
 
   @Override
   public double estimatedNanos(Cipher cipher, int messageBytes) {
-    Cost cost =
+    SealTime cost =
         number == Abi.CRYPTOPP
-            ? Cost.ofCryptopp(cipher.family(), has(cipher, Abi.HARDWARE_AES))
-            : Cost.ofKernel(cipher.family());
+            ? SealTime.ofCryptopp(cipher.family(), has(cipher, Abi.HARDWARE_AES))
+            : SealTime.ofKernel(cipher.family());
     return cost.nanos(messageBytes, has(cipher, Abi.CARRYLESS_MULTIPLY));
   }
 

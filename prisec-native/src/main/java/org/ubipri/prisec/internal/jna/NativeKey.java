@@ -21,7 +21,7 @@ final class NativeKey extends RawKey {
     pool = library.pool();
     int slot = pool.acquire(CallPool.NO_KEY);
     try {
-      Call call = pool.call(slot);
+      CallFrame call = pool.call(slot);
       check(call.newKey(implementation, cipher, key));
       handle = new Handle(pool, call.key());
     } finally {
@@ -96,10 +96,10 @@ final class NativeKey extends RawKey {
       if (handle.closed) {
         throw closedKey();
       }
-      Call call = pool.call(slot);
+      CallFrame call = pool.call(slot);
       call.describe(handle.address, operation, nonce, aad, length);
-      if (length <= Call.MAX_COPIED_BYTES
-          && aad.length <= Call.MAX_COPIED_AAD_BYTES
+      if (length <= CallFrame.MAX_COPIED_BYTES
+          && aad.length <= CallFrame.MAX_COPIED_AAD_BYTES
           && in instanceof byte[] inArray
           && out instanceof byte[] outArray) {
         int sealedLength = length + cipher().tagBytes();

@@ -18,7 +18,7 @@ import org.ubipri.prisec.internal.io.Draft;
 import org.ubipri.prisec.internal.io.PrivateFiles;
 
 /** What {@code --out} names. A file is replaced whole; a descriptor or a device is written to. */
-public record Destination(Path path) {
+public record OutputFile(Path path) {
   private static final Pattern DESCRIPTORS = Pattern.compile("/dev/fd|/proc/\\d+(/task/\\d+)?/fd");
 
   /** Streams copy each call's bytes to native memory, so large data moves in pieces. */

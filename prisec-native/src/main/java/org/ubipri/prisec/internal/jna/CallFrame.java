@@ -12,7 +12,7 @@ import org.ubipri.prisec.cipher.Cipher;
  * A {@code prisec_call} in native memory, with room for a small message behind it. It serves one
  * thread at a time, and holds no key or plaintext between calls.
  */
-final class Call {
+final class CallFrame {
   /** Up to here, copying a message in and out is cheaper than pinning its arrays. */
   static final int MAX_COPIED_BYTES = 3072;
 
@@ -43,7 +43,7 @@ final class Call {
   private final ByteBuffer memory;
   private final long address;
 
-  Call() {
+  CallFrame() {
     // A line for the tag, and one to lose at each end to alignment.
     memory =
         ByteBuffer.allocateDirect(DATA_ROOM + MAX_COPIED_BYTES + 3 * CACHE_LINE)

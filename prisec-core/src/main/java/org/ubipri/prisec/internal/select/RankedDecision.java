@@ -12,7 +12,8 @@ import org.ubipri.prisec.selection.Objective;
 import org.ubipri.prisec.selection.ProfileMatch;
 
 /** A question with its ranked candidates, of which the first is the chosen one. */
-record Answer(Question question, List<Candidate> candidates, List<String> notes, String reason)
+record RankedDecision(
+    Question question, List<Candidate> candidates, List<String> notes, String reason)
     implements Decision {
 
   @Override

@@ -18,8 +18,8 @@ import org.ubipri.prisec.internal.cbor.CborReader;
  *
  * @param headerBytes where the ciphertext starts; with its tag it runs to the end of the message
  */
-@SuppressWarnings("ArrayRecordComponent") // Envelopes are never compared.
-public record Envelope(
+@SuppressWarnings("ArrayRecordComponent") // Headers are never compared.
+public record Encrypt0Header(
     Cipher cipher,
     byte[] keyId,
     byte[] nonce,
@@ -28,7 +28,7 @@ public record Envelope(
     int dataBytes) {
 
   /** Reads the message that remains in a buffer, without advancing it. */
-  public static Envelope of(ByteBuffer message) {
+  public static Encrypt0Header of(ByteBuffer message) {
     int length = message.remaining();
     if (length > Encrypt0.MAX_MESSAGE_BYTES) {
       throw tooLarge();
@@ -54,7 +54,7 @@ public record Envelope(
     return Encrypt0.encStructure(protectedHeader, external);
   }
 
-  private static Envelope read(ByteBuffer header, int messageBytes) throws CborException {
+  private static Encrypt0Header read(ByteBuffer header, int messageBytes) throws CborException {
     CborReader in = new CborReader(header);
     require(in.tag() == Encrypt0.TAG && in.array() == 3, "expected a tagged COSE_Encrypt0");
     byte[] protectedHeader = in.bytes();
@@ -78,7 +78,7 @@ public record Envelope(
     if (dataBytes > Encrypt0.MAX_DATA_BYTES) {
       throw tooLarge();
     }
-    return new Envelope(cipher, keyId, nonce, protectedHeader, header.position(), dataBytes);
+    return new Encrypt0Header(cipher, keyId, nonce, protectedHeader, header.position(), dataBytes);
   }
 
   private static void require(boolean condition, String otherwise) throws CborException {

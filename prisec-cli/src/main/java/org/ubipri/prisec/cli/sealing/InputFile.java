@@ -14,7 +14,7 @@ import org.ubipri.prisec.error.InvalidInputException;
 import org.ubipri.prisec.error.PrisecException;
 
 /** What {@code --in} names: a file, or with "-" standard input. */
-record Source(Path path) {
+record InputFile(Path path) {
   /** Streams copy each call's bytes to native memory, so large data moves in pieces. */
   private static final int PIECE_BYTES = 1 << 16;
 

@@ -8,11 +8,11 @@ import java.util.List;
 import java.util.function.ToDoubleBiFunction;
 
 /** The cheapest backend of one cipher for each power of two in message size. */
-final class Routes {
+final class BackendsBySize {
   private final List<Backend> backends;
   private final int[] indexByBitLength = new int[Integer.SIZE];
 
-  Routes(List<Backend> candidates, ToDoubleBiFunction<Backend, Integer> nanos) {
+  BackendsBySize(List<Backend> candidates, ToDoubleBiFunction<Backend, Integer> nanos) {
     List<Backend> winners = new ArrayList<>();
     for (int bits = 0; bits < Integer.SIZE && !candidates.isEmpty(); bits++) {
       int messageBytes = (1 << bits) >>> 1;

@@ -16,7 +16,7 @@ import tools.jackson.databind.node.ObjectNode;
  * @param backend what sealed the request
  * @param requests all that the step took, with any challenge and renewal
  */
-record Step(
+record TourStop(
     String place,
     AccessContext access,
     @Nullable Cipher cipher,

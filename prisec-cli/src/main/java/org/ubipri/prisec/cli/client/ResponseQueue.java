@@ -15,14 +15,14 @@ import org.ubipri.prisec.error.PrisecException;
 import org.ubipri.prisec.error.UnavailableException;
 
 /** Hands a request's responses from Californium's threads to the command's. */
-final class Inbox implements CoapHandler {
+final class ResponseQueue implements CoapHandler {
   /** Notifications beyond these wait in the socket while the reader of our output is slow. */
   private static final int CAPACITY = 1024;
 
   private final BlockingQueue<Optional<Response>> arrived = new LinkedBlockingQueue<>(CAPACITY);
   private final Request request;
 
-  Inbox(Request request) {
+  ResponseQueue(Request request) {
     this.request = request;
   }
 
