@@ -1,6 +1,6 @@
 // Stores a device's secret in EEPROM. It holds no secret itself, so one build serves every board.
 //
-//   prisec device export lamp --format c --gateway coap://gateway --out lamp
+//   prisec device export lamp --format c --out lamp
 //   prisec-serial provision /dev/ttyACM0 lamp/provisioning.txt
 //
 // Or paste that file's line into the Serial Monitor, and then delete the file.
