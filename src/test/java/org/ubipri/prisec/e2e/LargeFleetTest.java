@@ -25,10 +25,10 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.ubipri.prisec.e2e.interop.Child;
-import org.ubipri.prisec.gateway.fleet.Device;
-import org.ubipri.prisec.gateway.store.GatewayHome;
+import org.ubipri.prisec.gateway.common.GatewayHome;
+import org.ubipri.prisec.gateway.devices.Device;
+import org.ubipri.prisec.gateway.keys.Vault;
 import org.ubipri.prisec.gateway.store.Store;
-import org.ubipri.prisec.gateway.store.Vault;
 import org.ubipri.prisec.testkit.PostgresServer;
 
 /** The packaged command and gateway, each in a heap of 64 MB. */

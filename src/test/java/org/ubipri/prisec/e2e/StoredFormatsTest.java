@@ -30,13 +30,13 @@ import org.ubipri.prisec.coap.context.CredentialsFile;
 import org.ubipri.prisec.coap.context.Enrolment;
 import org.ubipri.prisec.coap.context.FileContextStore;
 import org.ubipri.prisec.coap.context.SequenceClock;
-import org.ubipri.prisec.gateway.admin.Inspector;
+import org.ubipri.prisec.gateway.backup.Backups;
+import org.ubipri.prisec.gateway.backup.DatabaseRecovery;
+import org.ubipri.prisec.gateway.common.GatewayHome;
 import org.ubipri.prisec.gateway.config.ConfigFile;
 import org.ubipri.prisec.gateway.config.GatewayConfig;
-import org.ubipri.prisec.gateway.live.Mirror;
-import org.ubipri.prisec.gateway.store.Backups;
-import org.ubipri.prisec.gateway.store.DatabaseRecovery;
-import org.ubipri.prisec.gateway.store.GatewayHome;
+import org.ubipri.prisec.gateway.devices.DeviceViews;
+import org.ubipri.prisec.gateway.devices.cache.DeviceCache;
 import org.ubipri.prisec.gateway.store.Store;
 import org.ubipri.prisec.policy.AccessContext;
 import org.ubipri.prisec.policy.AccessLevel;
@@ -195,14 +195,14 @@ class StoredFormatsTest {
     GatewayConfig config = ConfigFile.readWithoutSecrets(sample.resolve("gateway.yaml"));
     Path copy = Files.copy(sample.resolve("credentials.json"), home.root().resolve("lamp.json"));
     try (Store store = Store.open(home);
-        Mirror mirror = new Mirror(store);
+        DeviceCache mirror = new DeviceCache(store);
         CredentialsFile lamp = CredentialsFile.open(copy)) {
       store.counters().begin();
       mirror.sync();
       Enrolment enrolment = mirror.find("lamp").orElseThrow();
       assertThat(enrolment.credentials()).isEqualTo(lamp.credentials());
       assertThat(mirror.reserve(enrolment, 1)).isGreaterThanOrEqualTo(reserved);
-      assertThat(new Inspector(store, config).views(store.devices().page(null, "", 9)))
+      assertThat(new DeviceViews(store, config).views(store.devices().page(null, "", 9)))
           .map(
               it ->
                   String.join(

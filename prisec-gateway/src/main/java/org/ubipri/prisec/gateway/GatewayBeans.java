@@ -11,21 +11,21 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Import;
 import org.ubipri.prisec.coap.PrisecServer;
-import org.ubipri.prisec.gateway.api.AdminApi;
+import org.ubipri.prisec.gateway.activity.Recorder;
+import org.ubipri.prisec.gateway.audit.AuditPruner;
+import org.ubipri.prisec.gateway.common.PeriodicTasks;
 import org.ubipri.prisec.gateway.config.GatewayConfig;
-import org.ubipri.prisec.gateway.live.AuditPruner;
-import org.ubipri.prisec.gateway.live.Chores;
-import org.ubipri.prisec.gateway.live.Expiries;
-import org.ubipri.prisec.gateway.live.FleetAccess;
-import org.ubipri.prisec.gateway.live.LiveConfig;
-import org.ubipri.prisec.gateway.live.Mirror;
-import org.ubipri.prisec.gateway.live.RateLimits;
-import org.ubipri.prisec.gateway.live.Recorder;
-import org.ubipri.prisec.gateway.live.Roster;
-import org.ubipri.prisec.gateway.route.Listeners;
-import org.ubipri.prisec.gateway.route.Router;
+import org.ubipri.prisec.gateway.config.live.LiveConfig;
+import org.ubipri.prisec.gateway.context.DeviceAccess;
+import org.ubipri.prisec.gateway.context.Expiries;
+import org.ubipri.prisec.gateway.counters.Takeover;
+import org.ubipri.prisec.gateway.devices.cache.DeviceCache;
+import org.ubipri.prisec.gateway.health.Health;
+import org.ubipri.prisec.gateway.http.AdminApi;
+import org.ubipri.prisec.gateway.listeners.Listeners;
+import org.ubipri.prisec.gateway.listeners.RateLimits;
+import org.ubipri.prisec.gateway.listeners.Router;
 import org.ubipri.prisec.gateway.store.Store;
-import org.ubipri.prisec.gateway.store.Takeover;
 import org.ubipri.prisec.policy.Policy;
 
 /** Joins the gateway's parts, and gives the starter those that its CoAP protection asks for. */
@@ -37,11 +37,11 @@ class GatewayBeans {
   private static final Duration SYNC_PERIOD = Duration.ofMillis(100);
 
   private final Store store;
-  private final Mirror mirror;
+  private final DeviceCache mirror;
   private final LiveConfig config;
   private final GatewayConfig.Startup startup;
 
-  GatewayBeans(Store store, Mirror mirror, LiveConfig config, GatewayConfig.Startup startup) {
+  GatewayBeans(Store store, DeviceCache mirror, LiveConfig config, GatewayConfig.Startup startup) {
     this.store = store;
     this.mirror = mirror;
     this.config = config;
@@ -54,8 +54,8 @@ class GatewayBeans {
   }
 
   @Bean
-  FleetAccess access() {
-    return new FleetAccess(
+  DeviceAccess access() {
+    return new DeviceAccess(
         mirror, config, new Expiries(store, InstantSource.system(), mirror::sync));
   }
 
@@ -72,7 +72,7 @@ class GatewayBeans {
   }
 
   @Bean
-  Router router(FleetAccess fleet, Recorder recorder, MeterRegistry meters) {
+  Router router(DeviceAccess fleet, Recorder recorder, MeterRegistry meters) {
     Router router = new Router(store, fleet, recorder, meters, startup.maxBodyBytes());
     config.follow(router::use);
     Gauge.builder("prisec.gateway.devices", mirror::size).register(meters);
@@ -98,8 +98,8 @@ class GatewayBeans {
   }
 
   @Bean
-  Chores chores(Recorder recorder, Router router, FleetAccess fleet) {
-    Chores chores = new Chores();
+  PeriodicTasks chores(Recorder recorder, Router router, DeviceAccess fleet) {
+    PeriodicTasks chores = new PeriodicTasks();
     chores.every(SYNC_PERIOD, "Following the database", mirror::sync);
     chores.every(Duration.ofMillis(250), "Reserving sequence numbers", mirror::reserveAhead);
     chores.every(Duration.ofMillis(250), "Following the settings", config::poll);
@@ -132,9 +132,9 @@ class GatewayBeans {
   }
 
   @Bean
-  Roster roster(Chores chores, Recorder recorder, Listeners listeners, Router router) {
-    Roster roster =
-        new Roster(
+  Health roster(PeriodicTasks chores, Recorder recorder, Listeners listeners, Router router) {
+    Health roster =
+        new Health(
             store,
             mirror,
             config,

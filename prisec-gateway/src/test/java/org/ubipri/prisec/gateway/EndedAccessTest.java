@@ -16,14 +16,14 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.ubipri.prisec.coap.context.Credentials;
 import org.ubipri.prisec.coap.context.Enrolment;
-import org.ubipri.prisec.gateway.admin.Tokens;
-import org.ubipri.prisec.gateway.fleet.Device;
-import org.ubipri.prisec.gateway.fleet.Report;
-import org.ubipri.prisec.gateway.fleet.Secret;
-import org.ubipri.prisec.gateway.fleet.Token;
-import org.ubipri.prisec.gateway.fleet.Whereabouts;
-import org.ubipri.prisec.gateway.store.Aftermath;
-import org.ubipri.prisec.gateway.store.Backups;
+import org.ubipri.prisec.gateway.backup.Aftermath;
+import org.ubipri.prisec.gateway.backup.Backups;
+import org.ubipri.prisec.gateway.context.standing.Report;
+import org.ubipri.prisec.gateway.context.standing.Whereabouts;
+import org.ubipri.prisec.gateway.devices.Credential;
+import org.ubipri.prisec.gateway.devices.Device;
+import org.ubipri.prisec.gateway.operators.Token;
+import org.ubipri.prisec.gateway.operators.Tokens;
 import org.ubipri.prisec.gateway.store.Store;
 import org.ubipri.prisec.policy.AccessLevel;
 import org.ubipri.prisec.policy.Environment;
@@ -99,7 +99,7 @@ class EndedAccessTest extends StoreCase {
       assertThat(new Enrolment("kept", store.vault().open(devices().get("kept"))))
           .isEqualTo(new Enrolment("kept", kept));
       assertThat(List.of("rotated", "exported"))
-          .allMatch(id -> devices().get(id).secret().state() == Secret.State.NOT_EXPORTED);
+          .allMatch(id -> devices().get(id).credential().state() == Credential.State.NOT_EXPORTED);
       assertThat(store.devices().find("removed")).isEmpty();
       assertThat(List.of("blocked", "owned"))
           .allMatch(id -> whereaboutsOf(id).assigned().level() == AccessLevel.BLOCKED);

@@ -19,6 +19,9 @@ import org.ubipri.prisec.gateway.live.FleetAccess;
 import org.ubipri.prisec.gateway.live.LiveConfig;
 import org.ubipri.prisec.gateway.live.Mirror;
 import org.ubipri.prisec.gateway.live.SettingsFiles;
+import org.ubipri.prisec.gateway.context.ContextChange;
+import org.ubipri.prisec.gateway.context.Contexts;
+import org.ubipri.prisec.gateway.context.Expiries;
 import org.ubipri.prisec.policy.Environment;
 
 class ExpiriesTest extends StoreCase {

@@ -17,12 +17,12 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.ubipri.prisec.cipher.Cipher;
 import org.ubipri.prisec.coap.exchange.Peer;
-import org.ubipri.prisec.gateway.admin.CredentialFormat;
-import org.ubipri.prisec.gateway.admin.ExportFolder;
-import org.ubipri.prisec.gateway.admin.NewDevice;
-import org.ubipri.prisec.gateway.fleet.Device;
-import org.ubipri.prisec.gateway.fleet.Secret;
-import org.ubipri.prisec.gateway.live.Recorder;
+import org.ubipri.prisec.gateway.activity.Recorder;
+import org.ubipri.prisec.gateway.devices.Credential;
+import org.ubipri.prisec.gateway.devices.Device;
+import org.ubipri.prisec.gateway.devices.NewDevice;
+import org.ubipri.prisec.gateway.devices.export.CredentialFormat;
+import org.ubipri.prisec.gateway.devices.export.ExportFolder;
 import org.ubipri.prisec.policy.AccessContext;
 import org.ubipri.prisec.policy.AccessLevel;
 import org.ubipri.prisec.policy.Environment;
@@ -46,12 +46,12 @@ class ExportTest extends StoreCase implements ExportFolder.Listener {
     afterExport = ExportTest::stop;
     assertThatThrownBy(() -> exportNew(out)).hasMessage("stopped");
     assertThat(namesIn(out)).containsExactly(".prisec-export", "a");
-    Secret committed = devices().get("b").secret();
+    Credential committed = devices().get("b").credential();
     afterExport = () -> {};
 
     exportNew(out);
 
-    assertThat(devices().get("b").secret()).isEqualTo(committed);
+    assertThat(devices().get("b").credential()).isEqualTo(committed);
     assertThat(exported).containsExactlyInAnyOrder("a", "b", "c");
     assertWorking(out, "a", "b", "c");
   }
@@ -110,7 +110,7 @@ class ExportTest extends StoreCase implements ExportFolder.Listener {
             List.of("own folder", "aiocoap has no", "exists already"),
             (cause, words) -> assertThat(cause).contains(words));
     assertThat(old).hasContent("in use");
-    assertThat(devices().get("a").secret().state()).isEqualTo(Secret.State.NOT_EXPORTED);
+    assertThat(devices().get("a").credential().state()).isEqualTo(Credential.State.NOT_EXPORTED);
   }
 
   @Test
@@ -131,11 +131,11 @@ class ExportTest extends StoreCase implements ExportFolder.Listener {
   @Test
   void aRotationThatComesBetweenIsNotUndone() {
     Device before = devices().get("a");
-    Secret rotated = devices().rotate("test", "a", Cipher.AES_256_GCM).secret();
+    Credential rotated = devices().rotate("test", "a", Cipher.AES_256_GCM).credential();
 
     assertThatThrownBy(() -> to(out).write(before)).hasMessageContaining("changed meanwhile");
 
-    assertThat(devices().get("a").secret().sealed()).isEqualTo(rotated.sealed());
+    assertThat(devices().get("a").credential().sealed()).isEqualTo(rotated.sealed());
     assertThat(out).isEmptyDirectory();
   }
 
@@ -196,7 +196,7 @@ class ExportTest extends StoreCase implements ExportFolder.Listener {
 
   private void assertHoldsSecretOf(String id, Path place) {
     Device device = devices().get(id);
-    assertThat(device.secret().state()).isEqualTo(Secret.State.EXPORTED);
+    assertThat(device.credential().state()).isEqualTo(Credential.State.EXPORTED);
     assertThat(place.resolve("context/secret.json"))
         .content()
         .contains(HexFormat.of().formatHex(store.vault().open(device).masterSecret()));

@@ -11,14 +11,14 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import org.ubipri.prisec.gateway.admin.BadRowsException;
-import org.ubipri.prisec.gateway.admin.ContextChange;
-import org.ubipri.prisec.gateway.admin.Contexts;
-import org.ubipri.prisec.gateway.admin.DeviceImport;
-import org.ubipri.prisec.gateway.admin.DeviceSheet;
-import org.ubipri.prisec.gateway.fleet.Device;
-import org.ubipri.prisec.gateway.fleet.Secret;
-import org.ubipri.prisec.gateway.live.Mirror;
+import org.ubipri.prisec.gateway.common.BadRowsException;
+import org.ubipri.prisec.gateway.context.ContextChange;
+import org.ubipri.prisec.gateway.context.Contexts;
+import org.ubipri.prisec.gateway.devices.Credential;
+import org.ubipri.prisec.gateway.devices.Device;
+import org.ubipri.prisec.gateway.devices.cache.DeviceCache;
+import org.ubipri.prisec.gateway.devices.sheet.DeviceImport;
+import org.ubipri.prisec.gateway.devices.sheet.DeviceSheet;
 import org.ubipri.prisec.internal.table.Sheet;
 
 class ImportTest extends StoreCase {
@@ -131,7 +131,7 @@ class ImportTest extends StoreCase {
   @Test
   void aLargeImportBringsNothingIntoMemoryAndHoldsUpNoBlock() {
     enrol("lamp");
-    try (Mirror mirror = start()) {
+    try (DeviceCache mirror = start()) {
       load(rows(1200));
       new Contexts(store)
           .set("test", Contexts.Target.device("lamp"), new ContextChange("blocked", null, null));
@@ -170,13 +170,17 @@ class ImportTest extends StoreCase {
   void aTakenSenderIdIsToldApartFromTheRestOfItsPage() {
     enrol("lamp");
     Device lamp = devices().get("lamp");
-    Secret own = lamp.secret();
+    Credential own = lamp.credential();
     List<Device> page =
         Stream.of(own.senderId(), "0102030405")
             .map(
                 it ->
-                    new Secret(
-                        own.cipher(), it, "sealed " + it, Secret.State.NOT_EXPORTED, own.since()))
+                    new Credential(
+                        own.cipher(),
+                        it,
+                        "sealed " + it,
+                        Credential.State.NOT_EXPORTED,
+                        own.since()))
             .map(it -> new Device(it.senderId(), lamp.description(), lamp.whereabouts(), it))
             .toList();
 
@@ -209,7 +213,7 @@ class ImportTest extends StoreCase {
     String key = store.keys().rotate("test").key();
     pending.commit("test");
 
-    byte[] sealed = Base64.getDecoder().decode(devices().get("lamp").secret().sealed());
+    byte[] sealed = Base64.getDecoder().decode(devices().get("lamp").credential().sealed());
     assertThat(sealed).containsSequence(key.getBytes(UTF_8));
   }
 

@@ -10,7 +10,7 @@ import org.junit.jupiter.api.condition.DisabledIf;
 import org.ubipri.prisec.KeyChange;
 import org.ubipri.prisec.Keyring;
 import org.ubipri.prisec.coap.context.Credentials;
-import org.ubipri.prisec.gateway.store.Backups;
+import org.ubipri.prisec.gateway.backup.Backups;
 import org.ubipri.prisec.gateway.store.Store;
 
 /** No order of rotating, restoring and retiring leaves a secret without its key. */

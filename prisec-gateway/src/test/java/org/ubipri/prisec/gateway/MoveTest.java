@@ -8,10 +8,10 @@ import java.nio.file.Files;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.ubipri.prisec.gateway.admin.Policies;
-import org.ubipri.prisec.gateway.admin.Tokens;
+import org.ubipri.prisec.gateway.backup.DatabaseMove;
 import org.ubipri.prisec.gateway.config.DefinedPolicy;
-import org.ubipri.prisec.gateway.store.Move;
+import org.ubipri.prisec.gateway.config.live.Policies;
+import org.ubipri.prisec.gateway.operators.Tokens;
 import org.ubipri.prisec.gateway.store.Store;
 
 class MoveTest extends FleetCase {
@@ -31,11 +31,11 @@ class MoveTest extends FleetCase {
     database = TestDatabase.settings(TestDatabase.server().newDatabase());
   }
 
-  private Move.Moved move() throws IOException {
+  private DatabaseMove.Moved move() throws IOException {
     a.close();
     settings = database;
     Files.writeString(a.home.config(), settings);
-    return Move.toPostgres(a.home, "test");
+    return DatabaseMove.toPostgres(a.home, "test");
   }
 
   private static List<Object> contentOf(Store store) {

@@ -10,17 +10,17 @@ import java.util.Map;
 import java.util.Optional;
 import org.ubipri.prisec.coap.context.Enrolment;
 import org.ubipri.prisec.coap.context.TenureStore;
-import org.ubipri.prisec.gateway.fleet.Replica;
-import org.ubipri.prisec.gateway.live.Mirror;
-import org.ubipri.prisec.gateway.store.GatewayHome;
-import org.ubipri.prisec.gateway.store.Membership;
+import org.ubipri.prisec.gateway.common.GatewayHome;
+import org.ubipri.prisec.gateway.devices.cache.DeviceCache;
+import org.ubipri.prisec.gateway.replicas.Membership;
+import org.ubipri.prisec.gateway.replicas.Replica;
 import org.ubipri.prisec.gateway.store.Store;
 
 /** A replica's store and memory, without its listeners or its timers. */
 final class Node implements AutoCloseable {
   final GatewayHome home;
   final Store store;
-  Mirror mirror;
+  DeviceCache mirror;
 
   /** Has the keys of {@code first}, if that is given. */
   Node(Path folder, String settings, Node first) throws IOException {

@@ -21,11 +21,11 @@ import org.ubipri.prisec.access.UserProfile;
 import org.ubipri.prisec.coap.context.ContextStore;
 import org.ubipri.prisec.coap.context.Enrolment;
 import org.ubipri.prisec.error.UnavailableException;
-import org.ubipri.prisec.gateway.admin.ContextChange;
-import org.ubipri.prisec.gateway.admin.Contexts;
-import org.ubipri.prisec.gateway.admin.NewDevice;
-import org.ubipri.prisec.gateway.fleet.Role;
-import org.ubipri.prisec.gateway.live.Mirror;
+import org.ubipri.prisec.gateway.context.ContextChange;
+import org.ubipri.prisec.gateway.context.Contexts;
+import org.ubipri.prisec.gateway.context.standing.Role;
+import org.ubipri.prisec.gateway.devices.NewDevice;
+import org.ubipri.prisec.gateway.devices.cache.DeviceCache;
 import org.ubipri.prisec.policy.Environment;
 
 /** A gateway with room for two devices besides those that its CoAP layer retains. */
@@ -34,7 +34,7 @@ class OnDemandTest extends StoreCase {
 
   private final List<Enrolment> fleet = new ArrayList<>();
   private Enrolment lamp;
-  private Mirror mirror;
+  private DeviceCache mirror;
 
   @BeforeEach
   void startSmall() {
@@ -43,7 +43,7 @@ class OnDemandTest extends StoreCase {
       fleet.add(new Enrolment("other " + i, enrol("other " + i)));
     }
     store.counters().begin();
-    mirror = new Mirror(store, ROOM);
+    mirror = new DeviceCache(store, ROOM);
     mirror.sync();
   }
 

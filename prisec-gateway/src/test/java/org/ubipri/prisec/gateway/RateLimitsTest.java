@@ -7,7 +7,7 @@ import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.ubipri.prisec.gateway.config.GatewayConfig;
-import org.ubipri.prisec.gateway.live.RateLimits;
+import org.ubipri.prisec.gateway.listeners.RateLimits;
 
 class RateLimitsTest {
   private final RateLimits limits = new RateLimits();

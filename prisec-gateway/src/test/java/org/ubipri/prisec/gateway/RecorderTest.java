@@ -19,10 +19,10 @@ import org.junit.jupiter.api.Test;
 import org.ubipri.prisec.Prisec;
 import org.ubipri.prisec.coap.exchange.Reason;
 import org.ubipri.prisec.coap.exchange.Refusal;
-import org.ubipri.prisec.gateway.admin.Inspector;
-import org.ubipri.prisec.gateway.fleet.AuditEvent;
-import org.ubipri.prisec.gateway.live.AuditPruner;
-import org.ubipri.prisec.gateway.live.Recorder;
+import org.ubipri.prisec.gateway.activity.Recorder;
+import org.ubipri.prisec.gateway.audit.AuditEvent;
+import org.ubipri.prisec.gateway.audit.AuditPruner;
+import org.ubipri.prisec.gateway.devices.DeviceViews;
 import org.ubipri.prisec.policy.AccessContext;
 import org.ubipri.prisec.policy.AccessLevel;
 import org.ubipri.prisec.policy.Environment;
@@ -47,7 +47,7 @@ class RecorderTest extends StoreCase {
         .first()
         .asString()
         .contains("9999 more");
-    assertThat(new Inspector(store, config()).diagnose(devices().get("lamp")).findings())
+    assertThat(new DeviceViews(store, config()).diagnose(devices().get("lamp")).findings())
         .anyMatch(it -> it.contains("BAD_TAG") && it.contains("before the last export"));
   }
 

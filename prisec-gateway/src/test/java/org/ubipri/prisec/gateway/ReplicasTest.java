@@ -22,10 +22,10 @@ import org.junit.jupiter.api.Test;
 import org.ubipri.prisec.Keyring;
 import org.ubipri.prisec.coap.context.Enrolment;
 import org.ubipri.prisec.error.UnavailableException;
-import org.ubipri.prisec.gateway.fleet.Replica;
-import org.ubipri.prisec.gateway.live.LiveConfig;
-import org.ubipri.prisec.gateway.live.SettingsFiles;
-import org.ubipri.prisec.gateway.store.Keys;
+import org.ubipri.prisec.gateway.config.SettingsFiles;
+import org.ubipri.prisec.gateway.config.live.LiveConfig;
+import org.ubipri.prisec.gateway.keys.Keys;
+import org.ubipri.prisec.gateway.replicas.Replica;
 import org.ubipri.prisec.gateway.store.Store;
 
 /** What replicas share: counters, replay windows, keys and the policy. */

@@ -25,14 +25,14 @@ import org.ubipri.prisec.coap.context.Enrolment;
 import org.ubipri.prisec.coap.context.SequenceClock;
 import org.ubipri.prisec.error.InvalidInputException;
 import org.ubipri.prisec.error.UnavailableException;
-import org.ubipri.prisec.gateway.admin.Inspector;
-import org.ubipri.prisec.gateway.live.Mirror;
-import org.ubipri.prisec.gateway.store.Aftermath;
-import org.ubipri.prisec.gateway.store.Backups;
-import org.ubipri.prisec.gateway.store.DatabaseRecovery;
-import org.ubipri.prisec.gateway.store.GatewayHome;
+import org.ubipri.prisec.gateway.backup.Aftermath;
+import org.ubipri.prisec.gateway.backup.Backups;
+import org.ubipri.prisec.gateway.backup.DatabaseRecovery;
+import org.ubipri.prisec.gateway.common.GatewayHome;
+import org.ubipri.prisec.gateway.counters.Takeover;
+import org.ubipri.prisec.gateway.devices.DeviceViews;
+import org.ubipri.prisec.gateway.devices.cache.DeviceCache;
 import org.ubipri.prisec.gateway.store.Store;
-import org.ubipri.prisec.gateway.store.Takeover;
 import org.ubipri.prisec.internal.io.ProcessLock;
 
 /** No sequence number is handed out twice, whatever is restored, how, and how often. */
@@ -45,7 +45,7 @@ class RestoreTest extends StoreCase {
   @BeforeEach
   void runAndBackUp() {
     lamp = new Enrolment("lamp", enrol("lamp"));
-    Mirror mirror = start();
+    DeviceCache mirror = start();
     use(mirror);
     backup = folder.resolve("back up.db");
     Backups.write(home, backup, "test");
@@ -127,7 +127,7 @@ class RestoreTest extends StoreCase {
       Files.delete(home.endings());
       assertThat(restore().secretsRefused()).isTrue();
       assertThat(start().findBySenderId(lamp.credentials().senderId(), null)).isEmpty();
-      assertThat(new Inspector(store, config()).diagnose(devices().get("lamp")).findings())
+      assertThat(new DeviceViews(store, config()).diagnose(devices().get("lamp")).findings())
           .anyMatch(it -> it.contains("high-water mark"));
 
       Credentials fresh = export("lamp");
@@ -154,7 +154,7 @@ class RestoreTest extends StoreCase {
     Backups.Restored restored = Backups.restore(home, backup, "test", true);
 
     store = Store.open(home);
-    Mirror mirror = start();
+    DeviceCache mirror = start();
     assertThat(mirror.find("door")).contains(new Enrolment("door", door));
     assertThat(mirror.reserve(new Enrolment("door", door), 4)).isGreaterThanOrEqualTo(before);
     // The lamp's counter has been driven minutes ahead of the clock, which so cannot cover it.
@@ -183,7 +183,7 @@ class RestoreTest extends StoreCase {
 
   @Test
   void nothingIsAcknowledgedOnceTheDatabaseHasBeenDeletedOrReplaced() throws IOException {
-    Mirror mirror = start();
+    DeviceCache mirror = start();
     Path moved = Files.move(home.database(), folder.resolve("moved.db"));
 
     assertThatThrownBy(() -> enrol("door")).hasMessageContaining("deleted or replaced");
@@ -258,7 +258,7 @@ class RestoreTest extends StoreCase {
     }
   }
 
-  private void use(Mirror mirror) {
+  private void use(DeviceCache mirror) {
     for (int count : new int[] {64, 128, 256}) {
       int first = Math.toIntExact(mirror.reserve(lamp, count));
       assertThat(used.get(first, first + count).cardinality())

@@ -13,8 +13,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.ubipri.prisec.coap.context.Enrolment;
 import org.ubipri.prisec.error.UnavailableException;
-import org.ubipri.prisec.gateway.store.Aftermath;
-import org.ubipri.prisec.gateway.store.DatabaseRecovery;
+import org.ubipri.prisec.gateway.backup.Aftermath;
+import org.ubipri.prisec.gateway.backup.DatabaseRecovery;
 import org.ubipri.prisec.testkit.PostgresServer;
 
 /** A fleet's database goes back in time in each way that it can, and no number is used twice. */

@@ -20,14 +20,14 @@ import org.ubipri.prisec.cipher.Cipher;
 import org.ubipri.prisec.coap.context.Credentials;
 import org.ubipri.prisec.coap.context.Enrolment;
 import org.ubipri.prisec.coap.exchange.ProtectionException;
-import org.ubipri.prisec.gateway.admin.ContextChange;
-import org.ubipri.prisec.gateway.admin.Contexts;
-import org.ubipri.prisec.gateway.admin.CredentialFormat;
-import org.ubipri.prisec.gateway.admin.ExportFolder;
-import org.ubipri.prisec.gateway.admin.Tokens;
-import org.ubipri.prisec.gateway.fleet.Secret;
-import org.ubipri.prisec.gateway.fleet.Token;
-import org.ubipri.prisec.gateway.live.Mirror;
+import org.ubipri.prisec.gateway.context.ContextChange;
+import org.ubipri.prisec.gateway.context.Contexts;
+import org.ubipri.prisec.gateway.devices.Credential;
+import org.ubipri.prisec.gateway.devices.cache.DeviceCache;
+import org.ubipri.prisec.gateway.devices.export.CredentialFormat;
+import org.ubipri.prisec.gateway.devices.export.ExportFolder;
+import org.ubipri.prisec.gateway.operators.Token;
+import org.ubipri.prisec.gateway.operators.Tokens;
 import tools.jackson.databind.json.JsonMapper;
 
 class SecretsTest extends StoreCase {
@@ -55,7 +55,7 @@ class SecretsTest extends StoreCase {
   void aBlockOrARemovalTakesEffectEvenIfTheKeysHaveGone() throws IOException {
     enrol("lamp");
     enrol("lock");
-    Mirror running = start();
+    DeviceCache running = start();
     Files.delete(home.keys());
 
     new Contexts(store)
@@ -73,7 +73,7 @@ class SecretsTest extends StoreCase {
     enrol("lamp");
     Tokens tokens = new Tokens(store);
     String leaked = tokens.create("test", "leaked", Token.Scope.ADMIN);
-    Mirror running = start();
+    DeviceCache running = start();
     Enrolment renewed = new Enrolment("lamp", export(store, "lamp"));
     Path aside = Files.move(home.keys(), home.root().resolve("aside"));
     tokens.revoke("test", "leaked");
@@ -93,7 +93,7 @@ class SecretsTest extends StoreCase {
     Tokens tokens = new Tokens(store);
     String leaked = tokens.create("test", "leaked", Token.Scope.ADMIN);
     String kept = tokens.create("test", "kept", Token.Scope.ADMIN);
-    Mirror frozen = start();
+    DeviceCache frozen = start();
     tokens.revoke("test", "leaked");
 
     frozen.lease().setTerm(Duration.ZERO);
@@ -116,9 +116,9 @@ class SecretsTest extends StoreCase {
   @Test
   void afterARotationTheOldKeyCanGoAndDevicesNoticeNothing() throws IOException {
     Credentials given = enrol("lamp");
-    Mirror running = start();
+    DeviceCache running = start();
     String oldKey = Keyring.load(home.keys()).sealingKeyId();
-    String oldSealed = devices().get("lamp").secret().sealed();
+    String oldSealed = devices().get("lamp").credential().sealed();
     long before = running.reserve(new Enrolment("lamp", given), 64);
 
     store.keys().rotate("test");
@@ -150,17 +150,17 @@ class SecretsTest extends StoreCase {
   void aSecretMovedToAnotherDeviceDoesNotOpen() {
     enrol("lamp");
     enrol("lock");
-    Secret own = devices().get("lock").secret();
-    Secret moved =
-        new Secret(
+    Credential own = devices().get("lock").credential();
+    Credential moved =
+        new Credential(
             own.cipher(),
             own.senderId(),
-            devices().get("lamp").secret().sealed(),
+            devices().get("lamp").credential().sealed(),
             own.state(),
             own.since());
     store.database().change(() -> store.devices().save(List.of(devices().get("lock").with(moved))));
 
-    Mirror mirror = start();
+    DeviceCache mirror = start();
 
     assertThat(mirror.find("lock")).isEmpty();
     assertThat(mirror.find("lamp")).isPresent();
@@ -169,7 +169,7 @@ class SecretsTest extends StoreCase {
   @Test
   void everyExportMakesANewSecretAndTheOldOneReservesNothing() {
     Credentials first = enrol("lamp");
-    Mirror stale = start();
+    DeviceCache stale = start();
     stale.reserve(new Enrolment("lamp", first), 64);
 
     Credentials second = export("lamp");

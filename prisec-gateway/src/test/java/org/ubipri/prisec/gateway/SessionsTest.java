@@ -8,10 +8,10 @@ import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.ubipri.prisec.gateway.admin.Sessions;
-import org.ubipri.prisec.gateway.admin.Tokens;
-import org.ubipri.prisec.gateway.fleet.Session;
-import org.ubipri.prisec.gateway.fleet.Token;
+import org.ubipri.prisec.gateway.operators.ConsoleSession;
+import org.ubipri.prisec.gateway.operators.Sessions;
+import org.ubipri.prisec.gateway.operators.Token;
+import org.ubipri.prisec.gateway.operators.Tokens;
 
 class SessionsTest extends StoreCase {
   private Instant now = Instant.now();
@@ -30,7 +30,7 @@ class SessionsTest extends StoreCase {
     Sessions.Key key = signIn();
     Sessions.Key other = signIn();
 
-    assertThat(new Sessions(store, () -> now).find(key).map(Session::token)).contains(token);
+    assertThat(new Sessions(store, () -> now).find(key).map(ConsoleSession::token)).contains(token);
     assertThat(sessions.find(new Sessions.Key(key.cookie(), other.proof()))).isEmpty();
     assertThat(sessions.find(new Sessions.Key(other.cookie(), key.proof()))).isEmpty();
     assertThat(key + " " + sessions.find(key)).doesNotContain(key.cookie(), key.proof());

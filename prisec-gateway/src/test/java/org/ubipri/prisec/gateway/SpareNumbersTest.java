@@ -13,7 +13,7 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.condition.DisabledIf;
 import org.ubipri.prisec.coap.context.Enrolment;
 import org.ubipri.prisec.error.UnavailableException;
-import org.ubipri.prisec.gateway.live.Mirror;
+import org.ubipri.prisec.gateway.devices.cache.DeviceCache;
 
 class SpareNumbersTest extends StoreCase {
   @Test
@@ -21,7 +21,7 @@ class SpareNumbersTest extends StoreCase {
   @Timeout(30) // Half of what any other writer waits.
   void aLongImportHoldsUpNoDeviceWithASpareBlockAndAtMostOneWithout() throws Exception {
     Enrolment lamp = new Enrolment("lamp", enrol("lamp"));
-    Mirror mirror = start();
+    DeviceCache mirror = start();
     long first = mirror.reserve(lamp, 64);
     mirror.reserveAhead();
 
@@ -41,7 +41,7 @@ class SpareNumbersTest extends StoreCase {
   @Test
   void numbersOnlyRiseWhileRefillsRaceWithTheDevice() {
     Enrolment lamp = new Enrolment("lamp", enrol("lamp"));
-    Mirror mirror = start();
+    DeviceCache mirror = start();
 
     long end = 0;
     for (int round = 0; round < 30; round++) {
@@ -59,7 +59,7 @@ class SpareNumbersTest extends StoreCase {
   @Test
   void aMarkThatCannotBeWrittenGivesOutNoNumbersAndUsesUpNone() throws IOException {
     Enrolment lamp = new Enrolment("lamp", enrol("lamp"));
-    Mirror mirror = start();
+    DeviceCache mirror = start();
     long first = mirror.reserve(lamp, 64);
     Path aside = Files.move(home.marks(), folder.resolve("aside"));
     Files.createFile(home.marks());

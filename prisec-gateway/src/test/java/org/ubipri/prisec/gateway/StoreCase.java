@@ -9,12 +9,12 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.ubipri.prisec.coap.context.Credentials;
-import org.ubipri.prisec.gateway.admin.Devices;
-import org.ubipri.prisec.gateway.admin.NewDevice;
+import org.ubipri.prisec.gateway.common.GatewayHome;
 import org.ubipri.prisec.gateway.config.ConfigFile;
 import org.ubipri.prisec.gateway.config.GatewayConfig;
-import org.ubipri.prisec.gateway.live.Mirror;
-import org.ubipri.prisec.gateway.store.GatewayHome;
+import org.ubipri.prisec.gateway.devices.Devices;
+import org.ubipri.prisec.gateway.devices.NewDevice;
+import org.ubipri.prisec.gateway.devices.cache.DeviceCache;
 import org.ubipri.prisec.gateway.store.Store;
 
 /** A store in a scratch folder, with no gateway running. */
@@ -53,7 +53,7 @@ abstract class StoreCase {
     return export(store, id);
   }
 
-  Mirror start() {
+  DeviceCache start() {
     return start(store);
   }
 
@@ -71,9 +71,9 @@ abstract class StoreCase {
   }
 
   /** What a gateway does when it starts. */
-  static Mirror start(Store store) {
+  static DeviceCache start(Store store) {
     store.beginToServe();
-    Mirror mirror = new Mirror(store);
+    DeviceCache mirror = new DeviceCache(store);
     mirror.sync();
     return mirror;
   }

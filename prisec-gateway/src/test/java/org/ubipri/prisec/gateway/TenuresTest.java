@@ -15,7 +15,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.ubipri.prisec.coap.context.TenureStore.Ended;
 import org.ubipri.prisec.error.UnavailableException;
-import org.ubipri.prisec.gateway.store.DatabaseRecovery;
+import org.ubipri.prisec.gateway.backup.DatabaseRecovery;
 
 /** What one replica may conclude about when another ran. */
 class TenuresTest extends FleetCase {

@@ -4,9 +4,9 @@ import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.Statement;
+import org.ubipri.prisec.gateway.common.GatewayHome;
 import org.ubipri.prisec.gateway.config.ConfigFile;
 import org.ubipri.prisec.gateway.config.PostgresAddress;
-import org.ubipri.prisec.gateway.store.GatewayHome;
 import org.ubipri.prisec.testkit.PostgresServer;
 
 /** The database of the tests tagged "store". The slow profile runs them again on PostgreSQL. */

@@ -20,8 +20,8 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.function.Executable;
 import org.ubipri.prisec.e2e.interop.Child;
 import org.ubipri.prisec.e2e.interop.Wiretap;
-import org.ubipri.prisec.gateway.admin.Tokens;
-import org.ubipri.prisec.gateway.store.GatewayHome;
+import org.ubipri.prisec.gateway.common.GatewayHome;
+import org.ubipri.prisec.gateway.operators.Tokens;
 import org.ubipri.prisec.gateway.store.Store;
 import org.ubipri.prisec.testkit.PostgresServer;
 

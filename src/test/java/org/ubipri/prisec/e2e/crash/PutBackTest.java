@@ -18,8 +18,8 @@ import org.ubipri.prisec.coap.PrisecClient;
 import org.ubipri.prisec.coap.Transport;
 import org.ubipri.prisec.coap.context.CredentialsFile;
 import org.ubipri.prisec.e2e.interop.Wiretap;
-import org.ubipri.prisec.gateway.store.Backups;
-import org.ubipri.prisec.gateway.store.GatewayHome;
+import org.ubipri.prisec.gateway.backup.Backups;
+import org.ubipri.prisec.gateway.common.GatewayHome;
 
 /** A packaged gateway goes back in time as a whole, under a busy client without grants. */
 @Tag("slow")

@@ -29,7 +29,7 @@ import org.junit.jupiter.api.function.Executable;
 import org.junit.jupiter.api.io.TempDir;
 import org.ubipri.prisec.e2e.interop.Child;
 import org.ubipri.prisec.e2e.interop.Wiretap;
-import org.ubipri.prisec.gateway.store.GatewayHome;
+import org.ubipri.prisec.gateway.common.GatewayHome;
 import org.ubipri.prisec.internal.json.Json;
 import org.ubipri.prisec.internal.json.JsonValue;
 

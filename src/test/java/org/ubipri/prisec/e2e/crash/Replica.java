@@ -20,10 +20,10 @@ import java.util.concurrent.atomic.AtomicReference;
 import org.ubipri.prisec.coap.context.Credentials;
 import org.ubipri.prisec.e2e.interop.Child;
 import org.ubipri.prisec.e2e.interop.Wiretap;
-import org.ubipri.prisec.gateway.admin.Devices;
-import org.ubipri.prisec.gateway.admin.NewDevice;
+import org.ubipri.prisec.gateway.common.GatewayHome;
 import org.ubipri.prisec.gateway.config.ConfigFile;
-import org.ubipri.prisec.gateway.store.GatewayHome;
+import org.ubipri.prisec.gateway.devices.Devices;
+import org.ubipri.prisec.gateway.devices.NewDevice;
 import org.ubipri.prisec.gateway.store.Store;
 
 /** A packaged gateway with a home of its own, and a CoAP port that survives its restarts. */

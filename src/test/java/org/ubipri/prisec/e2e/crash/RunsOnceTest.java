@@ -40,7 +40,7 @@ import org.ubipri.prisec.coap.exchange.ProtectionException;
 import org.ubipri.prisec.e2e.interop.Child;
 import org.ubipri.prisec.e2e.interop.Packet;
 import org.ubipri.prisec.e2e.interop.Wiretap;
-import org.ubipri.prisec.gateway.store.GatewayHome;
+import org.ubipri.prisec.gateway.common.GatewayHome;
 import org.ubipri.prisec.testkit.PostgresServer;
 
 /** Packaged gateways stop, die and freeze, and each reading reaches the service exactly once. */

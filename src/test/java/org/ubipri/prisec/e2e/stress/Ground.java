@@ -20,11 +20,11 @@ import org.ubipri.prisec.coap.context.Credentials;
 import org.ubipri.prisec.coap.internal.oscore.KeyCache;
 import org.ubipri.prisec.e2e.crash.Link;
 import org.ubipri.prisec.e2e.crash.NonceLedger;
-import org.ubipri.prisec.gateway.admin.Devices;
-import org.ubipri.prisec.gateway.admin.NewDevice;
-import org.ubipri.prisec.gateway.admin.Tokens;
+import org.ubipri.prisec.gateway.common.GatewayHome;
 import org.ubipri.prisec.gateway.config.ConfigFile;
-import org.ubipri.prisec.gateway.store.GatewayHome;
+import org.ubipri.prisec.gateway.devices.Devices;
+import org.ubipri.prisec.gateway.devices.NewDevice;
+import org.ubipri.prisec.gateway.operators.Tokens;
 import org.ubipri.prisec.gateway.store.Store;
 import org.ubipri.prisec.internal.backend.Backends;
 

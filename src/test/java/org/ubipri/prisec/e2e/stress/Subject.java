@@ -16,7 +16,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.ubipri.prisec.e2e.interop.Child;
-import org.ubipri.prisec.gateway.store.GatewayHome;
+import org.ubipri.prisec.gateway.common.GatewayHome;
 
 /** The packaged gateway under stress: its heap is small, and running out of it ends the process. */
 final class Subject implements AutoCloseable {

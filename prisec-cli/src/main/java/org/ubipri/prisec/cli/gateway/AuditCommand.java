@@ -4,8 +4,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.cli.support.Choices;
 import org.ubipri.prisec.error.InvalidInputException;
-import org.ubipri.prisec.gateway.fleet.AuditEvent;
-import org.ubipri.prisec.gateway.fleet.Labels;
+import org.ubipri.prisec.gateway.audit.AuditEvent;
+import org.ubipri.prisec.gateway.common.Labels;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 

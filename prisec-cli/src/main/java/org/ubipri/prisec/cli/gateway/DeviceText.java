@@ -8,9 +8,9 @@ import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.cli.support.Table;
-import org.ubipri.prisec.gateway.admin.DeviceView;
-import org.ubipri.prisec.gateway.admin.Diagnosis;
-import org.ubipri.prisec.gateway.fleet.AuditEvent;
+import org.ubipri.prisec.gateway.audit.AuditEvent;
+import org.ubipri.prisec.gateway.devices.DeviceView;
+import org.ubipri.prisec.gateway.diagnosis.Diagnosis;
 import org.ubipri.prisec.internal.text.Text;
 
 /** Devices and their events, for people. */

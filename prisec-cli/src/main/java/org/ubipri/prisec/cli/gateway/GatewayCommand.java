@@ -10,7 +10,7 @@ import org.ubipri.prisec.cli.support.ExitCode;
 import org.ubipri.prisec.cli.support.Table;
 import org.ubipri.prisec.error.InvalidInputException;
 import org.ubipri.prisec.gateway.Gateway;
-import org.ubipri.prisec.gateway.store.GatewayHome;
+import org.ubipri.prisec.gateway.common.GatewayHome;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;

@@ -1,9 +1,9 @@
 package org.ubipri.prisec.cli.gateway;
 
 import org.ubipri.prisec.cli.support.Output;
-import org.ubipri.prisec.gateway.store.GatewayHome;
-import org.ubipri.prisec.gateway.store.Move;
-import org.ubipri.prisec.gateway.store.Takeover;
+import org.ubipri.prisec.gateway.backup.DatabaseMove;
+import org.ubipri.prisec.gateway.common.GatewayHome;
+import org.ubipri.prisec.gateway.counters.Takeover;
 import org.ubipri.prisec.internal.text.Text;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -20,7 +20,7 @@ final class MoveCommand implements Runnable {
   @Override
   public void run() {
     GatewayHome home = GatewayHome.locate();
-    Move.Moved moved = Move.toPostgres(home, Workspace.actor());
+    DatabaseMove.Moved moved = DatabaseMove.toPostgres(home, Workspace.actor());
     output.print(
         () -> moved,
         out -> {

@@ -5,7 +5,9 @@ import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.cli.support.Choices;
 import org.ubipri.prisec.cli.support.JsonOutput;
 import org.ubipri.prisec.gateway.admin.Policies;
+import org.ubipri.prisec.cli.support.JsonObject;
 import org.ubipri.prisec.gateway.config.DefinedPolicy;
+import org.ubipri.prisec.gateway.config.live.Policies;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 

@@ -1,8 +1,8 @@
 package org.ubipri.prisec.cli.gateway;
 
 import org.ubipri.prisec.error.InvalidInputException;
-import org.ubipri.prisec.gateway.store.DatabaseRecovery;
-import org.ubipri.prisec.gateway.store.DatabaseRecovery.Means;
+import org.ubipri.prisec.gateway.backup.DatabaseRecovery;
+import org.ubipri.prisec.gateway.backup.DatabaseRecovery.Means;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;

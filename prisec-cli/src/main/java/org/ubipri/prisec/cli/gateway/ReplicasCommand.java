@@ -2,7 +2,7 @@ package org.ubipri.prisec.cli.gateway;
 
 import java.util.List;
 import org.ubipri.prisec.cli.support.Table;
-import org.ubipri.prisec.gateway.fleet.Replica;
+import org.ubipri.prisec.gateway.replicas.Replica;
 import picocli.CommandLine.Command;
 
 /** {@code prisec gateway replicas}. */

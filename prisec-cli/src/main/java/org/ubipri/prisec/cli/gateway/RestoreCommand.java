@@ -2,8 +2,8 @@ package org.ubipri.prisec.cli.gateway;
 
 import java.nio.file.Path;
 import org.ubipri.prisec.cli.support.Output;
-import org.ubipri.prisec.gateway.store.Backups;
-import org.ubipri.prisec.gateway.store.GatewayHome;
+import org.ubipri.prisec.gateway.backup.Backups;
+import org.ubipri.prisec.gateway.common.GatewayHome;
 import org.ubipri.prisec.internal.text.Text;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;

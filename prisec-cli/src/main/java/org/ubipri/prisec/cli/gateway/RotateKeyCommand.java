@@ -2,7 +2,7 @@ package org.ubipri.prisec.cli.gateway;
 
 import org.ubipri.prisec.cli.support.JsonOutput;
 import org.ubipri.prisec.error.UnavailableException;
-import org.ubipri.prisec.gateway.store.Keys;
+import org.ubipri.prisec.gateway.keys.Keys;
 import org.ubipri.prisec.internal.text.Text;
 import picocli.CommandLine.Command;
 

@@ -2,7 +2,7 @@ package org.ubipri.prisec.cli.gateway;
 
 import java.util.List;
 import org.ubipri.prisec.cli.support.Output;
-import org.ubipri.prisec.gateway.admin.DeviceView;
+import org.ubipri.prisec.gateway.devices.DeviceView;
 import picocli.CommandLine.Mixin;
 
 /** A command that works on the gateway's store, whether or not the gateway runs. */

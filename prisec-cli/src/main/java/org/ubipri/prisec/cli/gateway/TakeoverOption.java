@@ -2,7 +2,7 @@ package org.ubipri.prisec.cli.gateway;
 
 import java.util.ArrayList;
 import java.util.List;
-import org.ubipri.prisec.gateway.store.Aftermath;
+import org.ubipri.prisec.gateway.backup.Aftermath;
 import picocli.CommandLine.Option;
 
 /** What {@code restore} and {@code recover} share: a flag, and what they say afterwards. */

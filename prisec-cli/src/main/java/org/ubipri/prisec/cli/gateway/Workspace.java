@@ -4,13 +4,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import org.slf4j.LoggerFactory;
 import org.ubipri.prisec.error.InvalidInputException;
-import org.ubipri.prisec.gateway.admin.Contexts;
-import org.ubipri.prisec.gateway.admin.Devices;
-import org.ubipri.prisec.gateway.admin.Inspector;
-import org.ubipri.prisec.gateway.admin.Policies;
+import org.ubipri.prisec.gateway.common.GatewayHome;
 import org.ubipri.prisec.gateway.config.ConfigFile;
 import org.ubipri.prisec.gateway.config.GatewayConfig;
-import org.ubipri.prisec.gateway.store.GatewayHome;
+import org.ubipri.prisec.gateway.config.live.Policies;
+import org.ubipri.prisec.gateway.context.Contexts;
+import org.ubipri.prisec.gateway.devices.DeviceViews;
+import org.ubipri.prisec.gateway.devices.Devices;
 import org.ubipri.prisec.gateway.store.Store;
 
 /** The gateway's store, opened for one command, with the settings that it was last started with. */
@@ -32,8 +32,8 @@ record Workspace(Store store) implements AutoCloseable {
     return new Contexts(store);
   }
 
-  Inspector inspector() {
-    return new Inspector(store, configInForce());
+  DeviceViews inspector() {
+    return new DeviceViews(store, configInForce());
   }
 
   GatewayConfig configInForce() {

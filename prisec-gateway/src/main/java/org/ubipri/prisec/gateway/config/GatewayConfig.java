@@ -14,9 +14,9 @@ import java.util.Set;
 import org.eclipse.californium.core.coap.CoAP.Code;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.access.AccessRules;
-import org.ubipri.prisec.gateway.fleet.Role;
-import org.ubipri.prisec.gateway.fleet.Standing;
-import org.ubipri.prisec.gateway.fleet.Whereabouts;
+import org.ubipri.prisec.gateway.context.standing.Role;
+import org.ubipri.prisec.gateway.context.standing.Standing;
+import org.ubipri.prisec.gateway.context.standing.Whereabouts;
 import org.ubipri.prisec.policy.Environment;
 import org.ubipri.prisec.policy.Policy;
 

@@ -7,9 +7,9 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.gateway.common.Labels;
 import org.ubipri.prisec.gateway.config.GatewayConfig.Ubipri;
 import org.ubipri.prisec.gateway.config.GatewayConfig.Upstream;
-import org.ubipri.prisec.gateway.fleet.Labels;
 
 /** Reads the UbiPri server, and who the gateway is to it. */
 record UbipriFormat(RouteFormat upstreams, UnaryOperator<@Nullable String> environment) {

@@ -3,8 +3,33 @@ package org.ubipri.prisec.gateway.store;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.gateway.activity.ActivityTable;
+import org.ubipri.prisec.gateway.activity.LastContactTable;
+import org.ubipri.prisec.gateway.audit.AuditTable;
+import org.ubipri.prisec.gateway.backup.Drafts;
+import org.ubipri.prisec.gateway.backup.LostChanges;
+import org.ubipri.prisec.gateway.common.GatewayHome;
+import org.ubipri.prisec.gateway.common.LastStart;
 import org.ubipri.prisec.gateway.config.PostgresAddress;
-import org.ubipri.prisec.gateway.fleet.Replica;
+import org.ubipri.prisec.gateway.config.live.PolicyTable;
+import org.ubipri.prisec.gateway.context.standing.RoleTable;
+import org.ubipri.prisec.gateway.counters.Counters;
+import org.ubipri.prisec.gateway.counters.SoleCounters;
+import org.ubipri.prisec.gateway.database.Changes;
+import org.ubipri.prisec.gateway.database.Database;
+import org.ubipri.prisec.gateway.database.Engine;
+import org.ubipri.prisec.gateway.database.Postgres;
+import org.ubipri.prisec.gateway.devices.DeviceTable;
+import org.ubipri.prisec.gateway.endings.Endings;
+import org.ubipri.prisec.gateway.inbox.InboxTable;
+import org.ubipri.prisec.gateway.keys.Keys;
+import org.ubipri.prisec.gateway.keys.Vault;
+import org.ubipri.prisec.gateway.operators.SessionTable;
+import org.ubipri.prisec.gateway.operators.TokenTable;
+import org.ubipri.prisec.gateway.replicas.Membership;
+import org.ubipri.prisec.gateway.replicas.Replica;
+import org.ubipri.prisec.gateway.replicas.ReplicaTable;
+import org.ubipri.prisec.gateway.replicas.SharedContexts;
 
 /** All that a gateway keeps. The command line opens it too, whether or not the gateway runs. */
 public record Store(
@@ -24,15 +49,15 @@ public record Store(
 
   /** For a command: opens the database that the gateway's settings name. */
   public static Store open(GatewayHome home) {
-    return open(home, Location.of(home).engine(Postgres.LONG_PAUSE));
+    return open(home, DatabaseChoice.of(home).engine(Postgres.LONG_PAUSE));
   }
 
   /** For a gateway that starts with these settings. */
   public static Store openToServe(GatewayHome home, @Nullable PostgresAddress address) {
-    return open(home, new Location(home, address).engine(Postgres.REPLICAS_PAUSE));
+    return open(home, new DatabaseChoice(home, address).engine(Postgres.REPLICAS_PAUSE));
   }
 
-  static Store open(GatewayHome home, Engine engine) {
+  public static Store open(GatewayHome home, Engine engine) {
     Database database = Database.open(engine);
     Changes changes = new Changes(database);
     Endings endings = new Endings(database, changes, home);
@@ -87,8 +112,8 @@ public record Store(
     return new SessionTable(database);
   }
 
-  public ApproachTable approaches() {
-    return new ApproachTable(database);
+  public LastContactTable approaches() {
+    return new LastContactTable(database);
   }
 
   public Keys keys() {

@@ -18,10 +18,10 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import org.ubipri.prisec.gateway.admin.Sessions;
-import org.ubipri.prisec.gateway.admin.Tokens;
-import org.ubipri.prisec.gateway.fleet.Session;
-import org.ubipri.prisec.gateway.fleet.Token;
+import org.ubipri.prisec.gateway.operators.ConsoleSession;
+import org.ubipri.prisec.gateway.operators.Sessions;
+import org.ubipri.prisec.gateway.operators.Token;
+import org.ubipri.prisec.gateway.operators.Tokens;
 import org.ubipri.prisec.gateway.store.Store;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -142,7 +142,7 @@ class ConsoleTest extends SiteCase {
     Browser browser = signIn(site.token);
     try (Store store = Store.open(site.home)) {
       Sessions sessions = new Sessions(store, InstantSource.system());
-      Supplier<Session> session = () -> sessions.find(browser.key()).orElseThrow();
+      Supplier<ConsoleSession> session = () -> sessions.find(browser.key()).orElseThrow();
       Instant earlier = Instant.now().minusSeconds(600).truncatedTo(ChronoUnit.MILLIS);
       String hash = session.get().hash();
       store.database().change(() -> store.sessions().touch(hash, earlier));

@@ -33,8 +33,8 @@ import org.ubipri.prisec.coap.PrisecClient;
 import org.ubipri.prisec.error.UnavailableException;
 import org.ubipri.prisec.gateway.Gateway;
 import org.ubipri.prisec.gateway.TestDatabase;
-import org.ubipri.prisec.gateway.fleet.AuditEvent;
-import org.ubipri.prisec.gateway.store.GatewayHome;
+import org.ubipri.prisec.gateway.audit.AuditEvent;
+import org.ubipri.prisec.gateway.common.GatewayHome;
 import org.ubipri.prisec.gateway.store.Store;
 
 @Tag("store")

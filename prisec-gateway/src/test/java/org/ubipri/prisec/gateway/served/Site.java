@@ -34,7 +34,7 @@ import org.ubipri.prisec.coap.Transport;
 import org.ubipri.prisec.coap.context.CredentialsFile;
 import org.ubipri.prisec.gateway.Gateway;
 import org.ubipri.prisec.gateway.TestDatabase;
-import org.ubipri.prisec.gateway.store.GatewayHome;
+import org.ubipri.prisec.gateway.common.GatewayHome;
 import org.ubipri.prisec.selection.Offer;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;

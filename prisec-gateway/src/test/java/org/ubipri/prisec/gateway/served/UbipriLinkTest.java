@@ -34,7 +34,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.ubipri.prisec.cipher.Cipher;
 import org.ubipri.prisec.gateway.Gateway;
 import org.ubipri.prisec.gateway.TestDatabase;
-import org.ubipri.prisec.gateway.store.GatewayHome;
+import org.ubipri.prisec.gateway.common.GatewayHome;
 
 @Tag("store")
 class UbipriLinkTest extends SiteCase {

@@ -24,10 +24,10 @@ import org.ubipri.prisec.cipher.NativeMode;
 import org.ubipri.prisec.coap.PrisecClient;
 import org.ubipri.prisec.coap.Transport;
 import org.ubipri.prisec.coap.context.Credentials;
-import org.ubipri.prisec.gateway.fleet.Device;
-import org.ubipri.prisec.gateway.fleet.Secret;
+import org.ubipri.prisec.gateway.devices.Credential;
+import org.ubipri.prisec.gateway.devices.Device;
+import org.ubipri.prisec.gateway.keys.Vault;
 import org.ubipri.prisec.gateway.store.Store;
-import org.ubipri.prisec.gateway.store.Vault;
 import org.ubipri.prisec.selection.Offer;
 
 /** Devices that were imported into a gateway's store, with their side of each context. */
@@ -64,8 +64,8 @@ final class Fleet {
                         vault.seal(
                             device.id(),
                             credentials,
-                            Secret.State.EXPORTED,
-                            device.secret().since())));
+                            Credential.State.EXPORTED,
+                            device.credential().since())));
               }
               store.devices().save(exported);
             });

@@ -6,7 +6,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.springframework.util.FileSystemUtils;
-import org.ubipri.prisec.gateway.store.GatewayHome;
+import org.ubipri.prisec.gateway.common.GatewayHome;
 import org.ubipri.prisec.gateway.store.Store;
 
 /** The packaged gateway with a large fleet: import, memory, rate beside plain Californium, soak. */

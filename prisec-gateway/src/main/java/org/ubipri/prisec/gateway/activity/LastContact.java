@@ -1,0 +1,51 @@
+package org.ubipri.prisec.gateway.activity;
+
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.gateway.devices.Credential;
+import org.ubipri.prisec.policy.Environment;
+import org.ubipri.prisec.selection.Offer;
+
+/**
+ * How a device last came to the gateway, which is what its cipher depends on besides its context.
+ *
+ * @param offer its last request for a grant
+ * @param seenAt its last verified request, which was under {@code cipher}
+ * @param belowFloorAt when its base cipher was refused, if that was its last failure
+ * @param listener the environment of the listener that it used, if that is tied to one
+ */
+public record LastContact(
+    @Nullable Offer offer,
+    @Nullable Instant offeredAt,
+    @Nullable Instant seenAt,
+    @Nullable String cipher,
+    @Nullable Instant belowFloorAt,
+    @Nullable Environment listener) {
+
+  public static final LastContact NONE = new LastContact(null, null, null, null, null, null);
+
+  /** The offer, unless it came from an earlier holder, which may have been other hardware. */
+  public @Nullable Offer offerUnder(Credential secret) {
+    return isUnder(secret, offeredAt) ? offer : null;
+  }
+
+  /** Whether the holder of this secret has sent requests under the base cipher itself. */
+  public boolean usedBaseContext(Credential secret) {
+    return isUnder(secret, belowFloorAt)
+        || (isUnder(secret, seenAt) && secret.cipher().toString().equals(cipher));
+  }
+
+  /** When the holder of this secret last sent a request that verified. */
+  public Optional<Instant> lastHeardUnder(Credential secret) {
+    return Stream.of(offeredAt, seenAt, belowFloorAt)
+        .filter(time -> isUnder(secret, time))
+        .max(Comparator.naturalOrder());
+  }
+
+  private static boolean isUnder(Credential secret, @Nullable Instant time) {
+    return time != null && time.toEpochMilli() >= secret.since().toEpochMilli();
+  }
+}

@@ -1,0 +1,242 @@
+package org.ubipri.prisec.gateway.activity;
+
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.cipher.Cipher;
+import org.ubipri.prisec.coap.exchange.Peer;
+import org.ubipri.prisec.coap.exchange.ProtectionListener;
+import org.ubipri.prisec.coap.exchange.Reason;
+import org.ubipri.prisec.coap.exchange.Refusal;
+import org.ubipri.prisec.error.UnavailableException;
+import org.ubipri.prisec.gateway.audit.AuditEvent;
+import org.ubipri.prisec.gateway.common.Addresses;
+import org.ubipri.prisec.gateway.store.Store;
+import org.ubipri.prisec.internal.text.Text;
+import org.ubipri.prisec.policy.Environment;
+import org.ubipri.prisec.selection.Decision;
+import org.ubipri.prisec.selection.Offer;
+
+/**
+ * Gathers what happens to devices, and writes it in one transaction now and then. Anyone can cause
+ * a refusal, so repeats are counted rather than kept, and all that it holds is bounded.
+ */
+public final class Recorder implements ProtectionListener, AutoCloseable {
+  private static final int MAX_PENDING_DECISIONS = 50_000;
+  private static final int MAX_TOPICS = 1000;
+  private static final int MAX_PROBLEMS = 10_000;
+  private static final int GRANTS_LISTED_PER_PERIOD = 5;
+  private static final int MAX_DETAIL_LENGTH = 400;
+  private static final Duration REPEAT_PERIOD = Duration.ofMinutes(1);
+
+  private record Topic(@Nullable String device, String problem) {}
+
+  private record Sighting(long millis, InetSocketAddress address, Cipher cipher) {}
+
+  private record Problem(Instant time, String problem, String detail) {}
+
+  private final Store store;
+  private final BlockingQueue<AuditEvent> events = new ArrayBlockingQueue<>(MAX_PENDING_DECISIONS);
+  private final Map<Topic, LongAdder> repeats = new ConcurrentHashMap<>();
+  private final Map<String, Integer> grants = new ConcurrentHashMap<>();
+  private final LongAdder unlisted = new LongAdder();
+  private final Map<String, Sighting> sightings = new ConcurrentHashMap<>();
+  private final Map<String, Problem> problems = new ConcurrentHashMap<>();
+  private final Map<String, Instant> rotationsDue = new ConcurrentHashMap<>();
+  private final Map<String, LastContactTable.Offered> offers = new ConcurrentHashMap<>();
+  private final Map<String, Optional<Environment>> listeners = new ConcurrentHashMap<>();
+  private final Traffic traffic = new Traffic();
+  private long periodStart = System.nanoTime();
+
+  public Recorder(Store store) {
+    this.store = store;
+  }
+
+  public Traffic traffic() {
+    return traffic;
+  }
+
+  /** Notes a verified request. Only the first between two writes costs more than a look-up. */
+  public void saw(Peer peer, InetSocketAddress address, @Nullable Environment listener) {
+    traffic.request(peer.cipher());
+    Sighting known = sightings.get(peer.device());
+    if (known == null || known.cipher() != peer.cipher()) {
+      sightings.put(
+          peer.device(), new Sighting(System.currentTimeMillis(), address, peer.cipher()));
+      cameTo(peer.device(), listener);
+    }
+  }
+
+  /** Notes the environment, if any, of the listener that a verified request came to. */
+  public void cameTo(String device, @Nullable Environment listener) {
+    listeners.put(device, Optional.ofNullable(listener));
+  }
+
+  @Override
+  public void offered(String device, Offer offer, @Nullable Environment listener) {
+    offers.put(device, new LastContactTable.Offered(offer, Instant.now()));
+    cameTo(device, listener);
+  }
+
+  @Override
+  public void granted(String device, Decision decision) {
+    if (grants.merge(device, 1, Integer::sum) > GRANTS_LISTED_PER_PERIOD) {
+      return;
+    }
+    add(
+        AuditEvent.Kind.DECISION,
+        device,
+        "Granted for " + decision.context() + ": " + decision.cipher() + ", " + decision.reason());
+  }
+
+  @Override
+  public void refused(Refusal refusal) {
+    if (refusal.reason() != Reason.UNMATCHED_RESPONSE) {
+      failed(refusal.device(), refusal.reason().name(), refusal.address(), refusal.detail());
+    }
+  }
+
+  /** Notes a refusal, or a failure on a route. */
+  public void failed(
+      @Nullable String device, String problem, InetSocketAddress address, String detail) {
+    traffic.refusal(problem);
+    Supplier<String> text =
+        () -> cut(Text.printable(detail)) + " (from " + Addresses.textOf(address) + ")";
+    if (device != null && problems.size() < MAX_PROBLEMS) {
+      problems.compute(
+          device,
+          (id, known) ->
+              known != null && known.problem().equals(problem)
+                  ? known
+                  : new Problem(Instant.now(), problem, text.get()));
+    }
+    Topic topic = new Topic(device, problem);
+    LongAdder count = repeats.get(topic);
+    if (count != null) {
+      count.increment();
+    } else if (repeats.size() >= MAX_TOPICS) {
+      unlisted.increment();
+    } else if (repeats.putIfAbsent(topic, new LongAdder()) == null) {
+      add(AuditEvent.Kind.REFUSAL, device, problem + ": " + text.get());
+    }
+  }
+
+  @Override
+  public void rotationDue(String device) {
+    rotationsDue.put(device, Instant.now());
+    add(AuditEvent.Kind.DECISION, device, "Its base context has reached a usage limit.");
+  }
+
+  private void add(AuditEvent.Kind kind, @Nullable String device, String detail) {
+    if (!events.offer(new AuditEvent(0, Instant.now(), kind, AuditEvent.GATEWAY, device, detail))) {
+      unlisted.increment();
+    }
+  }
+
+  @Override
+  public synchronized void close() {
+    countRepeats();
+    flush();
+  }
+
+  /** Writes what has gathered, if anything has. */
+  public synchronized void flush() {
+    if (System.nanoTime() - periodStart >= REPEAT_PERIOD.toNanos()) {
+      periodStart = System.nanoTime();
+      countRepeats();
+    }
+    List<AuditEvent> batch = new ArrayList<>();
+    events.drainTo(batch);
+    Map<String, Activity> news = new HashMap<>();
+    Map<String, LastContactTable.Offered> offered = drain(offers);
+    Map<String, Optional<Environment>> used = drain(listeners);
+    for (Map<String, ?> source : List.of(sightings, problems, rotationsDue, offered, used)) {
+      source.keySet().forEach(device -> news.computeIfAbsent(device, this::takeNews));
+    }
+    if (batch.isEmpty() && news.isEmpty()) {
+      return;
+    }
+    try {
+      store
+          .database()
+          .record(
+              () -> {
+                store.audit().add(batch);
+                store.activity().merge(news);
+                store.approaches().saveOffers(offered);
+                store.approaches().saveListeners(used);
+              });
+    } catch (UnavailableException e) {
+      unlisted.add(batch.size());
+      // A device may make no other offer for a day.
+      offered.forEach(offers::putIfAbsent);
+      throw e;
+    }
+  }
+
+  private static <T> Map<String, T> drain(Map<String, T> source) {
+    Map<String, T> taken = new HashMap<>();
+    source
+        .keySet()
+        .forEach(device -> taken.put(device, Objects.requireNonNull(source.remove(device))));
+    return taken;
+  }
+
+  private void countRepeats() {
+    for (Topic topic : List.copyOf(repeats.keySet())) {
+      long count = Objects.requireNonNull(repeats.remove(topic)).sum();
+      if (count > 0) {
+        add(
+            AuditEvent.Kind.REFUSAL,
+            topic.device(),
+            topic.problem() + ": " + count + " more within a minute");
+      }
+    }
+    drain(grants)
+        .forEach(
+            (device, count) -> {
+              if (count > GRANTS_LISTED_PER_PERIOD) {
+                add(
+                    AuditEvent.Kind.DECISION,
+                    device,
+                    "Granted " + (count - GRANTS_LISTED_PER_PERIOD) + " more within a minute");
+              }
+            });
+    long lost = unlisted.sumThenReset();
+    if (lost > 0) {
+      add(
+          AuditEvent.Kind.REFUSAL,
+          null,
+          lost + " more events came too fast to list, or could not be written");
+    }
+  }
+
+  private Activity takeNews(String device) {
+    Sighting seen = sightings.remove(device);
+    Problem problem = problems.remove(device);
+    return new Activity(
+        seen == null ? null : Instant.ofEpochMilli(seen.millis()),
+        seen == null ? null : Addresses.textOf(seen.address()),
+        seen == null ? null : seen.cipher().toString(),
+        problem == null ? null : problem.time(),
+        problem == null ? null : problem.problem(),
+        problem == null ? null : problem.detail(),
+        rotationsDue.remove(device));
+  }
+
+  private static String cut(String text) {
+    return text.length() > MAX_DETAIL_LENGTH ? text.substring(0, MAX_DETAIL_LENGTH) + "..." : text;
+  }
+}

@@ -1,0 +1,73 @@
+package org.ubipri.prisec.gateway.config.live;
+
+import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.media.Content;
+import io.swagger.v3.oas.annotations.media.Schema;
+import io.swagger.v3.oas.annotations.tags.Tag;
+import jakarta.servlet.http.HttpServletRequest;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PutMapping;
+import org.springframework.web.bind.annotation.RequestAttribute;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RestController;
+import org.ubipri.prisec.gateway.config.DefinedPolicy;
+import org.ubipri.prisec.gateway.health.Health;
+import org.ubipri.prisec.gateway.http.AdminApi;
+import org.ubipri.prisec.gateway.http.Services;
+import org.ubipri.prisec.gateway.replicas.Replica;
+
+@RestController
+@RequestMapping(AdminApi.BASE)
+@Tag(name = "Fleet")
+public final class PolicyRoutes {
+  /** The last two are null while it is the policy of the settings file. */
+  record PolicyView(
+      String name, String definition, @Nullable String appliedBy, @Nullable Instant appliedAt) {}
+
+  private final Services services;
+  private final Health roster;
+
+  PolicyRoutes(Services services, Health roster) {
+    this.services = services;
+    this.roster = roster;
+  }
+
+  @Operation(summary = "List the gateways that share the database, with their traffic")
+  @GetMapping("/replicas")
+  List<Replica> listReplicas() {
+    return roster.list();
+  }
+
+  @Operation(summary = "Show the policy in force")
+  @GetMapping("/policy")
+  PolicyView showPolicy() {
+    DefinedPolicy own = services.config().get().definedPolicy();
+    return services
+        .store()
+        .policy()
+        .get()
+        .map(
+            it ->
+                new PolicyView(
+                    Policies.parse(it.definition()).name(), it.definition(), it.by(), it.at()))
+        .orElseGet(() -> new PolicyView(own.policy().name(), own.definition(), null, null));
+  }
+
+  @Operation(
+      summary = "Put a policy in force on every replica: a built-in one's name, or a policy file",
+      requestBody =
+          @io.swagger.v3.oas.annotations.parameters.RequestBody(
+              content = @Content(mediaType = "*/*", schema = @Schema(type = "string"))))
+  @PutMapping("/policy")
+  PolicyView applyPolicy(@RequestAttribute String actor, HttpServletRequest request)
+      throws IOException {
+    String definition = Services.policyIn(request);
+    new Policies(services.store()).apply(actor, DefinedPolicy.parse(definition));
+    services.mirror().sync();
+    return showPolicy();
+  }
+}

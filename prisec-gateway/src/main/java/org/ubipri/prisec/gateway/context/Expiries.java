@@ -1,0 +1,53 @@
+package org.ubipri.prisec.gateway.context;
+
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.concurrent.atomic.AtomicLong;
+import org.ubipri.prisec.gateway.context.standing.Whereabouts;
+import org.ubipri.prisec.gateway.store.Store;
+
+/**
+ * Makes each expiry final once it has passed, so that a clock which is set back revives no place.
+ */
+public final class Expiries {
+  private final Store store;
+  private final InstantSource clock;
+  private final Runnable putInForce;
+
+  /**
+   * The latest expiry that has passed and may not be written yet. It is forgotten once it is, or a
+   * clock that was ahead for a moment would end every later place at once.
+   */
+  private final AtomicLong unwritten = new AtomicLong();
+
+  public Expiries(Store store, InstantSource clock, Runnable putInForce) {
+    this.store = store;
+    this.clock = clock;
+    this.putInForce = putInForce;
+  }
+
+  public Whereabouts applyTo(Whereabouts said) {
+    Instant end = said.expiresAt();
+    if (end == null || said.expired() || end.toEpochMilli() > latest()) {
+      return said;
+    }
+    unwritten.accumulateAndGet(end.toEpochMilli(), Math::max);
+    return said.asExpired();
+  }
+
+  /** Writes the expiries that have passed. Call it about once a second. */
+  public void write() {
+    long known = unwritten.accumulateAndGet(clock.millis(), Math::max);
+    Instant time = Instant.ofEpochMilli(known);
+    while (store.devices().hasExpiryDue(time)) {
+      store.database().change(() -> store.devices().markExpired(time));
+    }
+    // Also when another replica has written them.
+    putInForce.run();
+    unwritten.compareAndSet(known, 0);
+  }
+
+  private long latest() {
+    return Math.max(clock.millis(), unwritten.get());
+  }
+}

@@ -1,0 +1,155 @@
+package org.ubipri.prisec.gateway.counters;
+
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+import org.ubipri.prisec.error.UnavailableException;
+import org.ubipri.prisec.gateway.common.Batches;
+import org.ubipri.prisec.gateway.devices.Device;
+import org.ubipri.prisec.gateway.devices.cache.LoadedDevice;
+
+/**
+ * Keeps each device's next block of sequence numbers reserved ahead of need, for many devices in
+ * one commit. The CoAP threads are few, so one that waits for the database holds up the fleet.
+ */
+public final class SpareNumbers implements AutoCloseable {
+  /** The CoAP layer asks for this many first, and then for twice as many each time. */
+  private static final int FIRST_BLOCK = 4;
+
+  /** It stays at this while its numbers follow the clock. A larger block would waste their time. */
+  private static final int PACED_BLOCK = 32;
+
+  private static final int LARGEST_BLOCK = 1 << 16;
+
+  /** How long a device that has outrun its spare block may wait for another writer. */
+  private static final Duration PATIENCE = Duration.ofSeconds(2);
+
+  private static final CompletableFuture<?> READY = CompletableFuture.completedFuture(true);
+
+  /** The spare block of one secret. Each is handed out once, and none after a later one. */
+  public static final class Slot {
+    private long first;
+    private int size;
+    private long handedOutBelow;
+
+    private synchronized void fill(long start, int count) {
+      if (size == 0 || start > first) {
+        first = start;
+        size = count;
+      }
+    }
+
+    private synchronized OptionalLong take(int count) {
+      if (size < count || first < handedOutBelow) {
+        size = 0;
+        return OptionalLong.empty();
+      }
+      size = 0;
+      return OptionalLong.of(handOut(first, count));
+    }
+
+    private synchronized boolean isUnused() {
+      return size == 0 && handedOutBelow == 0;
+    }
+
+    private synchronized long handOut(long start, int count) {
+      handedOutBelow = start + count;
+      return start;
+    }
+  }
+
+  private record Order(LoadedDevice member, int count) {}
+
+  private final Counters counters;
+  private final Batches<LoadedDevice> newcomers =
+      new Batches<>("first-numbers", 1000, this::fillFirst);
+  private final Map<String, Order> orders = new ConcurrentHashMap<>();
+
+  /** Once one device has waited in vain, no other waits until a refill has got through. */
+  private volatile boolean storeIsBusy;
+
+  public SpareNumbers(Counters counters) {
+    this.counters = counters;
+  }
+
+  public void orderFirst(LoadedDevice member) {
+    order(member, FIRST_BLOCK);
+  }
+
+  /** Completes once a device that has had no block has its first. */
+  public CompletableFuture<?> prepare(LoadedDevice member) {
+    return member.spare().isUnused() ? newcomers.add(member) : READY;
+  }
+
+  private void fillFirst(List<LoadedDevice> members) {
+    // A block is told by the device's id, so of two secrets only the later may ask for one.
+    Map<String, LoadedDevice> latest = new HashMap<>();
+    members.forEach(it -> latest.put(it.id(), it));
+    List<Order> firsts =
+        latest.values().stream()
+            .filter(it -> it.spare().isUnused())
+            .map(it -> new Order(it, FIRST_BLOCK))
+            .toList();
+    if (!firsts.isEmpty()) {
+      fill(FIRST_BLOCK, firsts);
+    }
+  }
+
+  private void order(LoadedDevice member, int count) {
+    orders.put(member.id(), new Order(member, count));
+  }
+
+  /** The first of {@code count} reserved numbers, or empty if the secret has been replaced. */
+  public OptionalLong take(LoadedDevice member, int count) {
+    OptionalLong first = member.spare().take(count);
+    if (first.isEmpty()) {
+      try {
+        first = reserveNow(member, count);
+      } catch (UnavailableException e) {
+        order(member, count);
+        storeIsBusy = true;
+        throw e;
+      }
+    }
+    order(member, count == PACED_BLOCK ? count : Math.min(2 * count, LARGEST_BLOCK));
+    return first;
+  }
+
+  private OptionalLong reserveNow(LoadedDevice member, int count) {
+    if (storeIsBusy) {
+      throw new UnavailableException("The database is busy, so no numbers can be reserved.");
+    }
+    Long first = counters.reserve(List.of(member.device()), count, PATIENCE).get(member.id());
+    return first == null
+        ? OptionalLong.empty()
+        : OptionalLong.of(member.spare().handOut(first, count));
+  }
+
+  /** Reserves what has been ordered. If that fails, the orders stand. */
+  public synchronized void refill() {
+    orders.values().stream().collect(Collectors.groupingBy(Order::count)).forEach(this::fill);
+    storeIsBusy = false;
+  }
+
+  private void fill(int count, List<Order> batch) {
+    List<Device> devices = batch.stream().map(it -> it.member().device()).toList();
+    Map<String, Long> firsts = counters.reserve(devices, count);
+    for (Order order : batch) {
+      Long first = firsts.get(order.member().id());
+      if (first != null) {
+        order.member().spare().fill(first, count);
+      }
+      orders.remove(order.member().id(), order);
+    }
+  }
+
+  @Override
+  public void close() {
+    newcomers.close();
+  }
+}

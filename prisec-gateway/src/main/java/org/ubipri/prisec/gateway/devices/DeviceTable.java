@@ -1,0 +1,394 @@
+package org.ubipri.prisec.gateway.devices;
+
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.cipher.Cipher;
+import org.ubipri.prisec.gateway.common.Labels;
+import org.ubipri.prisec.gateway.context.standing.Assignment;
+import org.ubipri.prisec.gateway.context.standing.Report;
+import org.ubipri.prisec.gateway.context.standing.Whereabouts;
+import org.ubipri.prisec.gateway.database.Changes;
+import org.ubipri.prisec.gateway.database.Columns;
+import org.ubipri.prisec.gateway.database.Database;
+import org.ubipri.prisec.gateway.endings.Ending;
+import org.ubipri.prisec.gateway.endings.Endings;
+import org.ubipri.prisec.policy.AccessLevel;
+import org.ubipri.prisec.policy.Environment;
+
+/** The enrolled devices. Call the methods that change them inside {@link Database#write}. */
+public final class DeviceTable {
+  private static final int PAGE = 1000;
+
+  public static final List<String> COLUMNS =
+      List.of(
+          "id",
+          "owner",
+          "group_names",
+          "profile",
+          "ciphers",
+          "level",
+          "level_is_owners",
+          "environment",
+          "expires_at",
+          "pushed_level",
+          "pushed_environment",
+          "pushed_expires_at",
+          "learnt_level",
+          "learnt_environment",
+          "learnt_trusted",
+          "covered_level",
+          "covers_owners_block",
+          "pushed_doubt",
+          "learnt_doubt",
+          "expiry_due",
+          "cipher",
+          "sender_id",
+          "sealed_secret",
+          "secret_state",
+          "secret_since");
+  private static final String ADD =
+      "INSERT INTO devices (%s) VALUES (%s) ON CONFLICT DO NOTHING"
+          .formatted(String.join(", ", COLUMNS), Database.marks(COLUMNS.size()));
+
+  private static final String SAVE =
+      "INSERT INTO devices (%s) VALUES (%s) ON CONFLICT (id) DO UPDATE SET %s"
+          .formatted(
+              String.join(", ", COLUMNS),
+              Database.marks(COLUMNS.size()),
+              COLUMNS.stream()
+                  .skip(1)
+                  .map(it -> it + " = excluded." + it)
+                  .collect(Collectors.joining(", ")));
+
+  private final Database database;
+  private final Changes changes;
+  private final Endings endings;
+
+  public DeviceTable(Database database, Changes changes, Endings endings) {
+    this.database = database;
+    this.changes = changes;
+    this.endings = endings;
+  }
+
+  public Optional<Device> find(String id) {
+    return database.first("SELECT * FROM devices WHERE id = ?", DeviceTable::read, id);
+  }
+
+  public List<Device> ownedBy(String owner) {
+    return page(owner, "", Integer.MAX_VALUE);
+  }
+
+  /** Devices in order of their ids, from the one after {@code after}; any owner's if null. */
+  public List<Device> page(@Nullable String owner, String after, int limit) {
+    String rest = " id > ? ORDER BY id LIMIT ?";
+    return owner == null
+        ? database.list("SELECT * FROM devices WHERE" + rest, DeviceTable::read, after, limit)
+        : database.list(
+            "SELECT * FROM devices WHERE owner = ? AND" + rest,
+            DeviceTable::read,
+            owner,
+            after,
+            limit);
+  }
+
+  /** In order of their ids, and a page at a time. */
+  public void forEach(Consumer<Device> action) {
+    pages(null).forEach(page -> page.forEach(action));
+  }
+
+  /** An unknown id is skipped. */
+  public void forEachOf(List<String> ids, Consumer<Device> action) {
+    withIds(ids).forEach(action);
+  }
+
+  /**
+   * Every device in order of their ids, or an owner's, some at a time. No connection is held in
+   * between, so outside a transaction each page is as it was when it was read.
+   */
+  public Iterable<List<Device>> pages(@Nullable String owner) {
+    return paged(after -> page(owner, after, PAGE), Device::id);
+  }
+
+  /** What a device is searched by. {@code groups} are separated by commas. */
+  public record Names(String id, @Nullable String owner, String groups) {}
+
+  /** Like {@link #pages}, and several times as fast. */
+  public Iterable<List<Names>> names() {
+    return paged(
+        after ->
+            database.list(
+                "SELECT id, owner, group_names FROM devices WHERE id > ? ORDER BY id LIMIT ?",
+                (row, n) -> new Names(row.getString(1), row.getString(2), row.getString(3)),
+                after,
+                PAGE),
+        Names::id);
+  }
+
+  /** Like {@link #pages}, for those without working credentials. */
+  public Iterable<List<Device>> unexported() {
+    return paged(
+        after ->
+            database.list(
+                "SELECT * FROM devices WHERE id > ? AND secret_state <> ? ORDER BY id LIMIT ?",
+                DeviceTable::read,
+                after,
+                Credential.State.EXPORTED.name(),
+                PAGE),
+        Device::id);
+  }
+
+  private static <T> Iterable<List<T>> paged(
+      Function<String, List<T>> after, Function<T, String> id) {
+    return () ->
+        Stream.iterate(
+                after.apply(""),
+                page -> !page.isEmpty(),
+                page -> page.size() < PAGE ? List.of() : after.apply(id.apply(page.get(PAGE - 1))))
+            .iterator();
+  }
+
+  /** In no order. An unknown id is skipped. */
+  public List<Device> withIds(Collection<String> ids) {
+    return database.listAmong("SELECT * FROM devices WHERE id IN (%s)", DeviceTable::read, ids);
+  }
+
+  /** Like {@link #withIds}. */
+  public List<Device> withSenderIds(Collection<String> senderIds) {
+    return database.listAmong(
+        "SELECT * FROM devices WHERE sender_id IN (%s)", DeviceTable::read, senderIds);
+  }
+
+  /** Call it inside a transaction, without which PostgreSQL would send all at once. */
+  public void forEachSenderId(Consumer<String> action) {
+    database.forEach("SELECT sender_id FROM devices", row -> action.accept(row.getString(1)));
+  }
+
+  public long count() {
+    return database.number("SELECT count(*) FROM devices");
+  }
+
+  /** All at once, and so only for a fleet that is known to be small. */
+  public Set<String> ids() {
+    return new HashSet<>(database.list("SELECT id FROM devices", (row, n) -> row.getString(1)));
+  }
+
+  public boolean hasSenderId(String senderId) {
+    return database.number("SELECT count(*) FROM devices WHERE sender_id = ?", senderId) > 0;
+  }
+
+  /** Adds devices that nobody has a secret of, and returns those whose id or sender id is taken. */
+  public List<Device> addUnexported(List<Device> devices) {
+    changes.note(Changes.Kind.IMPORT, List.of(""));
+    if (database.updateEach(ADD, devices, DeviceTable::valuesOf) == devices.size()) {
+      return List.of();
+    }
+    Set<String> stored =
+        withIds(devices.stream().map(Device::id).toList()).stream()
+            .map(it -> it.credential().sealed())
+            .collect(Collectors.toSet());
+    return devices.stream().filter(it -> !stored.contains(it.credential().sealed())).toList();
+  }
+
+  /** Adds devices, or replaces those with the same ids. */
+  public void save(Collection<Device> devices) {
+    recordEndings(devices);
+    database.updateEach(SAVE, devices, DeviceTable::valuesOf);
+    changes.note(Changes.Kind.DEVICE, devices.stream().map(Device::id).toList());
+  }
+
+  /** Here, so that no way of changing a device can leave them out. */
+  private void recordEndings(Collection<Device> devices) {
+    Map<String, Device> after = new HashMap<>();
+    devices.forEach(it -> after.put(it.id(), it));
+    long now = System.currentTimeMillis();
+    List<Ending> ended = new ArrayList<>();
+    forEachOf(
+        List.copyOf(after.keySet()),
+        before -> ended.addAll(Ending.between(before, after.get(before.id()), now)));
+    endings.record(ended);
+  }
+
+  /** Saves a device whose secret has never been used, and so counts from zero. */
+  public void saveWithNewSecret(Device device) {
+    save(List.of(device));
+    database.update("UPDATE devices SET next_sequence_number = 0 WHERE id = ?", device.id());
+  }
+
+  /** Also those that only a later backup has, if this database was restored from an earlier one. */
+  public void endEarlierSecrets(Device device) {
+    long before = device.secret().since().toEpochMilli() - 1;
+    endings.record(List.of(new Ending(Ending.Kind.SECRET, Ending.nameOf(device), before, true)));
+  }
+
+  /** Whether a place has expired by this time, and is not yet marked. */
+  public boolean hasExpiryDue(Instant time) {
+    return database
+        .first(
+            "SELECT 1 FROM devices WHERE expiry_due <= ? LIMIT 1",
+            (row, n) -> true,
+            time.toEpochMilli())
+        .isPresent();
+  }
+
+  /** Marks some of those places, so that the write lock is never held for long. */
+  public void markExpired(Instant time) {
+    List<String> ids =
+        database.list(
+            """
+            UPDATE devices SET expiry_due = NULL
+            WHERE id IN (SELECT id FROM devices WHERE expiry_due <= ? LIMIT ?) RETURNING id
+            """,
+            (row, n) -> row.getString(1),
+            time.toEpochMilli(),
+            PAGE);
+    changes.note(Changes.Kind.DEVICE, ids);
+  }
+
+  public void raiseCounters(long to) {
+    database.update(
+        "UPDATE devices SET next_sequence_number = ? WHERE next_sequence_number < ?", to, to);
+  }
+
+  /** For when nobody knows which numbers they have used. Returns how many devices had one. */
+  public int refuseEverySecret() {
+    return refuseSecretsAbove(-1);
+  }
+
+  public int refuseSecretsAbove(long counter) {
+    return changeState(Credential.State.EXPORTED, Credential.State.UNSAFE, "> ?", counter);
+  }
+
+  public void acceptSecretsUpTo(long counter) {
+    changeState(Credential.State.UNSAFE, Credential.State.EXPORTED, "<= ?", counter);
+  }
+
+  private int changeState(
+      Credential.State from, Credential.State to, String comparison, long counter) {
+    String which = " WHERE secret_state = ? AND next_sequence_number " + comparison;
+    changes.noteDevices(which, from.name(), counter);
+    return database.update(
+        "UPDATE devices SET secret_state = ?" + which, to.name(), from.name(), counter);
+  }
+
+  public long countRefused() {
+    return database.number("SELECT count(*) FROM devices WHERE secret_state = 'UNSAFE'");
+  }
+
+  public boolean areAllRefused() {
+    String any = "SELECT id FROM devices WHERE secret_state = '%s' LIMIT 1";
+    return database
+            .first(any.formatted(Credential.State.UNSAFE.name()), (row, n) -> true)
+            .isPresent()
+        && database
+            .first(any.formatted(Credential.State.EXPORTED.name()), (row, n) -> true)
+            .isEmpty();
+  }
+
+  public void remove(String id) {
+    find(id).ifPresent(it -> endings.record(Ending.between(it, null, System.currentTimeMillis())));
+    database.update("DELETE FROM activity WHERE device = ?", id);
+    database.update("DELETE FROM devices WHERE id = ?", id);
+    changes.note(Changes.Kind.DEVICE, List.of(id));
+  }
+
+  public static List<?> valuesOf(Device device) {
+    Description description = device.description();
+    Assignment assigned = device.whereabouts().assigned();
+    Report pushed = device.whereabouts().pushed();
+    Report learnt = device.whereabouts().learnt();
+    Credential secret = device.credential();
+    return Arrays.asList(
+        device.id(),
+        description.owner(),
+        String.join(",", description.groups()),
+        description.profile(),
+        String.join(",", description.ciphers()),
+        Columns.text(assigned.level()),
+        assigned.levelIsOwners(),
+        assigned.environment().toString(),
+        Columns.millis(assigned.expiresAt()),
+        pushed == null ? null : Columns.text(pushed.level()),
+        pushed == null ? null : pushed.environment().toString(),
+        pushed == null ? null : Columns.millis(pushed.expiresAt()),
+        learnt == null ? null : Columns.text(learnt.level()),
+        learnt == null ? null : learnt.environment().toString(),
+        learnt != null && learnt.trusted(),
+        assigned.levelUnderBlock(),
+        assigned.covered() != null && assigned.covered().ownersBlock(),
+        pushed == null ? null : pushed.doubt(),
+        learnt == null ? null : learnt.doubt(),
+        device.whereabouts().expired() ? null : Columns.millis(device.whereabouts().expiresAt()),
+        secret.cipher().toString(),
+        secret.senderId(),
+        secret.sealed(),
+        secret.state().name(),
+        secret.since().toEpochMilli());
+  }
+
+  public static Device read(ResultSet row, int number) throws SQLException {
+    return new Device(
+        row.getString("id"),
+        new Description(
+            row.getString("owner"),
+            Labels.split(row.getString("group_names")),
+            row.getString("profile"),
+            Labels.split(row.getString("ciphers"))),
+        whereaboutsIn(row),
+        new Credential(
+            Cipher.parse(row.getString("cipher")),
+            row.getString("sender_id"),
+            row.getString("sealed_secret"),
+            Credential.State.valueOf(row.getString("secret_state")),
+            Instant.ofEpochMilli(row.getLong("secret_since"))));
+  }
+
+  private static Whereabouts whereaboutsIn(ResultSet row) throws SQLException {
+    String covered = row.getString("covered_level");
+    Assignment assigned =
+        new Assignment(
+            Columns.level(row, "level"),
+            row.getBoolean("level_is_owners"),
+            Environment.parse(row.getString("environment")),
+            Columns.instant(row, "expires_at"),
+            new Assignment.Covered(
+                covered == null ? AccessLevel.BLOCKED : Assignment.parseLevel(covered),
+                row.getBoolean("covers_owners_block")));
+    Whereabouts said =
+        new Whereabouts(
+            assigned,
+            report(row, "pushed", Columns.instant(row, "pushed_expires_at"), true),
+            report(row, "learnt", null, row.getBoolean("learnt_trusted")),
+            false);
+    boolean hasPassed = said.expiresAt() != null && Columns.instant(row, "expiry_due") == null;
+    return hasPassed ? said.asExpired() : said;
+  }
+
+  private static @Nullable Report report(
+      ResultSet row, String kind, @Nullable Instant expiresAt, boolean trusted)
+      throws SQLException {
+    String place = row.getString(kind + "_environment");
+    return place == null
+        ? null
+        : new Report(
+            Columns.level(row, kind + "_level"),
+            Environment.parse(place),
+            expiresAt,
+            trusted,
+            row.getString(kind + "_doubt"));
+  }
+}

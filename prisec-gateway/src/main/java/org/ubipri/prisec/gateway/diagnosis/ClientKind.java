@@ -1,0 +1,20 @@
+package org.ubipri.prisec.gateway.diagnosis;
+
+import com.fasterxml.jackson.annotation.JsonValue;
+import java.util.Locale;
+
+/** What a device has shown itself to be since its secret was made. */
+public enum ClientKind {
+  /** It asks for grants, so its cipher follows its context. */
+  GRANTS,
+  /** It uses its base context for everything. */
+  STOCK,
+  /** It may be either. */
+  UNHEARD;
+
+  @JsonValue
+  @Override
+  public String toString() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+}

@@ -1,0 +1,119 @@
+package org.ubipri.prisec.gateway.diagnosis;
+
+import io.swagger.v3.oas.annotations.Hidden;
+import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.media.Content;
+import io.swagger.v3.oas.annotations.media.Schema;
+import io.swagger.v3.oas.annotations.tags.Tag;
+import jakarta.servlet.http.HttpServletRequest;
+import java.io.IOException;
+import java.util.List;
+import java.util.stream.Stream;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestBody;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RequestParam;
+import org.springframework.web.bind.annotation.RestController;
+import org.ubipri.prisec.Prisec;
+import org.ubipri.prisec.cipher.Cipher;
+import org.ubipri.prisec.gateway.config.live.Policies;
+import org.ubipri.prisec.gateway.context.DeviceAccess;
+import org.ubipri.prisec.gateway.devices.cache.LoadedDevice;
+import org.ubipri.prisec.gateway.http.AdminApi;
+import org.ubipri.prisec.gateway.http.Page;
+import org.ubipri.prisec.gateway.http.Services;
+import org.ubipri.prisec.internal.lazy.Lazy;
+import org.ubipri.prisec.internal.library.ProfileLibrary;
+import org.ubipri.prisec.policy.Policy;
+import org.ubipri.prisec.profile.Profile;
+
+/** Questions about the fleet and about selection. None of them changes anything. */
+@RestController
+@RequestMapping(AdminApi.BASE)
+@Tag(name = "Insight")
+public final class DiagnosisRoutes {
+  public static final String WHAT_IF = "/what-if";
+  public static final String PREVIEW = "/policy/preview";
+
+  record ProfileName(String id, String description) {}
+
+  record Choices(List<ProfileName> profiles, List<String> ciphers, List<String> policies) {}
+
+  private final Services services;
+  private final DeviceAccess fleet;
+  private final Lazy<ProfileLibrary> profiles;
+  private volatile Prisec prisec;
+
+  DiagnosisRoutes(Services services, DeviceAccess fleet, Prisec prisec) {
+    this.services = services;
+    this.fleet = fleet;
+    this.prisec = prisec;
+    this.profiles =
+        new Lazy<>(
+            () ->
+                new ProfileLibrary(
+                    services.store().home().root(),
+                    services.startup().profiles().stream().map(Profile::load).toList()));
+    services.config().follow(settings -> this.prisec = prisec.withPolicy(settings.policy()));
+  }
+
+  /** The console's own: by words in the id, owner or groups, and by the context that holds now. */
+  @Hidden
+  @GetMapping("/device-search")
+  DeviceSearch.Found<DeviceCiphers.Listed> searchDevices(
+      @RequestParam(defaultValue = "") String text,
+      @RequestParam(defaultValue = "") String level,
+      @RequestParam(defaultValue = "") String environment,
+      @RequestParam(defaultValue = "") String after,
+      @RequestParam(defaultValue = Page.DEFAULT_LIMIT) int limit) {
+    DeviceSearch.Found<LoadedDevice> found =
+        DeviceSearch.parse(text, level, environment)
+            .page(services.store(), fleet, after, Page.checked(limit));
+    return found.with(ciphers().list(found.items()));
+  }
+
+  @Operation(summary = "Show which cipher a device gets now, why, and what the others would cost")
+  @GetMapping("/devices/{id}/cipher")
+  DeviceCiphers.Explanation explainCipher(@PathVariable String id) {
+    return ciphers().explain(id);
+  }
+
+  /** The console's own: the profiles, ciphers and built-in policies that can be named. */
+  @Hidden
+  @GetMapping("/choices")
+  Choices listChoices() {
+    ProfileLibrary library = profiles.get();
+    return new Choices(
+        library.ids().stream()
+            .map(id -> new ProfileName(id, library.named(id).description()))
+            .toList(),
+        Stream.of(Cipher.values()).map(Cipher::toString).toList(),
+        Policy.names().stream().map(name -> Policy.named(name).name()).distinct().toList());
+  }
+
+  @Operation(summary = "Decide for an imagined device. A read-only token may ask")
+  @PostMapping(WHAT_IF)
+  WhatIf.Answer whatIf(@RequestBody WhatIf.Question question) {
+    return new WhatIf(prisec, profiles.get()).answer(question);
+  }
+
+  @Operation(
+      summary =
+          "Show which devices a policy would move or lock out, without applying it. A read-only token may ask",
+      requestBody =
+          @io.swagger.v3.oas.annotations.parameters.RequestBody(
+              required = true,
+              description = "A built-in policy's name, or a policy file's JSON",
+              content = @Content(mediaType = "text/plain", schema = @Schema(type = "string"))))
+  @PostMapping(PREVIEW)
+  PolicyPreview.Preview previewPolicy(HttpServletRequest request) throws IOException {
+    Policy proposed = Policies.parse(Services.policyIn(request));
+    return PolicyPreview.of(services.store(), fleet, prisec, proposed);
+  }
+
+  private DeviceCiphers ciphers() {
+    return new DeviceCiphers(services.store(), fleet, prisec);
+  }
+}

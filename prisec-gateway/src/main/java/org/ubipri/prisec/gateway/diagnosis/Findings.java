@@ -1,0 +1,157 @@
+package org.ubipri.prisec.gateway.diagnosis;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.cipher.Cipher;
+import org.ubipri.prisec.gateway.activity.Activity;
+import org.ubipri.prisec.gateway.common.LastStart;
+import org.ubipri.prisec.gateway.context.standing.Role;
+import org.ubipri.prisec.gateway.context.standing.Standing;
+import org.ubipri.prisec.gateway.counters.Takeover;
+import org.ubipri.prisec.gateway.devices.Credential;
+import org.ubipri.prisec.gateway.devices.Device;
+import org.ubipri.prisec.policy.AccessContext;
+import org.ubipri.prisec.policy.AccessLevel;
+import org.ubipri.prisec.policy.Environment;
+import org.ubipri.prisec.policy.Policy;
+import org.ubipri.prisec.selection.Offer;
+
+/** Answers "why is this sensor silent?" from what is stored about it. */
+public record Findings(
+    Device device, Standing standing, Activity activity, Policy policy, Instant now) {
+
+  public List<String> all(LastStart gateway, List<Role> roles) {
+    List<String> findings = new ArrayList<>();
+    if (!gateway.seemsToRun()) {
+      findings.add("The gateway is not running. Start it with 'prisec gateway'.");
+    }
+    credentials().ifPresent(findings::add);
+    if (standing.access().level() == AccessLevel.BLOCKED) {
+      findings.add(blocked(roles));
+    } else {
+      if (standing.doubt() != null) {
+        findings.add(
+            "It has the highest floor until UbiPri or the operator gives it a level. "
+                + standing.doubt());
+      }
+      ciphers().ifPresent(findings::add);
+    }
+    lastProblem().ifPresent(findings::add);
+    if (isSinceExport(activity.rotationDueAt())) {
+      findings.add(
+          "Its base context has reached a usage limit. It still works, but export it again soon.");
+    }
+    Instant seen = activity.seenAt();
+    if (seen != null && isSinceExport(seen)) {
+      findings.add(
+          "Its last verified request came %s, from %s.".formatted(ago(seen), activity.address()));
+    } else if (device.credential().state() == Credential.State.EXPORTED
+        && !isSinceExport(activity.problemAt())) {
+      findings.add(silence(gateway.listeners()));
+    }
+    return findings;
+  }
+
+  private Optional<String> credentials() {
+    return switch (device.credential().state()) {
+      case EXPORTED -> Optional.empty();
+      case NOT_EXPORTED ->
+          Optional.of(
+              "No device has its secret. Run 'prisec device export', and give it the files.");
+      case UNSAFE ->
+          Optional.of(
+              "Its secret is refused, because the database was restored without its high-water mark. "
+                  + Takeover.ADVICE);
+    };
+  }
+
+  private String blocked(List<Role> roles) {
+    Environment place = device.whereabouts().assigned().environment();
+    return switch (standing.source()) {
+      case OPERATOR ->
+          device.whereabouts().assigned().levelUnderBlock() == null
+              ? "The operator has Blocked it. Give it a level with 'prisec context set'."
+              : "The operator has Blocked it. 'prisec context unblock' brings back what it had.";
+      case UBIPRI ->
+          "UbiPri reported that its user is Blocked here. That holds until UbiPri or the operator says otherwise.";
+      case LOCATION_REPORT ->
+          "It is Blocked in the room that it reported. That holds until it reports leaving, or the operator sets a level.";
+      case RULES ->
+          roles.stream().anyMatch(role -> role.environment() == place)
+              ? "The access rules give Blocked for its owner's role in "
+                  + place
+                  + " places at this hour."
+              : "It is Blocked, because its owner has no role in "
+                  + place
+                  + " places. Add one with 'prisec context role set'.";
+    };
+  }
+
+  private Optional<String> ciphers() {
+    AccessContext access = standing.access();
+    int floor =
+        Math.max(policy.minKeyBits(access), standing.tighten(Offer.any(), policy).minKeyBits());
+    Predicate<Cipher> allowed =
+        cipher -> policy.permits(access, cipher) && cipher.keyBits() >= floor;
+    String rule =
+        "policy %s allows here (%s; floor %d bits)".formatted(policy.name(), access, floor);
+    if (device.description().terms().ciphers().stream().noneMatch(allowed)) {
+      return Optional.of("Its cipher list has nothing that " + rule + ", so it gets no grant.");
+    }
+    return allowed.test(device.credential().cipher())
+        ? Optional.empty()
+        : Optional.of(
+            "Its base cipher, %s, is not one that %s. A client with grants works; a stock client gets 4.03 until it is rotated to another cipher."
+                .formatted(device.credential().cipher(), rule));
+  }
+
+  private Optional<String> lastProblem() {
+    Instant time = activity.problemAt();
+    if (time == null || !isSinceExport(time)) {
+      return Optional.empty();
+    }
+    String advice =
+        switch (String.valueOf(activity.problem())) {
+          case "BAD_TAG" ->
+              " It probably has credentials from before the last export, "
+                  + ago(device.credential().since())
+                  + ".";
+          case "REPLAY" ->
+              " If this goes on, its counter has gone back, as when credentials are copied or restored. Export it again.";
+          default -> "";
+        };
+    return Optional.of(
+        "Its last failure was %s, %s: %s%s"
+            .formatted(activity.problem(), ago(time), activity.problemDetail(), advice));
+  }
+
+  private String silence(List<String> listeners) {
+    boolean loopbackOnly =
+        !listeners.isEmpty()
+            && listeners.stream()
+                .allMatch(it -> it.matches("coap://(127\\.|\\[(0:){7}1\\]|\\[::1\\]).*"));
+    return "Nothing that names it has arrived since its export, %s. Check its power, its network and the address that it sends to%s."
+        .formatted(
+            ago(device.credential().since()),
+            loopbackOnly ? "; the gateway listens on loopback only" : "");
+  }
+
+  private boolean isSinceExport(@Nullable Instant time) {
+    return time != null && !time.isBefore(device.credential().since());
+  }
+
+  private String ago(Instant time) {
+    long seconds = Math.max(0, Duration.between(time, now).toSeconds());
+    if (seconds < 120) {
+      return seconds + " s ago";
+    }
+    return seconds < 7200
+        ? seconds / 60 + " min ago"
+        : seconds < 172_800 ? seconds / 3600 + " h ago" : seconds / 86_400 + " days ago";
+  }
+}

@@ -1,6 +1,0 @@
-package org.ubipri.prisec.gateway.fleet;
-
-import java.time.Instant;
-
-/** A sign-in to the console. It has the rights of its token, for as long as that exists. */
-public record Session(String hash, Token token, Instant startedAt, Instant usedAt) {}

@@ -1,0 +1,138 @@
+package org.ubipri.prisec.gateway.forwarding;
+
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
+import org.ubipri.prisec.gateway.requests.Failure;
+
+/**
+ * Bounds one route's requests, so that a slow upstream ties up nothing that another route needs.
+ */
+public final class Bulkhead {
+  private static final int WAITING_PER_RUNNING = 8;
+
+  /** Keeps one device from filling a route. CoAP's own default is a single request at a time. */
+  static final int MAX_PER_DEVICE = 16;
+
+  private record Job(String device, CompletableFuture<?> result, Runnable start) {}
+
+  private final int concurrency;
+  private final Executor executor;
+  private final Queue<Job> waiting = new ArrayDeque<>();
+  private final Map<String, Integer> perDevice = new HashMap<>();
+  private final Set<Job> running = new HashSet<>();
+  private boolean givenUp;
+
+  public Bulkhead(int concurrency, Executor executor) {
+    this.concurrency = concurrency;
+    this.executor = executor;
+  }
+
+  /**
+   * Starts the work when there is room. At the timeout it is cancelled, or else never started.
+   *
+   * @throws Failure if too many wait already
+   */
+  public <T> CompletableFuture<T> run(
+      String device, Duration timeout, Supplier<CompletableFuture<T>> work) {
+    CompletableFuture<T> result = new CompletableFuture<>();
+    Job job = new Job(device, result, () -> start(result, work));
+    boolean startsNow;
+    synchronized (this) {
+      if (perDevice.getOrDefault(device, 0) >= MAX_PER_DEVICE) {
+        throw new Failure(
+            Failure.Kind.DEVICE_BUSY,
+            "It has " + MAX_PER_DEVICE + " requests under way on one route.");
+      }
+      if (waiting.size() >= concurrency * WAITING_PER_RUNNING) {
+        throw new Failure(
+            Failure.Kind.ROUTE_BUSY, "The route is full, as its upstream is too slow.");
+      }
+      // Or a few devices could fill it between them.
+      if (perDevice.containsKey(device)
+          && 2 * waiting.size() >= concurrency * WAITING_PER_RUNNING) {
+        throw new Failure(
+            Failure.Kind.DEVICE_BUSY, "The route is half full, and it has a request under way.");
+      }
+      perDevice.merge(device, 1, Integer::sum);
+      startsNow = running.size() < concurrency;
+      if (startsNow) {
+        running.add(job);
+      } else {
+        waiting.add(job);
+      }
+    }
+    if (startsNow) {
+      executor.execute(job.start());
+    }
+    return result
+        .orTimeout(timeout.toMillis(), TimeUnit.MILLISECONDS)
+        .whenComplete((value, error) -> finish(job));
+  }
+
+  private static <T> void start(CompletableFuture<T> result, Supplier<CompletableFuture<T>> work) {
+    if (result.isDone()) {
+      return;
+    }
+    try {
+      CompletableFuture<T> started = work.get();
+      var unused =
+          started.whenComplete(
+              (value, error) -> {
+                if (error == null) {
+                  result.complete(value);
+                } else {
+                  result.completeExceptionally(error);
+                }
+              });
+      unused = result.whenComplete((value, error) -> started.cancel(true));
+    } catch (RuntimeException e) {
+      result.completeExceptionally(e);
+    }
+  }
+
+  private void finish(Job job) {
+    Job next;
+    synchronized (this) {
+      perDevice.computeIfPresent(job.device(), (id, count) -> count == 1 ? null : count - 1);
+      if (!running.remove(job)) {
+        waiting.remove(job);
+        return;
+      }
+      next = givenUp ? null : waiting.poll();
+      if (next == null) {
+        return;
+      }
+      running.add(next);
+    }
+    executor.execute(next.start());
+  }
+
+  /** Work that waits fails and never starts, and work that has started times out. */
+  public void giveUp() {
+    List<Job> unstarted;
+    List<Job> started;
+    synchronized (this) {
+      givenUp = true;
+      unstarted = List.copyOf(waiting);
+      started = List.copyOf(running);
+    }
+    Failure stopping = new Failure(Failure.Kind.ROUTE_BUSY, "The gateway is stopping.");
+    unstarted.forEach(job -> job.result().completeExceptionally(stopping));
+    started.forEach(job -> job.result().completeExceptionally(new TimeoutException()));
+  }
+
+  synchronized int underWay() {
+    return running.size() + waiting.size();
+  }
+}

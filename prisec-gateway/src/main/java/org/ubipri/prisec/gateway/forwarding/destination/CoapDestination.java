@@ -1,0 +1,159 @@
+package org.ubipri.prisec.gateway.forwarding.destination;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.URI;
+import java.util.ArrayDeque;
+import java.util.Queue;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+import org.eclipse.californium.core.coap.CoAP;
+import org.eclipse.californium.core.coap.OptionSet;
+import org.eclipse.californium.core.coap.Request;
+import org.eclipse.californium.core.coap.Response;
+import org.eclipse.californium.core.config.CoapConfig;
+import org.eclipse.californium.core.network.CoapEndpoint;
+import org.eclipse.californium.core.network.Endpoint;
+import org.eclipse.californium.core.network.interceptors.MessageInterceptorAdapter;
+import org.eclipse.californium.elements.AddressEndpointContext;
+import org.eclipse.californium.elements.config.Configuration;
+import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.coap.Transport;
+import org.ubipri.prisec.gateway.config.GatewayConfig;
+import org.ubipri.prisec.gateway.forwarding.Dispatch;
+import org.ubipri.prisec.gateway.requests.DeviceRequest;
+import org.ubipri.prisec.gateway.requests.Failure;
+
+/**
+ * One CoAP upstream. Both ends know a block-wise transfer by its address and URI, so two devices'
+ * blocks would mix if they shared a socket: each exchange has a line to itself.
+ */
+public final class CoapDestination {
+  /** A socket has 65,536 message ids for 247 seconds, so a busy line gives way to a new one. */
+  private static final int MAX_USES_PER_LINE = 30_000;
+
+  /** A socket and the CoAP stack on it. */
+  public record Line(Endpoint endpoint, InetSocketAddress upstream, AtomicInteger messages) {}
+
+  private final GatewayConfig.Route route;
+  private final UpstreamSockets sockets;
+  private final Dispatch dispatch;
+  private final Configuration configuration;
+  private final Queue<Line> idle = new ArrayDeque<>();
+  private boolean retired;
+
+  public CoapDestination(GatewayConfig.Route route, UpstreamSockets sockets, Dispatch dispatch) {
+    this.route = route;
+    this.sockets = sockets;
+    this.dispatch = dispatch;
+    this.configuration =
+        Transport.defaultConfiguration()
+            .set(CoapConfig.MAX_RESOURCE_BODY_SIZE, dispatch.maxBodyBytes())
+            .set(CoapConfig.MAX_ACTIVE_PEERS, 2)
+            .set(CoapConfig.PEERS_MARK_AND_SWEEP_MESSAGES, 16);
+  }
+
+  /** May wait for a name look-up, so call it on a worker. */
+  public Line open() {
+    URI uri = route.upstream().uri();
+    try {
+      InetSocketAddress upstream =
+          new InetSocketAddress(
+              InetAddress.getAllByName(uri.getHost())[0],
+              uri.getPort() < 0 ? CoAP.DEFAULT_COAP_PORT : uri.getPort());
+      Line reused = takeIdle(upstream);
+      return reused != null ? reused : connect(upstream);
+    } catch (IOException e) {
+      throw new Failure(
+          Failure.Kind.UPSTREAM_FAILED, route.upstream() + " cannot be reached: " + e.getMessage());
+    }
+  }
+
+  private synchronized @Nullable Line takeIdle(InetSocketAddress upstream) {
+    Line line;
+    while ((line = idle.poll()) != null && !line.upstream().equals(upstream)) {
+      line.endpoint().destroy();
+    }
+    return line;
+  }
+
+  private Line connect(InetSocketAddress upstream) throws IOException {
+    Endpoint endpoint =
+        new CoapEndpoint.Builder()
+            .setConfiguration(configuration)
+            .setConnector(sockets.connectorTo(upstream))
+            .build();
+    AtomicInteger messages = new AtomicInteger();
+    endpoint.addInterceptor(
+        new MessageInterceptorAdapter() {
+          @Override
+          public void sendRequest(Request request) {
+            messages.incrementAndGet();
+          }
+        });
+    endpoint.setExecutors(dispatch.timer(), dispatch.timer());
+    endpoint.start();
+    return new Line(endpoint, upstream, messages);
+  }
+
+  /** Only a line whose exchange ended cleanly is used again. */
+  public synchronized void release(Line line, boolean clean) {
+    if (clean && !retired && line.messages().get() < MAX_USES_PER_LINE) {
+      idle.add(line);
+    } else {
+      line.endpoint().destroy();
+    }
+  }
+
+  public synchronized void retire() {
+    retired = true;
+    idle.forEach(line -> line.endpoint().destroy());
+    idle.clear();
+  }
+
+  /** Copies only the options that are the device's to choose. */
+  public Request request(DeviceRequest call, UriSuffix tail, Line line) {
+    URI uri = route.upstream().uri();
+    OptionSet from = call.options();
+    Request request = new Request(call.request().getCode(), CoAP.Type.CON);
+    request.setDestinationContext(new AddressEndpointContext(line.upstream()));
+    OptionSet to = request.setURI("coap://" + uri.getRawAuthority()).getOptions();
+    Stream.concat(UriSuffix.segmentsOf(uri).stream(), tail.segments().stream())
+        .forEach(to::addUriPath);
+    Stream.concat(UriSuffix.queryOf(uri).stream(), tail.query().stream()).forEach(to::addUriQuery);
+    copyRepresentation(from, to);
+    from.getIfMatch().forEach(to::addIfMatch);
+    to.setIfNoneMatch(from.hasIfNoneMatch());
+    if (from.hasAccept()) {
+      to.setAccept(from.getAccept());
+    }
+    Identity.addTo(to, call);
+    if (request.isIntendedPayload()) {
+      request.setPayload(call.request().getPayload());
+    }
+    return request;
+  }
+
+  public Response response(Response upstream) {
+    OptionSet from = upstream.getOptions();
+    Response response = new Response(upstream.getCode());
+    copyRepresentation(from, response.getOptions());
+    if (from.hasMaxAge()) {
+      response.getOptions().setMaxAge(from.getMaxAge());
+    }
+    if (from.getLocationPathCount() > 0) {
+      CreatedLocation.set(
+          response.getOptions(), from.getLocationPath(), route.upstream().uri(), route.path());
+    }
+    response.setPayload(upstream.getPayload());
+    return response;
+  }
+
+  private static void copyRepresentation(OptionSet from, OptionSet to) {
+    from.getETags().forEach(to::addETag);
+    if (from.hasContentFormat()) {
+      to.setContentFormat(from.getContentFormat());
+    }
+  }
+}

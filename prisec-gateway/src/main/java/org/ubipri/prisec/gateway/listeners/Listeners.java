@@ -1,0 +1,125 @@
+package org.ubipri.prisec.gateway.listeners;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import org.eclipse.californium.core.CoapServer;
+import org.eclipse.californium.core.config.CoapConfig;
+import org.eclipse.californium.core.network.Endpoint;
+import org.eclipse.californium.elements.config.Configuration;
+import org.eclipse.californium.elements.config.UdpConfig;
+import org.eclipse.californium.elements.util.ExecutorsUtil;
+import org.eclipse.californium.elements.util.NamedThreadFactory;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.context.SmartLifecycle;
+import org.ubipri.prisec.coap.PrisecServer;
+import org.ubipri.prisec.coap.Transport;
+import org.ubipri.prisec.error.UnavailableException;
+import org.ubipri.prisec.gateway.common.Addresses;
+import org.ubipri.prisec.gateway.config.GatewayConfig;
+import org.ubipri.prisec.policy.Environment;
+
+/** The CoAP listeners. They start after all else, and stop first, once requests have finished. */
+public final class Listeners implements SmartLifecycle {
+  private static final Logger LOG = LoggerFactory.getLogger(Listeners.class);
+  private static final Duration DRAIN_TIME = Duration.ofSeconds(15);
+
+  /** Lets the last responses leave, and a device fetch the blocks of one. */
+  private static final Duration LINGER = Duration.ofMillis(200);
+
+  /** Room for a fleet that wakes at once. The kernel may allow less. */
+  private static final int SOCKET_BUFFER_BYTES = 4 << 20;
+
+  private static final int MAX_UNSENT_DATAGRAMS = 8192;
+
+  private final CoapServer server;
+  private final PrisecServer protection;
+  private final Router router;
+  private volatile boolean running;
+
+  public Listeners(GatewayConfig.Startup settings, PrisecServer protection, Router router) {
+    Configuration configuration =
+        Transport.defaultConfiguration()
+            .set(CoapConfig.MAX_RESOURCE_BODY_SIZE, settings.maxBodyBytes())
+            .set(UdpConfig.UDP_RECEIVE_BUFFER_SIZE, SOCKET_BUFFER_BYTES)
+            .set(UdpConfig.UDP_CONNECTOR_OUT_CAPACITY, MAX_UNSENT_DATAGRAMS)
+            // The protection bounds them by their memory, and fairly.
+            .set(CoapConfig.MAX_SERVER_OBSERVES, 0);
+    this.protection = protection;
+    this.router = router;
+    this.server = new CoapServer(configuration);
+    server.setMessageDeliverer(router.deliverer(configuration));
+    for (GatewayConfig.Listener listener : settings.listeners()) {
+      Transport transport = Transport.udp(listener.address()).withConfiguration(configuration);
+      Environment network = listener.environment();
+      Endpoint endpoint =
+          network == null
+              ? protection.endpoint(transport)
+              : protection.endpoint(transport, network);
+      router.follow(endpoint, network);
+      server.addEndpoint(endpoint);
+    }
+  }
+
+  public CoapServer server() {
+    return server;
+  }
+
+  public List<String> addresses() {
+    return server.getEndpoints().stream()
+        .map(it -> "coap://" + Addresses.textOf(it.getAddress()))
+        .toList();
+  }
+
+  /** Californium would carry on with some listeners missing, and only log why. */
+  @Override
+  public void start() {
+    server.setExecutors(
+        ExecutorsUtil.newScheduledThreadPool(
+            server.getConfig().get(CoapConfig.PROTOCOL_STAGE_THREAD_COUNT),
+            new NamedThreadFactory("gateway-coap-")),
+        ExecutorsUtil.newDefaultSecondaryScheduler("gateway-coap-timer-"),
+        false);
+    for (Endpoint endpoint : server.getEndpoints()) {
+      try {
+        endpoint.start();
+      } catch (IOException e) {
+        throw new UnavailableException(
+            "Cannot listen for CoAP on "
+                + Addresses.textOf(endpoint.getAddress())
+                + ": "
+                + e.getMessage()
+                + ".",
+            e);
+      }
+    }
+    server.start();
+    running = true;
+  }
+
+  @Override
+  public void stop() {
+    running = false;
+    protection.stopAdmitting();
+    long start = System.nanoTime();
+    try {
+      while (router.underWay() > 0 && System.nanoTime() - start < DRAIN_TIME.toNanos()) {
+        Thread.sleep(20);
+      }
+      if (router.underWay() > 0) {
+        LOG.warn("Giving up on {} requests, in order to stop.", router.underWay());
+        router.giveUp();
+      }
+      Thread.sleep(LINGER.toMillis());
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+    server.stop();
+  }
+
+  @Override
+  public boolean isRunning() {
+    return running;
+  }
+}

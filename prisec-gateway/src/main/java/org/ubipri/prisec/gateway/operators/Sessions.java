@@ -1,0 +1,96 @@
+package org.ubipri.prisec.gateway.operators;
+
+import java.security.SecureRandom;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.Base64;
+import java.util.Optional;
+import org.ubipri.prisec.gateway.store.Store;
+
+/** Starts and ends the console's sessions. They are in the store, so every replica knows them. */
+public final class Sessions {
+  public static final Duration IDLE_LIMIT = Duration.ofMinutes(30);
+  public static final Duration AGE_LIMIT = Duration.ofHours(12);
+  public static final int MAX_PER_TOKEN = 32;
+
+  /** Use is written down no more often than this, since each write is a durable commit. */
+  private static final Duration TOUCH_PERIOD = Duration.ofMinutes(1);
+
+  private static final int SECRET_BYTES = 32;
+
+  /**
+   * The two halves of a session's secret. Scripts cannot read the cookie, and a browser never sends
+   * the proof by itself: not for another site, nor to another port of this host, as it does
+   * cookies.
+   */
+  public record Key(String cookie, String proof) {
+    String hash() {
+      return Token.hashOf(cookie + " " + proof);
+    }
+
+    @Override
+    public String toString() {
+      return "Key[hidden]";
+    }
+  }
+
+  private final Store store;
+  private final InstantSource clock;
+  private final SecureRandom random = new SecureRandom();
+
+  public Sessions(Store store, InstantSource clock) {
+    this.store = store;
+    this.clock = clock;
+  }
+
+  /** Returns nothing if the token has just been revoked. */
+  public Optional<Key> start(String actor, Token token) {
+    Key key = new Key(draw(), draw());
+    Instant now = clock.instant();
+    return store
+        .database()
+        .write(
+            () -> {
+              store.sessions().prune(now.minus(IDLE_LIMIT), token, MAX_PER_TOKEN - 1);
+              if (!store.sessions().add(key.hash(), token, now)) {
+                return Optional.empty();
+              }
+              store.audit().admin(actor, null, "Signed in to the console");
+              return Optional.of(key);
+            });
+  }
+
+  public Optional<ConsoleSession> find(Key key) {
+    Instant now = clock.instant();
+    return store
+        .sessions()
+        .find(key.hash())
+        .filter(it -> now.isBefore(it.usedAt().plus(IDLE_LIMIT)))
+        .filter(it -> now.isBefore(it.startedAt().plus(AGE_LIMIT)));
+  }
+
+  /** Notes that the operator did something, which puts off the idle limit. */
+  public void touch(ConsoleSession session) {
+    Instant now = clock.instant();
+    if (now.isAfter(session.usedAt().plus(TOUCH_PERIOD))) {
+      store.database().record(() -> store.sessions().touch(session.hash(), now));
+    }
+  }
+
+  public void end(String actor, ConsoleSession session) {
+    store
+        .database()
+        .change(
+            () -> {
+              store.sessions().remove(session.hash());
+              store.audit().admin(actor, null, "Signed out of the console");
+            });
+  }
+
+  private String draw() {
+    byte[] bytes = new byte[SECRET_BYTES];
+    random.nextBytes(bytes);
+    return Base64.getUrlEncoder().withoutPadding().encodeToString(bytes);
+  }
+}

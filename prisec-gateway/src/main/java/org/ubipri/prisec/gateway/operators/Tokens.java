@@ -1,0 +1,81 @@
+package org.ubipri.prisec.gateway.operators;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.security.SecureRandom;
+import java.time.Instant;
+import java.util.Base64;
+import java.util.List;
+import org.ubipri.prisec.gateway.audit.AuditEvent;
+import org.ubipri.prisec.gateway.common.ConflictException;
+import org.ubipri.prisec.gateway.common.Labels;
+import org.ubipri.prisec.gateway.common.NotFoundException;
+import org.ubipri.prisec.gateway.store.Store;
+import org.ubipri.prisec.internal.io.PrivateFiles;
+import org.ubipri.prisec.internal.text.Redaction;
+import org.ubipri.prisec.internal.text.Text;
+
+/** Creates and revokes the tokens of the admin API. */
+public final class Tokens {
+  private static final int SECRET_BYTES = 32;
+
+  /** Lets a scanner for leaked secrets know one when it sees it. */
+  private static final String PREFIX = "prisec_";
+
+  private final Store store;
+  private final SecureRandom random = new SecureRandom();
+
+  public Tokens(Store store) {
+    this.store = store;
+  }
+
+  /** Returns the token itself, which cannot be had again. */
+  public String create(String actor, String name, Token.Scope role) {
+    Token token = new Token(Labels.check("token's name", name), role, Instant.now());
+    byte[] bytes = new byte[SECRET_BYTES];
+    random.nextBytes(bytes);
+    String secret = PREFIX + Base64.getUrlEncoder().withoutPadding().encodeToString(bytes);
+    store
+        .database()
+        .change(
+            () -> {
+              if (list().stream().anyMatch(it -> it.name().equals(token.name()))) {
+                throw new ConflictException(
+                    "A token is called " + Text.quote(name) + " already. Revoke it first.");
+              }
+              store.tokens().add(token, Token.hashOf(secret));
+              store.audit().admin(actor, null, "Created the " + role + " token " + token.name());
+            });
+    return secret;
+  }
+
+  /** Writes the first token to its file. One that was revoked does not come back. */
+  public void createFirst() {
+    store
+        .database()
+        .change(
+            () -> {
+              if (!store.tokens().hasEverHadAny()) {
+                String secret = create(AuditEvent.GATEWAY, "admin", Token.Scope.ADMIN);
+                PrivateFiles.replace(store.home().adminToken(), (secret + "\n").getBytes(UTF_8));
+              }
+            });
+  }
+
+  public List<Token> list() {
+    return List.copyOf(store.tokens().byHash().values());
+  }
+
+  public void revoke(String actor, String name) {
+    store
+        .database()
+        .change(
+            () -> {
+              if (!store.tokens().remove(Labels.normalise(name))) {
+                throw new NotFoundException(
+                    "No token is called " + Text.quote(Redaction.hideKeys(name)) + ".");
+              }
+              store.audit().admin(actor, null, "Revoked the token " + name);
+            });
+  }
+}

@@ -1,0 +1,58 @@
+package org.ubipri.prisec.gateway.replicas;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.ubipri.prisec.gateway.common.Batches;
+import org.ubipri.prisec.gateway.devices.Device;
+import org.ubipri.prisec.gateway.devices.cache.LoadedDevice;
+
+/**
+ * Asks the database whether another replica has accepted a request under a base context. One commit
+ * serves all that arrived during the last, and no CoAP thread waits for it.
+ */
+public final class Claims implements AutoCloseable {
+  private record Claim(LoadedDevice member, long number, AtomicBoolean isFirst) {}
+
+  private final Batches<Claim> waiting = new Batches<>("claims", Integer.MAX_VALUE, this::settle);
+  private final SharedContexts contexts;
+
+  public Claims(SharedContexts contexts) {
+    this.contexts = contexts;
+  }
+
+  public CompletableFuture<Boolean> claim(LoadedDevice member, long number) {
+    Claim claim = new Claim(member, number, new AtomicBoolean());
+    return waiting.add(claim).thenApply(settled -> claim.isFirst().get());
+  }
+
+  private void settle(List<Claim> batch) {
+    // Around a rotation a device can be here with two secrets, of which only the later counts.
+    Map<String, LoadedDevice> members = new HashMap<>();
+    batch.forEach(claim -> members.put(claim.member().id(), claim.member()));
+    Map<Device, Long> highest = new HashMap<>();
+    List<Claim> current = new ArrayList<>();
+    for (Claim claim : batch) {
+      Device latest = Objects.requireNonNull(members.get(claim.member().id())).device();
+      if (latest.credential().equals(claim.member().device().credential())) {
+        highest.merge(latest, claim.number(), Math::max);
+        current.add(claim);
+      }
+    }
+    Map<String, Long> heldAbove = contexts.claim(highest);
+    for (Claim claim : current) {
+      claim
+          .isFirst()
+          .set(claim.number() > heldAbove.getOrDefault(claim.member().id(), Long.MAX_VALUE));
+    }
+  }
+
+  @Override
+  public void close() {
+    waiting.close();
+  }
+}

@@ -1,0 +1,83 @@
+package org.ubipri.prisec.gateway.requests;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.charset.Charset;
+import java.util.Objects;
+import org.eclipse.californium.core.coap.MediaTypeRegistry;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.InvalidMediaTypeException;
+import org.springframework.http.MediaType;
+import org.ubipri.prisec.gateway.inbox.InboxTable;
+
+/** Between CoAP's Content-Formats and HTTP's media types (RFC 8075, section 6). */
+public final class ContentFormats {
+  /** Names a Content-Format that has no known media type (section 6.2). */
+  private static final String BY_NUMBER = "application/coap-payload";
+
+  private ContentFormats() {}
+
+  public static String mediaTypeOf(int format) {
+    if (format == MediaTypeRegistry.TEXT_PLAIN) {
+      return "text/plain; charset=utf-8";
+    }
+    return MediaTypeRegistry.isKnown(format)
+        ? MediaTypeRegistry.toString(format)
+        : BY_NUMBER + "; cf=" + format;
+  }
+
+  /** The body as CoAP carries it: under the nearest format (section 6.3), and text in UTF-8. */
+  public static InboxTable.Value toCoap(@Nullable String mediaType, byte[] body) {
+    MediaType type;
+    try {
+      type = MediaType.parseMediaType(Objects.requireNonNullElse(mediaType, ""));
+    } catch (InvalidMediaTypeException e) {
+      return new InboxTable.Value(MediaTypeRegistry.APPLICATION_OCTET_STREAM, body);
+    }
+    int format = formatOf(type);
+    Charset charset = type.getCharset();
+    boolean recodes =
+        charset != null
+            && !charset.equals(UTF_8)
+            && (format == MediaTypeRegistry.TEXT_PLAIN
+                || format == MediaTypeRegistry.APPLICATION_JSON);
+    return new InboxTable.Value(format, recodes ? new String(body, charset).getBytes(UTF_8) : body);
+  }
+
+  private static int formatOf(MediaType type) {
+    String name = type.getType() + "/" + type.getSubtype();
+    String number = type.getParameter("cf");
+    if (name.equals(BY_NUMBER)
+        && number != null
+        && number.matches("\\d{1,5}")
+        && Integer.parseInt(number) <= MediaTypeRegistry.MAX_TYPE) {
+      return Integer.parseInt(number);
+    }
+    for (int format : MediaTypeRegistry.getAllMediaTypes()) {
+      if (format >= 0
+          && MediaType.parseMediaType(MediaTypeRegistry.toString(format)).includes(type)
+          && isExact(format, type)) {
+        return format;
+      }
+    }
+    if (name.endsWith("+json")) {
+      return MediaTypeRegistry.APPLICATION_JSON;
+    } else if (name.endsWith("+cbor")) {
+      return MediaTypeRegistry.APPLICATION_CBOR;
+    } else if (name.endsWith("+xml") || name.equals("text/xml")) {
+      return MediaTypeRegistry.APPLICATION_XML;
+    }
+    return type.getType().equals("text")
+        ? MediaTypeRegistry.TEXT_PLAIN
+        : MediaTypeRegistry.APPLICATION_OCTET_STREAM;
+  }
+
+  /** Some formats, such as COSE's, share a media type and differ in a parameter. */
+  private static boolean isExact(int format, MediaType type) {
+    return MediaType.parseMediaType(MediaTypeRegistry.toString(format))
+        .getParameters()
+        .entrySet()
+        .stream()
+        .allMatch(it -> it.getValue().equals(type.getParameter(it.getKey())));
+  }
+}

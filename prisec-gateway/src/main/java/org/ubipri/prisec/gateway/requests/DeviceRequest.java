@@ -1,0 +1,92 @@
+package org.ubipri.prisec.gateway.requests;
+
+import java.util.Optional;
+import org.eclipse.californium.core.coap.CoAP;
+import org.eclipse.californium.core.coap.OptionSet;
+import org.eclipse.californium.core.coap.Request;
+import org.eclipse.californium.core.coap.Response;
+import org.eclipse.californium.core.network.Exchange;
+import org.ubipri.prisec.coap.exchange.Peer;
+import org.ubipri.prisec.gateway.activity.Recorder;
+import org.ubipri.prisec.gateway.devices.cache.LoadedDevice;
+
+/** A verified request from a device, and the ways to answer it. */
+public record DeviceRequest(
+    Exchange exchange, Peer peer, LoadedDevice member, Recorder recorder, Review review) {
+  /**
+   * Decides anew on a request that has waited, and deals with it unless it stays with the target.
+   */
+  public interface Review {
+    Optional<DeviceRequest> of(Exchange exchange, RequestHandler target);
+  }
+
+  /**
+   * The request as its device stands now. Call it after the last wait, and send only what it
+   * returns.
+   *
+   * @throws Diverted if the target must neither send nor answer it
+   */
+  public DeviceRequest readmittedTo(RequestHandler target) {
+    return review.of(exchange, target).orElseThrow(Diverted::new);
+  }
+
+  public DeviceRequest with(Peer current, LoadedDevice itsRecord) {
+    return new DeviceRequest(exchange, current, itsRecord, recorder, review);
+  }
+
+  public Request request() {
+    return exchange.getRequest();
+  }
+
+  public OptionSet options() {
+    return request().getOptions();
+  }
+
+  /** Whether the device has asked to observe, and Californium has room for that. */
+  public boolean observes() {
+    return exchange.getRelation() != null;
+  }
+
+  public boolean isCancelled() {
+    return observes() && exchange.getRelation().isCanceled();
+  }
+
+  /** Sends the only response, or the one that ends an observation. */
+  public void answer(Response response) {
+    exchange.execute(
+        () -> {
+          if (observes()) {
+            if (isCancelled() && exchange.isComplete()) {
+              return;
+            }
+            if (exchange.getRelation().isEstablished()) {
+              exchange.retransmitResponse();
+              response.setType(CoAP.Type.CON);
+            }
+            exchange.getRelation().onSend(response);
+          }
+          exchange.sendResponse(response);
+        });
+  }
+
+  /** Sends a notification. Each is numbered, so that the device can put them in order. */
+  public void notifyWith(Response response, int number) {
+    response.getOptions().setObserve(number & 0xffffff);
+    exchange.execute(
+        () -> {
+          if (!isCancelled()) {
+            exchange.sendResponse(response);
+          }
+        });
+  }
+
+  /** Answers with the failure's code, and keeps its detail for the operator. */
+  public void fail(Failure failure) {
+    note(failure.kind().name(), String.valueOf(failure.getMessage()));
+    answer(failure.response());
+  }
+
+  public void note(String problem, String detail) {
+    recorder.failed(peer.device(), problem, request().getSourceContext().getPeerAddress(), detail);
+  }
+}

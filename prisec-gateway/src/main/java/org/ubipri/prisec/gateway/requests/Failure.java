@@ -1,0 +1,81 @@
+package org.ubipri.prisec.gateway.requests;
+
+import java.net.ConnectException;
+import java.net.http.HttpTimeoutException;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeoutException;
+import javax.net.ssl.SSLException;
+import org.eclipse.californium.core.coap.CoAP.ResponseCode;
+import org.eclipse.californium.core.coap.Response;
+import org.ubipri.prisec.error.UnavailableException;
+
+/** Why a request got no answer from its route. The device learns only the kind. */
+public final class Failure extends RuntimeException {
+  private static final long serialVersionUID = 1L;
+
+  public enum Kind {
+    NO_ROUTE(ResponseCode.NOT_FOUND, "No such route"),
+    NOT_ALLOWED(ResponseCode.FORBIDDEN, "Not a route for this device"),
+    BAD_METHOD(ResponseCode.METHOD_NOT_ALLOWED, ""),
+    BAD_REQUEST(ResponseCode.BAD_REQUEST, ""),
+    BAD_FORMAT(ResponseCode.UNSUPPORTED_CONTENT_FORMAT, ""),
+    DEVICE_BUSY(ResponseCode.TOO_MANY_REQUESTS, ""),
+    ROUTE_BUSY(ResponseCode.SERVICE_UNAVAILABLE, ""),
+    STORE_FAILED(ResponseCode.SERVICE_UNAVAILABLE, ""),
+    UPSTREAM_FAILED(ResponseCode.BAD_GATEWAY, ""),
+    UPSTREAM_TIMEOUT(ResponseCode.GATEWAY_TIMEOUT, "");
+
+    private final ResponseCode code;
+    private final String diagnostic;
+
+    Kind(ResponseCode code, String diagnostic) {
+      this.code = code;
+      this.diagnostic = diagnostic;
+    }
+  }
+
+  private final Kind kind;
+
+  public Failure(Kind kind, String detail) {
+    super(detail, null, false, false);
+    this.kind = kind;
+  }
+
+  /** What a failed call to {@code upstream} means for the device. */
+  public static Failure of(Throwable thrown, Object upstream) {
+    Throwable cause =
+        thrown instanceof CompletionException && thrown.getCause() != null
+            ? thrown.getCause()
+            : thrown;
+    if (cause instanceof Failure failure) {
+      return failure;
+    } else if (cause instanceof TimeoutException || cause instanceof HttpTimeoutException) {
+      return new Failure(Kind.UPSTREAM_TIMEOUT, upstream + " did not answer in time.");
+    } else if (cause instanceof ConnectException) {
+      return new Failure(Kind.UPSTREAM_FAILED, upstream + " cannot be reached.");
+    } else if (cause instanceof UnavailableException) {
+      return new Failure(Kind.STORE_FAILED, String.valueOf(cause.getMessage()));
+    }
+    // Other messages may quote what the upstream sent.
+    String detail =
+        cause instanceof SSLException
+            ? "TLS: " + cause.getMessage()
+            : cause.getClass().getSimpleName();
+    return new Failure(Kind.UPSTREAM_FAILED, upstream + " failed (" + detail + ").");
+  }
+
+  public Kind kind() {
+    return kind;
+  }
+
+  Response response() {
+    Response response = new Response(kind.code);
+    // A bad request's detail is about the device's own request, and helps whoever wrote it.
+    response.setPayload(kind == Kind.BAD_REQUEST ? getMessage() : kind.diagnostic);
+    boolean busy =
+        kind.code == ResponseCode.TOO_MANY_REQUESTS
+            || kind.code == ResponseCode.SERVICE_UNAVAILABLE;
+    response.getOptions().setMaxAge(busy ? 1 : 0);
+    return response;
+  }
+}

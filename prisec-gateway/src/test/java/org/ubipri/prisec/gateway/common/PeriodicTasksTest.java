@@ -1,0 +1,47 @@
+package org.ubipri.prisec.gateway.common;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.ByteArrayOutputStream;
+import java.io.PrintStream;
+import org.junit.jupiter.api.Test;
+import org.ubipri.prisec.error.UnavailableException;
+
+class PeriodicTasksTest {
+  @Test
+  void eachProblemIsOneSentence() {
+    try (PeriodicTasks chores = new PeriodicTasks()) {
+      chores.run("Reading", failure("Connection refused"));
+      chores.run("Writing", failure("The disk is full."));
+
+      assertThat(chores.problems())
+          .containsExactlyInAnyOrder(
+              "Reading fails: Connection refused.", "Writing fails: The disk is full.");
+    }
+  }
+
+  @Test
+  void aChoreThatFailsOnAndOffIsLoggedOnce() {
+    PrintStream standardError = System.err;
+    ByteArrayOutputStream log = new ByteArrayOutputStream();
+    System.setErr(new PrintStream(log, true, UTF_8));
+    try (PeriodicTasks chores = new PeriodicTasks()) {
+      for (int i = 0; i < 10; i++) {
+        chores.run("Flapping", failure("The disk is full."));
+        assertThat(chores.problems()).hasSize(1);
+        chores.run("Flapping", () -> {});
+      }
+    } finally {
+      System.setErr(standardError);
+    }
+
+    assertThat(log.toString(UTF_8)).containsOnlyOnce("Flapping fails");
+  }
+
+  private static Runnable failure(String cause) {
+    return () -> {
+      throw new UnavailableException(cause);
+    };
+  }
+}
