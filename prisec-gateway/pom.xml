@@ -21,10 +21,6 @@
   <dependencies>
     <dependency>
       <groupId>org.ubipri</groupId>
-      <artifactId>prisec-spring-boot-starter</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.ubipri</groupId>
       <artifactId>prisec-coap</artifactId>
     </dependency>
     <dependency>

@@ -176,13 +176,13 @@ class LargeFleetTest {
   private List<String> working(Path out) throws IOException {
     List<String> ids = foldersIn(out);
     try (Store store = Store.open(new GatewayHome(folder.resolve("home")))) {
-      Vault vault = store.vault();
+      Vault vault = store.keys().vault();
       List<Device> devices = store.devices().withIds(ids);
       assertThat(devices).hasSameSizeAs(ids);
       for (Device device : devices) {
         assertThat(out.resolve(device.id()).resolve("credentials.json"))
             .content()
-            .contains(HexFormat.of().formatHex(vault.open(device).masterSecret()));
+            .contains(HexFormat.of().formatHex(device.baseContext(vault).masterSecret()));
       }
     }
     return ids;

@@ -30,13 +30,17 @@ import org.ubipri.prisec.coap.context.CredentialsFile;
 import org.ubipri.prisec.coap.context.Enrolment;
 import org.ubipri.prisec.coap.context.FileContextStore;
 import org.ubipri.prisec.coap.context.SequenceClock;
+import org.ubipri.prisec.gateway.Administration;
 import org.ubipri.prisec.gateway.backup.Backups;
 import org.ubipri.prisec.gateway.backup.DatabaseRecovery;
 import org.ubipri.prisec.gateway.common.GatewayHome;
 import org.ubipri.prisec.gateway.config.ConfigFile;
 import org.ubipri.prisec.gateway.config.GatewayConfig;
-import org.ubipri.prisec.gateway.devices.DeviceViews;
+import org.ubipri.prisec.gateway.counters.BaseContextStore;
+import org.ubipri.prisec.gateway.database.ChangeFeed;
 import org.ubipri.prisec.gateway.devices.cache.DeviceCache;
+import org.ubipri.prisec.gateway.operators.TokenCache;
+import org.ubipri.prisec.gateway.replicas.Deployment;
 import org.ubipri.prisec.gateway.store.Store;
 import org.ubipri.prisec.policy.AccessContext;
 import org.ubipri.prisec.policy.AccessLevel;
@@ -169,7 +173,7 @@ class StoredFormatsTest {
         Files.writeString(home.config(), PostgresServer.settings(server.address(), database) + "}");
         if (isRestored) {
           try (Store store = Store.open(home)) {
-            DatabaseRecovery.run(store, "test", DatabaseRecovery.Means.MARK);
+            DatabaseRecovery.run(store, "test", Deployment.Means.MARK);
           }
         } else {
           server.sql(database, "UPDATE fleet SET lineage = lineage()");
@@ -195,14 +199,19 @@ class StoredFormatsTest {
     GatewayConfig config = ConfigFile.readWithoutSecrets(sample.resolve("gateway.yaml"));
     Path copy = Files.copy(sample.resolve("credentials.json"), home.root().resolve("lamp.json"));
     try (Store store = Store.open(home);
-        DeviceCache mirror = new DeviceCache(store);
         CredentialsFile lamp = CredentialsFile.open(copy)) {
-      store.counters().begin();
-      mirror.sync();
-      Enrolment enrolment = mirror.find("lamp").orElseThrow();
+      DatabaseRecovery.atStart(store);
+      ChangeFeed feed = new ChangeFeed(store.database(), store.changes(), () -> false);
+      DeviceCache cache = new DeviceCache(feed, store.devices(), store.roles(), store.keys(), 9);
+      BaseContextStore contexts =
+          BaseContextStore.open(cache, store.counters(), store.deployment().openRuns());
+      Enrolment enrolment = contexts.find("lamp").orElseThrow();
       assertThat(enrolment.credentials()).isEqualTo(lamp.credentials());
-      assertThat(mirror.reserve(enrolment, 1)).isGreaterThanOrEqualTo(reserved);
-      assertThat(new DeviceViews(store, config).views(store.devices().page(null, "", 9)))
+      assertThat(contexts.reserve(enrolment, 1)).isGreaterThanOrEqualTo(reserved);
+      assertThat(
+              new Administration(store, () -> config)
+                  .views()
+                  .views(store.devices().page(null, "", 9)))
           .map(
               it ->
                   String.join(
@@ -215,13 +224,18 @@ class StoredFormatsTest {
                       it.ciphers().toString()))
           .containsExactly(
               "door admin public ana [] []", "lamp advanced private rui [hall] [AES, LEA]");
-      assertThat(store.inbox().of("lamp").orElseThrow().content()).isEqualTo(READING);
-      assertThat(mirror.token(Files.readString(sample.resolve("admin.token")).strip())).isPresent();
+      assertThat(store.inbox().of("lamp").orElseThrow().bytes()).isEqualTo(READING);
+      assertThat(
+              new TokenCache(feed, store.tokens())
+                  .find(Files.readString(sample.resolve("admin.token")).strip()))
+          .isPresent();
       assertThat(config.routes()).map(GatewayConfig.Route::name).containsExactly("/readings");
-      mirror
+      contexts
           .tenures()
           .ifPresent(
               it -> assertThat(it.begin(1, Duration.ZERO)).succeedsWithin(Duration.ofMinutes(1)));
+      contexts.close();
+      cache.close();
     }
   }
 

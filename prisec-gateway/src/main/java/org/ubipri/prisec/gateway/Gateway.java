@@ -2,43 +2,82 @@ package org.ubipri.prisec.gateway;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.net.InetSocketAddress;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.InstantSource;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
-import org.springframework.boot.SpringApplication;
 import org.springframework.boot.web.server.PortInUseException;
-import org.springframework.boot.web.server.context.WebServerApplicationContext;
-import org.springframework.context.ConfigurableApplicationContext;
-import org.springframework.context.support.GenericApplicationContext;
-import org.springframework.core.env.MapPropertySource;
-import org.springframework.core.env.MutablePropertySources;
-import org.springframework.web.context.support.StandardServletEnvironment;
+import org.ubipri.prisec.Prisec;
+import org.ubipri.prisec.coap.PrisecServer;
 import org.ubipri.prisec.error.PrisecException;
 import org.ubipri.prisec.error.UnavailableException;
-import org.ubipri.prisec.gateway.common.Addresses;
+import org.ubipri.prisec.gateway.activity.Recorder;
+import org.ubipri.prisec.gateway.audit.AuditPruner;
+import org.ubipri.prisec.gateway.audit.AuditRoutes;
+import org.ubipri.prisec.gateway.backup.DatabaseRecovery;
 import org.ubipri.prisec.gateway.common.GatewayHome;
+import org.ubipri.prisec.gateway.common.PeriodicTasks;
 import org.ubipri.prisec.gateway.config.ConfigFile;
 import org.ubipri.prisec.gateway.config.GatewayConfig;
 import org.ubipri.prisec.gateway.config.SettingsFiles;
 import org.ubipri.prisec.gateway.config.live.LiveConfig;
+import org.ubipri.prisec.gateway.config.live.PolicyRoutes;
+import org.ubipri.prisec.gateway.console.ConsoleFiles;
+import org.ubipri.prisec.gateway.context.ContextRoutes;
+import org.ubipri.prisec.gateway.context.DeviceAccess;
+import org.ubipri.prisec.gateway.context.Expiries;
+import org.ubipri.prisec.gateway.context.OwnReports;
+import org.ubipri.prisec.gateway.counters.BaseContextStore;
+import org.ubipri.prisec.gateway.counters.Takeover;
+import org.ubipri.prisec.gateway.database.ChangeFeed;
+import org.ubipri.prisec.gateway.database.Changes;
+import org.ubipri.prisec.gateway.devices.DeviceRoutes;
 import org.ubipri.prisec.gateway.devices.cache.DeviceCache;
+import org.ubipri.prisec.gateway.devices.export.ExportRoutes;
+import org.ubipri.prisec.gateway.devices.sheet.SheetRoutes;
+import org.ubipri.prisec.gateway.diagnosis.Diagnoses;
+import org.ubipri.prisec.gateway.diagnosis.DiagnosisRoutes;
+import org.ubipri.prisec.gateway.forwarding.Dispatch;
+import org.ubipri.prisec.gateway.health.Health;
+import org.ubipri.prisec.gateway.health.HealthRoutes;
+import org.ubipri.prisec.gateway.health.ReplicaRoutes;
+import org.ubipri.prisec.gateway.http.AdminServer;
+import org.ubipri.prisec.gateway.inbox.InboxHandler;
+import org.ubipri.prisec.gateway.inbox.InboxRoutes;
 import org.ubipri.prisec.gateway.listeners.Listeners;
-import org.ubipri.prisec.gateway.operators.Tokens;
+import org.ubipri.prisec.gateway.listeners.RateLimits;
+import org.ubipri.prisec.gateway.listeners.Router;
+import org.ubipri.prisec.gateway.operators.RequestLimit;
+import org.ubipri.prisec.gateway.operators.SessionRoutes;
+import org.ubipri.prisec.gateway.operators.Sessions;
+import org.ubipri.prisec.gateway.operators.TokenCache;
+import org.ubipri.prisec.gateway.operators.TokenFilter;
 import org.ubipri.prisec.gateway.store.Store;
+import org.ubipri.prisec.gateway.ubipri.UbipriTokens;
 import org.ubipri.prisec.internal.io.PrivateFiles;
 
-/** A running gateway. */
+/** A running gateway, and the one place that joins its parts. */
 public final class Gateway implements AutoCloseable {
+  /** A change by another process takes effect within this, and the time to read it. */
+  private static final Duration SYNC_PERIOD = Duration.ofMillis(100);
+
+  private static final Duration SECOND = Duration.ofSeconds(1);
+
+  /** In the order in which they stop. */
   private final Deque<AutoCloseable> parts = new ArrayDeque<>();
+
+  private final CompositeMeterRegistry meters = new CompositeMeterRegistry();
+  private final PeriodicTasks tasks = new PeriodicTasks();
   private final List<String> coapAddresses = new ArrayList<>();
   private String adminAddress = "";
 
@@ -76,67 +115,165 @@ public final class Gateway implements AutoCloseable {
     }
     Path file = config != null ? config : home.config();
     SettingsFiles files = new SettingsFiles(file);
-    Store store = Store.openToServe(home, files.first().startup().database());
-    parts.push(store);
-    store.beginToServe();
-    store.sharedContexts().ifPresent(shared -> parts.push(shared.membership()::leave));
-    LiveConfig settings = new LiveConfig(files, store);
+    Store store = keep(Store.openToServe(home, files.first().startup().database()));
+    DatabaseRecovery.atStart(store);
+    parts.push(store.deployment()::leave);
+
+    ChangeFeed feed =
+        new ChangeFeed(store.database(), store.changes(), store.deployment()::isExpelled);
+    LiveConfig settings = new LiveConfig(files, store.policies());
+    feed.after(Changes.Kind.POLICY, settings::followPolicy);
+    settings.follow(it -> feed.lease().setTerm(it.grace()));
     GatewayConfig.Startup startup = settings.get().startup().withPorts(coapPort, httpPort);
-    new Tokens(store).createFirst();
-    DeviceCache mirror = new DeviceCache(store);
-    parts.push(mirror);
-    mirror.onPolicyChange(settings::followPolicy);
-    settings.follow(it -> mirror.lease().setTerm(it.grace()));
-    mirror.sync();
+    Administration admin = new Administration(store, settings::get);
+    admin.tokens().createFirst(home.adminToken());
 
-    SpringApplication application = new SpringApplication(GatewayBeans.class);
-    application.setEnvironment(environmentOf(home, startup));
-    application.setRegisterShutdownHook(false);
-    application.addInitializers(
-        (GenericApplicationContext context) -> {
-          // As singletons, which Spring does not close: they outlive it.
-          for (Object part : List.of(store, settings, startup, mirror)) {
-            context.getBeanFactory().registerSingleton(part.getClass().getName(), part);
-          }
-        });
-    ConfigurableApplicationContext context = application.run();
+    DevicePath path = serveDevices(store, admin, feed, settings, startup);
+    Health health =
+        new Health(
+            store,
+            feed,
+            settings,
+            tasks,
+            path.recorder().traffic(),
+            path.listeners(),
+            path.router());
+    List<Object> routes = adminRoutes(store, admin, path, health);
+    feed.sync();
+    schedule(store, path, health);
     parts.push(store.lastStart()::stopped);
-    parts.push(context);
-
-    coapAddresses.addAll(context.getBean(Listeners.class).addresses());
-    int port =
-        Objects.requireNonNull(((WebServerApplicationContext) context).getWebServer()).getPort();
-    adminAddress =
-        (startup.admin().tls() == null ? "http://" : "https://")
-            + Addresses.textOf(new InetSocketAddress(startup.admin().address().getAddress(), port));
+    adminAddress = keep(new AdminServer(startup.admin(), routes, meters)).address();
+    path.listeners().start();
+    parts.push(path.listeners()::stop);
+    coapAddresses.addAll(path.listeners().addresses());
     store.lastStart().started(file, coapAddresses);
   }
 
-  /** Without the process's variables or a stray application.properties, so one file decides all. */
-  private static StandardServletEnvironment environmentOf(
-      GatewayHome home, GatewayConfig.Startup startup) {
-    Map<String, Object> values = new HashMap<>();
-    values.put("spring.config.location", "classpath:/org/ubipri/prisec/gateway/spring.properties");
-    values.put("prisec.home", home.root().toString());
-    for (int i = 0; i < startup.profiles().size(); i++) {
-      values.put("prisec.known-profiles[" + i + "]", startup.profiles().get(i).toString());
-    }
-    values.put("server.address", startup.admin().address().getAddress().getHostAddress());
-    values.put("server.port", startup.admin().address().getPort());
-    GatewayConfig.Tls tls = startup.admin().tls();
-    if (tls != null) {
-      values.put("server.ssl.bundle", "admin");
-      values.put("spring.ssl.bundle.pem.admin.keystore.certificate", "file:" + tls.certificate());
-      values.put("spring.ssl.bundle.pem.admin.keystore.private-key", "file:" + tls.key());
-      values.put("spring.ssl.bundle.pem.admin.keystore.verify-keys", true);
-      values.put("spring.ssl.bundle.pem.admin.reload-on-update", true);
-    }
-    return new StandardServletEnvironment() {
-      @Override
-      protected void customizePropertySources(MutablePropertySources sources) {
-        sources.addFirst(new MapPropertySource("gateway", values));
-      }
-    };
+  /** The parts that a device's request passes. {@code prisec} has the policy in force. */
+  private record DevicePath(
+      Listeners listeners,
+      BaseContextStore contexts,
+      DeviceAccess access,
+      Router router,
+      Recorder recorder,
+      Supplier<Prisec> prisec) {}
+
+  private DevicePath serveDevices(
+      Store store,
+      Administration admin,
+      ChangeFeed feed,
+      LiveConfig settings,
+      GatewayConfig.Startup startup) {
+    DeviceCache devices =
+        keep(
+            new DeviceCache(
+                feed,
+                store.devices(),
+                store.roles(),
+                store.keys(),
+                DeviceCache.DEFAULT_SPARE_ROOM));
+    BaseContextStore contexts =
+        keep(BaseContextStore.open(devices, store.counters(), store.deployment().openRuns()));
+    DeviceAccess access =
+        new DeviceAccess(
+            devices,
+            feed,
+            settings,
+            new OwnReports(admin.contexts(), feed::sync),
+            new Expiries(store.database(), store.devices(), InstantSource.system(), feed::sync));
+    Recorder recorder = keep(new Recorder(store.database(), store.audit(), meters));
+
+    InboxHandler inbox = new InboxHandler(store.inbox());
+    feed.add(inbox);
+    Dispatch dispatch = keep(new Dispatch(meters, startup.maxBodyBytes()));
+    UbipriTokens ubipriTokens = store.deployment().ubipriTokens(store.keys());
+    Router router = keep(new Router(access, recorder, dispatch, inbox, ubipriTokens, meters));
+
+    RateLimits limits = new RateLimits();
+    AtomicReference<Prisec> prisec = new AtomicReference<>(admin.prisec().build());
+    PrisecServer protection =
+        PrisecServer.builder(prisec.get(), contexts, access)
+            .listener(recorder)
+            .throttle(limits)
+            .build();
+    settings.follow(
+        it -> {
+          limits.use(it.rates());
+          router.use(it);
+          protection.setPolicy(it.policy());
+          prisec.updateAndGet(old -> old.withPolicy(it.policy()));
+        });
+
+    gauge("devices", devices::size);
+    gauge("devices.in.memory", devices::inMemory);
+    gauge("forwarding", router::underWay);
+    gauge("settings.problem", () -> settings.problem().isPresent() ? 1 : 0);
+    gauge("ubipri.problem", () -> router.ubipriProblem().isPresent() ? 1 : 0);
+    Listeners listeners = keep(new Listeners(startup, protection, router));
+    return new DevicePath(listeners, contexts, access, router, recorder, prisec::get);
+  }
+
+  private static List<Object> adminRoutes(
+      Store store, Administration admin, DevicePath path, Health health) {
+    DeviceAccess access = path.access();
+    ChangeFeed feed = access.feed();
+    Sessions sessions = new Sessions(store.database(), store.audit(), InstantSource.system());
+    int maxBodyBytes = admin.config().startup().maxBodyBytes();
+    return List.of(
+        new ConsoleFiles(),
+        new RequestLimit(),
+        new TokenFilter(new TokenCache(feed, store.tokens()), path.recorder(), sessions),
+        new SessionRoutes(sessions),
+        new DeviceRoutes(admin.devices(), admin.views(), feed),
+        new ExportRoutes(admin.devices(), feed),
+        new SheetRoutes(admin.imports(), feed),
+        new ContextRoutes(admin.contexts(), admin.views(), feed),
+        new InboxRoutes(
+            store.database(), store.inbox(), store.devices(), store.audit(), feed, maxBodyBytes),
+        new PolicyRoutes(admin.policies(), access.config(), feed),
+        new DiagnosisRoutes(
+            new Diagnoses(store, admin.views(), path.prisec()), access, admin.profiles()),
+        new AuditRoutes(store.audit()),
+        new ReplicaRoutes(health),
+        new HealthRoutes(health, access.config(), access.devices(), path.listeners()));
+  }
+
+  private void schedule(Store store, DevicePath path, Health health) {
+    DeviceAccess access = path.access();
+    parts.push(tasks);
+    tasks.every(SYNC_PERIOD, "Following the database", access.feed()::sync);
+    tasks.every(SECOND.dividedBy(4), "Reserving sequence numbers", path.contexts()::reserveAhead);
+    tasks.every(SECOND.dividedBy(4), "Following the settings", access.config()::poll);
+    tasks.every(SECOND.multipliedBy(2), "Counting the devices", access.devices()::count);
+    tasks.every(SECOND, "Opening new secrets", access.devices()::openSecrets);
+    tasks.every(SECOND, "Writing location reports", access.reports()::retry);
+    tasks.every(SECOND, "Writing expiries", access.expiries()::write);
+    tasks.every(SECOND, "Ending observations", path.router()::tick);
+    tasks.every(SECOND.multipliedBy(2), "Writing the audit log", path.recorder()::flush);
+    tasks.every(SECOND, "Recording what has ended", store.endings()::follow);
+    Takeover takeover = new Takeover(store.devices(), store.audit());
+    tasks.nowAndEvery(
+        SECOND,
+        "Serving",
+        () -> {
+          store.home().requirePresent();
+          takeover.requireSomeoneToServe();
+        });
+    AuditPruner pruner = new AuditPruner(store.audit(), InstantSource.system());
+    tasks.nowAndEvery(
+        Duration.ofMinutes(5),
+        "Pruning the audit log",
+        () -> pruner.prune(access.config().get().audit()));
+    store.deployment().schedule(tasks, health::self);
+  }
+
+  private void gauge(String name, Supplier<Number> value) {
+    Gauge.builder("prisec.gateway." + name, value).register(meters);
+  }
+
+  private <T extends AutoCloseable> T keep(T part) {
+    parts.push(part);
+    return part;
   }
 
   /** Finds the cause that an operator can act on, among Spring's wrappers. */

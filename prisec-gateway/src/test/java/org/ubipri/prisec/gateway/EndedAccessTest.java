@@ -23,7 +23,6 @@ import org.ubipri.prisec.gateway.context.standing.Whereabouts;
 import org.ubipri.prisec.gateway.devices.Credential;
 import org.ubipri.prisec.gateway.devices.Device;
 import org.ubipri.prisec.gateway.operators.Token;
-import org.ubipri.prisec.gateway.operators.Tokens;
 import org.ubipri.prisec.gateway.store.Store;
 import org.ubipri.prisec.policy.AccessLevel;
 import org.ubipri.prisec.policy.Environment;
@@ -43,8 +42,8 @@ class EndedAccessTest extends StoreCase {
   void backUp() {
     kept = enrol("kept");
     DEVICES.stream().skip(1).forEach(this::enrol);
-    new Tokens(store).create("test", "kept", Token.Scope.ADMIN);
-    new Tokens(store).create("test", "revoked", Token.Scope.ADMIN);
+    adminOf(store).tokens().create("test", "kept", Token.Scope.ADMIN);
+    adminOf(store).tokens().create("test", "revoked", Token.Scope.ADMIN);
     backup = folder.resolve("backup.db");
     Backups.write(home, backup, "test");
   }
@@ -69,7 +68,7 @@ class EndedAccessTest extends StoreCase {
     change("owned", it -> it.withLevel(AccessLevel.BLOCKED, true));
     change("pushed", it -> it.withPushed(BLOCKED));
     change("reported", it -> it.withLearnt(BLOCKED));
-    new Tokens(store).revoke("test", "revoked");
+    adminOf(store).tokens().revoke("test", "revoked");
   }
 
   private Aftermath restore() {
@@ -96,7 +95,7 @@ class EndedAccessTest extends StoreCase {
         assertThat(restore()).isEqualTo(new Aftermath(0, 8, false));
       }
 
-      assertThat(new Enrolment("kept", store.vault().open(devices().get("kept"))))
+      assertThat(new Enrolment("kept", devices().get("kept").baseContext(store.keys().vault())))
           .isEqualTo(new Enrolment("kept", kept));
       assertThat(List.of("rotated", "exported"))
           .allMatch(id -> devices().get(id).credential().state() == Credential.State.NOT_EXPORTED);
@@ -106,7 +105,7 @@ class EndedAccessTest extends StoreCase {
       assertThat(whereaboutsOf("owned").assigned().levelIsOwners()).isTrue();
       assertThat(whereaboutsOf("pushed").pushed().blocks()).isTrue();
       assertThat(whereaboutsOf("reported").learnt().blocks()).isTrue();
-      assertThat(new Tokens(store).list()).map(Token::name).containsExactly("kept");
+      assertThat(adminOf(store).tokens().list()).map(Token::name).containsExactly("kept");
     }
   }
 
@@ -116,7 +115,7 @@ class EndedAccessTest extends StoreCase {
     change("blocked", it -> it.withLevel(AccessLevel.ADMIN, false));
     Credentials again = enrol("removed");
     Credentials renewed = export("rotated");
-    new Tokens(store).create("test", "revoked", Token.Scope.ADMIN);
+    adminOf(store).tokens().create("test", "revoked", Token.Scope.ADMIN);
     Path earlier = backup;
     backup = folder.resolve("later.db");
     Backups.write(home, backup, "test");
@@ -125,9 +124,9 @@ class EndedAccessTest extends StoreCase {
     start().close();
 
     assertThat(whereaboutsOf("blocked").assigned().level()).isEqualTo(AccessLevel.ADMIN);
-    assertThat(store.vault().open(devices().get("removed"))).isEqualTo(again);
-    assertThat(store.vault().open(devices().get("rotated"))).isEqualTo(renewed);
-    assertThat(new Tokens(store).list()).hasSize(2);
+    assertThat(devices().get("removed").baseContext(store.keys().vault())).isEqualTo(again);
+    assertThat(devices().get("rotated").baseContext(store.keys().vault())).isEqualTo(renewed);
+    assertThat(adminOf(store).tokens().list()).hasSize(2);
 
     backup = earlier;
     restore();
@@ -151,9 +150,10 @@ class EndedAccessTest extends StoreCase {
     backup = later;
     restore();
 
-    assertThat(devices().get("rotated").secret().state()).isEqualTo(Secret.State.NOT_EXPORTED);
+    assertThat(devices().get("rotated").credential().state())
+        .isEqualTo(Credential.State.NOT_EXPORTED);
     assertThat(store.devices().find("removed")).isEmpty();
-    assertThat(store.vault().open(devices().get("kept"))).isEqualTo(renewed);
+    assertThat(devices().get("kept").baseContext(store.keys().vault())).isEqualTo(renewed);
   }
 
   @Test
@@ -202,7 +202,7 @@ class EndedAccessTest extends StoreCase {
         .hasMessage("The disk is full");
 
     assertThat(restore()).isEqualTo(new Aftermath(0, 0, false));
-    assertThat(store.vault().open(devices().get("kept"))).isEqualTo(kept);
+    assertThat(devices().get("kept").baseContext(store.keys().vault())).isEqualTo(kept);
   }
 
   @Test

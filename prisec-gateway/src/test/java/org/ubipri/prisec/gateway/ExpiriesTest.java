@@ -12,16 +12,14 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import org.ubipri.prisec.gateway.admin.ContextChange;
-import org.ubipri.prisec.gateway.admin.Contexts;
-import org.ubipri.prisec.gateway.live.Expiries;
-import org.ubipri.prisec.gateway.live.FleetAccess;
-import org.ubipri.prisec.gateway.live.LiveConfig;
-import org.ubipri.prisec.gateway.live.Mirror;
-import org.ubipri.prisec.gateway.live.SettingsFiles;
+import org.ubipri.prisec.gateway.config.SettingsFiles;
+import org.ubipri.prisec.gateway.config.live.LiveConfig;
 import org.ubipri.prisec.gateway.context.ContextChange;
 import org.ubipri.prisec.gateway.context.Contexts;
+import org.ubipri.prisec.gateway.context.DeviceAccess;
 import org.ubipri.prisec.gateway.context.Expiries;
+import org.ubipri.prisec.gateway.context.OwnReports;
+import org.ubipri.prisec.gateway.context.standing.Standing;
 import org.ubipri.prisec.policy.Environment;
 
 class ExpiriesTest extends StoreCase {
@@ -45,8 +43,8 @@ class ExpiriesTest extends StoreCase {
     assertThat(placeBy(expiries)).isEqualTo(UNKNOWN);
     expiries.write();
     assertThat(placeBy(expiries())).isEqualTo(UNKNOWN);
-    new Contexts(store).set("test", LAMP, new ContextChange("blocked", null, null));
-    new Contexts(store).unblock("test", LAMP);
+    adminOf(store).contexts().set("test", LAMP, new ContextChange("blocked", null, null));
+    adminOf(store).contexts().unblock("test", LAMP);
     assertThat(placeBy(expiries())).isEqualTo(UNKNOWN);
   }
 
@@ -71,9 +69,11 @@ class ExpiriesTest extends StoreCase {
     Files.writeString(home.config(), TestDatabase.settings() + "policy: default\n");
     enrol("lamp");
     placeForAnHour(false);
-    try (Mirror mirror = start()) {
-      LiveConfig settings = new LiveConfig(new SettingsFiles(home.config()), store);
-      FleetAccess fleet = new FleetAccess(mirror, settings, expiries());
+    try (Memory memory = start()) {
+      LiveConfig settings = new LiveConfig(new SettingsFiles(home.config()), store.policies());
+      OwnReports reports = new OwnReports(adminOf(store).contexts(), memory.feed::sync);
+      DeviceAccess fleet =
+          new DeviceAccess(memory.devices, memory.feed, settings, reports, expiries());
       assertThat(fleet.accessOf("lamp").environment()).isEqualTo(PRIVATE);
 
       ahead = Duration.ofHours(2);
@@ -87,14 +87,14 @@ class ExpiriesTest extends StoreCase {
   private void placeForAnHour(boolean pushed) {
     if (pushed) {
       String reply = "[{\"accessLevel\":{\"accessType\":3,\"environmentType\":2}}]";
-      new Contexts(store).push("test", LAMP, reply, false, "1h");
+      adminOf(store).contexts().push("test", LAMP, reply, false, "1h");
     } else {
-      new Contexts(store).set("test", LAMP, new ContextChange(null, "private", "1h"));
+      adminOf(store).contexts().set("test", LAMP, new ContextChange(null, "private", "1h"));
     }
   }
 
   private Expiries expiries() {
-    return new Expiries(store, this::now, () -> {});
+    return new Expiries(store.database(), store.devices(), this::now, () -> {});
   }
 
   private Instant now() {
@@ -102,8 +102,8 @@ class ExpiriesTest extends StoreCase {
   }
 
   private Environment placeBy(Expiries expiries) {
-    return config()
-        .standingOf(expiries.applyTo(devices().get("lamp").whereabouts()), List.of(), now())
+    return Standing.under(
+            config(), expiries.applyTo(devices().get("lamp").whereabouts()), List.of(), now())
         .access()
         .environment();
   }

@@ -3,6 +3,7 @@ package org.ubipri.prisec.gateway;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -143,7 +144,8 @@ class ExportTest extends StoreCase implements ExportFolder.Listener {
   void onlyADeviceThatWasHeardUnderItsSecretIsSaidToBeCutOff() throws InterruptedException {
     export("a");
     assertThat(devices().cutOffWarning(devices().get("a"))).isEmpty();
-    try (Recorder recorder = new Recorder(store)) {
+    try (Recorder recorder =
+        new Recorder(store.database(), store.audit(), new SimpleMeterRegistry())) {
       AccessContext access = AccessContext.of(AccessLevel.BASIC, Environment.PRIVATE);
       recorder.saw(
           new Peer("a", access, Cipher.AES_128_GCM),
@@ -180,7 +182,7 @@ class ExportTest extends StoreCase implements ExportFolder.Listener {
   }
 
   private ExportFolder to(Path place) {
-    return new ExportFolder(store, devices(), "test", CredentialFormat.AIOCOAP, place, this);
+    return new ExportFolder(devices(), "test", CredentialFormat.AIOCOAP, place, this);
   }
 
   private void exportNew(Path place) {
@@ -199,7 +201,8 @@ class ExportTest extends StoreCase implements ExportFolder.Listener {
     assertThat(device.credential().state()).isEqualTo(Credential.State.EXPORTED);
     assertThat(place.resolve("context/secret.json"))
         .content()
-        .contains(HexFormat.of().formatHex(store.vault().open(device).masterSecret()));
+        .contains(
+            HexFormat.of().formatHex(device.baseContext(store.keys().vault()).masterSecret()));
     assertThat(place.resolve("credentials.json")).content().contains(place + "/context/");
   }
 

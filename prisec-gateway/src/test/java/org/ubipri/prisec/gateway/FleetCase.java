@@ -39,7 +39,7 @@ abstract class FleetCase {
 
   void use(Node node) {
     for (int count : new int[] {64, 128, 256}) {
-      int first = Math.toIntExact(node.mirror.reserve(lamp, count));
+      int first = Math.toIntExact(node.memory.contexts.reserve(lamp, count));
       synchronized (used) {
         assertThat(used.get(first, first + count).cardinality()).as("used twice").isZero();
         used.set(first, first + count);

@@ -16,7 +16,7 @@ import org.ubipri.prisec.gateway.context.ContextChange;
 import org.ubipri.prisec.gateway.context.Contexts;
 import org.ubipri.prisec.gateway.devices.Credential;
 import org.ubipri.prisec.gateway.devices.Device;
-import org.ubipri.prisec.gateway.devices.cache.DeviceCache;
+import org.ubipri.prisec.gateway.devices.OscoreCredential;
 import org.ubipri.prisec.gateway.devices.sheet.DeviceImport;
 import org.ubipri.prisec.gateway.devices.sheet.DeviceSheet;
 import org.ubipri.prisec.internal.table.Sheet;
@@ -42,10 +42,11 @@ class ImportTest extends StoreCase {
         """;
     load(FLEET);
     String expected = sheet();
-    store.devices().ids().forEach(id -> devices().remove("test", id));
+    idsIn(store).forEach(id -> devices().remove("test", id));
 
-    devices()
-        .importAll("test", DeviceSheet.parse(saved.replace("\n", "\r\n").getBytes(UTF_16)), false);
+    adminOf(store)
+        .imports()
+        .run("test", DeviceSheet.parse(saved.replace("\n", "\r\n").getBytes(UTF_16)), false);
 
     assertThat(sheet()).isEqualTo(expected).contains("Sala 3,rules,public,ana,,,LEA-256-GCM");
   }
@@ -53,7 +54,7 @@ class ImportTest extends StoreCase {
   @Test
   void anExportedSheetDoesNotPutADeviceBackInAPlaceThatItLeft() {
     enrol("lamp");
-    new Contexts(store).leave("test", Contexts.Target.device("lamp"));
+    adminOf(store).contexts().leave("test", Contexts.Target.device("lamp"));
 
     assertThat(sheet()).contains("lamp,basic,unknown");
   }
@@ -62,12 +63,12 @@ class ImportTest extends StoreCase {
   void anExportedSheetHoldsNoFormulaAndImportsAgain() {
     load(FLEET);
     String exported = sheet();
-    store.devices().ids().forEach(id -> devices().remove("test", id));
+    idsIn(store).forEach(id -> devices().remove("test", id));
 
     load(exported);
 
     assertThat(exported).doesNotContainPattern("(?m)^\"?=");
-    assertThat(store.devices().ids()).containsExactlyInAnyOrder("=cmd|x", "Sala 3");
+    assertThat(idsIn(store)).containsExactlyInAnyOrder("=cmd|x", "Sala 3");
   }
 
   @Test
@@ -107,7 +108,7 @@ class ImportTest extends StoreCase {
                             ":11: .*rounded",
                             ":12: .*more cells"),
                         (problem, pattern) -> assertThat(problem).containsPattern(pattern)));
-    assertThat(store.devices().ids()).containsExactly("old");
+    assertThat(idsIn(store)).containsExactly("old");
   }
 
   @Test
@@ -123,26 +124,27 @@ class ImportTest extends StoreCase {
     Sheet sheet =
         DeviceSheet.parse("id,level,environment,Room\na,basic,private,ana\n".getBytes(UTF_8));
 
-    assertThat(devices().importAll("test", sheet, true)).isOne();
-    assertThat(DeviceSheet.ignoredColumns(sheet)).containsExactly("Room");
+    assertThat(adminOf(store).imports().run("test", sheet, true)).isOne();
+    assertThat(sheet.unknownHeadings()).containsExactly("Room");
     assertThat(store.devices().count()).isZero();
   }
 
   @Test
   void aLargeImportBringsNothingIntoMemoryAndHoldsUpNoBlock() {
     enrol("lamp");
-    try (DeviceCache mirror = start()) {
+    try (Memory memory = start()) {
       load(rows(1200));
-      new Contexts(store)
+      adminOf(store)
+          .contexts()
           .set("test", Contexts.Target.device("lamp"), new ContextChange("blocked", null, null));
       devices().remove("test", "new 7");
 
-      mirror.sync();
+      memory.feed.sync();
 
-      assertThat(mirror.member("lamp").device().whereabouts().assigned().levelName())
+      assertThat(memory.devices.get("lamp").device().whereabouts().assigned().levelName())
           .isEqualTo("blocked");
-      assertThat(mirror.size()).isEqualTo(1200);
-      assertThat(mirror.inMemory()).isOne();
+      assertThat(memory.devices.size()).isEqualTo(1200);
+      assertThat(memory.devices.inMemory()).isOne();
     }
   }
 
@@ -172,21 +174,21 @@ class ImportTest extends StoreCase {
     Device lamp = devices().get("lamp");
     Credential own = lamp.credential();
     List<Device> page =
-        Stream.of(own.senderId(), "0102030405")
+        Stream.of(own.identity(), "0102030405")
             .map(
                 it ->
-                    new Credential(
+                    new OscoreCredential(
                         own.cipher(),
                         it,
                         "sealed " + it,
                         Credential.State.NOT_EXPORTED,
                         own.since()))
-            .map(it -> new Device(it.senderId(), lamp.description(), lamp.whereabouts(), it))
+            .map(it -> new Device(it.identity(), lamp.description(), lamp.whereabouts(), it))
             .toList();
 
     assertThat(store.database().write(() -> store.devices().addUnexported(page)))
         .containsExactly(page.get(0));
-    assertThat(store.devices().ids()).containsExactlyInAnyOrder("0102030405", "lamp");
+    assertThat(idsIn(store)).containsExactlyInAnyOrder("0102030405", "lamp");
   }
 
   private static String rows(int count) {
@@ -204,13 +206,13 @@ class ImportTest extends StoreCase {
         .isInstanceOfSatisfying(
             BadRowsException.class,
             e -> assertThat(e.problems()).singleElement().asString().contains("enrolled already"));
-    assertThat(store.devices().ids()).containsExactly("lamp");
+    assertThat(idsIn(store)).containsExactly("lamp");
   }
 
   @Test
   void keysThatAreRotatedDuringAnImportSealItsSecrets() {
     DeviceImport pending = prepare("id,level,environment\nlamp,admin,public");
-    String key = store.keys().rotate("test").key();
+    String key = store.keyRotation().rotate("test").key();
     pending.commit("test");
 
     byte[] sealed = Base64.getDecoder().decode(devices().get("lamp").credential().sealed());
@@ -218,11 +220,11 @@ class ImportTest extends StoreCase {
   }
 
   private DeviceImport prepare(String csv) {
-    return devices().prepareImport(DeviceSheet.parse(csv.getBytes(UTF_8)));
+    return adminOf(store).imports().prepare(DeviceSheet.parse(csv.getBytes(UTF_8)));
   }
 
   private void load(String csv) {
-    devices().importAll("test", DeviceSheet.parse(csv.getBytes(UTF_8)), false);
+    adminOf(store).imports().run("test", DeviceSheet.parse(csv.getBytes(UTF_8)), false);
   }
 
   private String sheet() {

@@ -26,16 +26,17 @@ class KeyRotationTest extends StoreCase {
   }
 
   private void assertOldKeyCanGo() {
-    store.keys().requireUnused(old);
+    store.keyRotation().requireUnused(old);
     Keyring.update(home.keys(), KeyChange.retire(old));
-    assertThat(store.vault().open(devices().get("lamp"))).isEqualTo(lamp);
+    assertThat(devices().get("lamp").baseContext(store.keys().vault())).isEqualTo(lamp);
   }
 
   @Test
   void aKeyCanGoOnlyAfterARotation() {
-    assertThatThrownBy(() -> store.keys().requireUnused(old)).hasMessageContaining("rotate-key");
+    assertThatThrownBy(() -> store.keyRotation().requireUnused(old))
+        .hasMessageContaining("rotate-key");
 
-    store.keys().rotate("test");
+    store.keyRotation().rotate("test");
 
     assertOldKeyCanGo();
   }
@@ -45,7 +46,7 @@ class KeyRotationTest extends StoreCase {
   void aRotationThatWasKilledIsFinishedAtTheNextStart() {
     Keyring.update(home.keys(), KeyChange.rotate());
     enrol("since");
-    assertThatThrownBy(() -> store.keys().requireUnused(old))
+    assertThatThrownBy(() -> store.keyRotation().requireUnused(old))
         .hasMessageContaining("1 of the gateway's devices, such as 'lamp'");
 
     start().close();
@@ -58,7 +59,7 @@ class KeyRotationTest extends StoreCase {
   void aBackupFromBeforeARotationIsSealedAnewAsItIsRestored() {
     Path backup = folder.resolve("backup.db");
     Backups.write(home, backup, "test");
-    store.keys().rotate("test");
+    store.keyRotation().rotate("test");
     store.close();
 
     Backups.restore(home, backup, "test", false);

@@ -10,8 +10,6 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.ubipri.prisec.gateway.backup.DatabaseMove;
 import org.ubipri.prisec.gateway.config.DefinedPolicy;
-import org.ubipri.prisec.gateway.config.live.Policies;
-import org.ubipri.prisec.gateway.operators.Tokens;
 import org.ubipri.prisec.gateway.store.Store;
 
 class MoveTest extends FleetCase {
@@ -25,8 +23,8 @@ class MoveTest extends FleetCase {
     a = node("a", null);
     lamp = a.enrol("lamp");
     a.enrol(ODD);
-    new Tokens(a.store).createFirst();
-    new Policies(a.store).apply("test", DefinedPolicy.named("standards-only"));
+    StoreCase.adminOf(a.store).tokens().createFirst(a.store.home().adminToken());
+    a.store.policies().apply("test", DefinedPolicy.named("standards-only"));
     use(a.start());
     database = TestDatabase.settings(TestDatabase.server().newDatabase());
   }
@@ -40,7 +38,7 @@ class MoveTest extends FleetCase {
 
   private static List<Object> contentOf(Store store) {
     return List.of(
-        store.devices().page(null, "", 10), store.tokens().byHash(), store.policy().get());
+        store.devices().page(null, "", 10), store.tokens().byHash(), store.policies().applied());
   }
 
   @Test
@@ -79,7 +77,7 @@ class MoveTest extends FleetCase {
 
     settings = "";
 
-    assertThat(node("a", null).start().mirror.find("lamp")).isEmpty();
+    assertThat(node("a", null).start().memory.contexts.find("lamp")).isEmpty();
   }
 
   @Test
@@ -99,7 +97,7 @@ class MoveTest extends FleetCase {
 
     assertThatThrownBy(this::move).hasMessageContaining("in use already");
 
-    assertThat(b.store.devices().ids()).containsExactly("other");
+    assertThat(StoreCase.idsIn(b.store)).containsExactly("other");
     settings = "";
     use(node("a", null).start());
   }

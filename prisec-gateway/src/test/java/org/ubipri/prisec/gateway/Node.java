@@ -11,16 +11,16 @@ import java.util.Optional;
 import org.ubipri.prisec.coap.context.Enrolment;
 import org.ubipri.prisec.coap.context.TenureStore;
 import org.ubipri.prisec.gateway.common.GatewayHome;
-import org.ubipri.prisec.gateway.devices.cache.DeviceCache;
 import org.ubipri.prisec.gateway.replicas.Membership;
 import org.ubipri.prisec.gateway.replicas.Replica;
+import org.ubipri.prisec.gateway.replicas.ReplicaSet;
 import org.ubipri.prisec.gateway.store.Store;
 
 /** A replica's store and memory, without its listeners or its timers. */
 final class Node implements AutoCloseable {
   final GatewayHome home;
   final Store store;
-  DeviceCache mirror;
+  Memory memory;
 
   /** Has the keys of {@code first}, if that is given. */
   Node(Path folder, String settings, Node first) throws IOException {
@@ -38,10 +38,10 @@ final class Node implements AutoCloseable {
   }
 
   Node start() {
-    if (mirror != null) {
-      mirror.close();
+    if (memory != null) {
+      memory.close();
     }
-    mirror = StoreCase.start(store);
+    memory = StoreCase.start(store);
     return this;
   }
 
@@ -50,11 +50,11 @@ final class Node implements AutoCloseable {
   }
 
   boolean claims(Enrolment device, long number) {
-    return mirror.claim(device, number).toCompletableFuture().join();
+    return memory.contexts.claim(device, number).toCompletableFuture().join();
   }
 
   TenureStore tenures() {
-    return mirror.tenures().orElseThrow();
+    return memory.contexts.tenures().orElseThrow();
   }
 
   Optional<TenureStore.Ended> endOf(int tenure) {
@@ -62,7 +62,7 @@ final class Node implements AutoCloseable {
   }
 
   Membership membership() {
-    return store.sharedContexts().orElseThrow().membership();
+    return ((ReplicaSet) store.deployment()).membership();
   }
 
   void beat() {
@@ -83,8 +83,8 @@ final class Node implements AutoCloseable {
 
   @Override
   public void close() {
-    if (mirror != null) {
-      mirror.close();
+    if (memory != null) {
+      memory.close();
     }
     store.close();
   }

@@ -25,7 +25,6 @@ import org.ubipri.prisec.gateway.context.ContextChange;
 import org.ubipri.prisec.gateway.context.Contexts;
 import org.ubipri.prisec.gateway.context.standing.Role;
 import org.ubipri.prisec.gateway.devices.NewDevice;
-import org.ubipri.prisec.gateway.devices.cache.DeviceCache;
 import org.ubipri.prisec.policy.Environment;
 
 /** A gateway with room for two devices besides those that its CoAP layer retains. */
@@ -34,7 +33,7 @@ class OnDemandTest extends StoreCase {
 
   private final List<Enrolment> fleet = new ArrayList<>();
   private Enrolment lamp;
-  private DeviceCache mirror;
+  private Memory memory;
 
   @BeforeEach
   void startSmall() {
@@ -43,29 +42,29 @@ class OnDemandTest extends StoreCase {
       fleet.add(new Enrolment("other " + i, enrol("other " + i)));
     }
     store.counters().begin();
-    mirror = new DeviceCache(store, ROOM);
-    mirror.sync();
+    memory = new Memory(store, ROOM);
+    memory.feed.sync();
   }
 
   @AfterEach
   void stop() {
-    mirror.close();
+    memory.close();
   }
 
   @Test
   void aDeviceComesWhenItCallsAndStaysOnlyWhileItIsRetained() {
-    assertThat(List.of(mirror.size(), mirror.inMemory())).containsExactly(6, 0);
+    assertThat(List.of(memory.devices.size(), memory.devices.inMemory())).containsExactly(6, 0);
     fetch(lamp);
-    ContextStore.Retention retention = mirror.retain(lamp);
+    ContextStore.Retention retention = memory.contexts.retain(lamp);
 
     fleet.forEach(this::fetch);
-    assertThat(mirror.find("lamp")).contains(lamp);
-    assertThat(mirror.inMemory()).isEqualTo(ROOM + 1);
+    assertThat(memory.contexts.find("lamp")).contains(lamp);
+    assertThat(memory.devices.inMemory()).isEqualTo(ROOM + 1);
 
     retention.release();
     fleet.forEach(this::fetch);
-    assertThat(mirror.find("lamp")).isEmpty();
-    assertThat(mirror.inMemory()).isEqualTo(ROOM);
+    assertThat(memory.contexts.find("lamp")).isEmpty();
+    assertThat(memory.devices.inMemory()).isEqualTo(ROOM);
   }
 
   @Test
@@ -74,16 +73,16 @@ class OnDemandTest extends StoreCase {
     for (int i = 0; i < 10_000; i++) {
       byte[] id = new byte[i % 10];
       random.nextBytes(id);
-      assertThat(mirror.fetch(id, null)).isEmpty();
+      assertThat(memory.contexts.fetch(id, null)).isEmpty();
     }
-    assertThat(mirror.fetch(idOf(lamp), new byte[] {1})).isEmpty();
+    assertThat(memory.contexts.fetch(idOf(lamp), new byte[] {1})).isEmpty();
 
     devices().remove("test", "lamp");
-    mirror.sync();
-    mirror.fetch(idOf(lamp), null).orElseThrow().toCompletableFuture().join();
+    memory.feed.sync();
+    memory.contexts.fetch(idOf(lamp), null).orElseThrow().toCompletableFuture().join();
 
-    assertThat(mirror.findBySenderId(idOf(lamp), null)).isEmpty();
-    assertThat(mirror.fetch(idOf(lamp), null)).isEmpty();
+    assertThat(memory.contexts.findBySenderId(idOf(lamp), null)).isEmpty();
+    assertThat(memory.contexts.fetch(idOf(lamp), null)).isEmpty();
   }
 
   @Test
@@ -91,31 +90,31 @@ class OnDemandTest extends StoreCase {
     fleet.forEach(this::fetch);
     Enrolment door = new Enrolment("door", enrol("door"));
 
-    mirror.sync();
+    memory.feed.sync();
 
-    assertThat(mirror.find("door")).isEmpty();
+    assertThat(memory.contexts.find("door")).isEmpty();
     fetch(door);
-    assertThat(mirror.size()).isEqualTo(7);
+    assertThat(memory.devices.size()).isEqualTo(7);
   }
 
   @Test
   void changesReachADeviceInMemoryAndOneThatComesLater() {
     fetch(lamp);
-    mirror.retain(lamp);
+    memory.contexts.retain(lamp);
     fleet.forEach(this::fetch);
 
     List.of("lamp", "other 0").forEach(id -> setLevel(id, "blocked"));
-    mirror.sync();
+    memory.feed.sync();
     fetch(fleet.get(0));
     assertThat(List.of(levelOf("lamp"), levelOf("other 0"))).containsOnly("blocked");
 
     Enrolment renewed = new Enrolment("lamp", export("lamp"));
-    mirror.sync();
-    assertThat(mirror.findBySenderId(idOf(lamp), null)).contains(renewed);
+    memory.feed.sync();
+    assertThat(memory.contexts.findBySenderId(idOf(lamp), null)).contains(renewed);
 
     devices().remove("test", "lamp");
-    mirror.sync();
-    assertThat(mirror.findBySenderId(idOf(lamp), null)).isEmpty();
+    memory.feed.sync();
+    assertThat(memory.contexts.findBySenderId(idOf(lamp), null)).isEmpty();
   }
 
   @Test
@@ -127,7 +126,7 @@ class OnDemandTest extends StoreCase {
           CompletableFuture.runAsync(
               () -> {
                 setLevel("lamp", "blocked");
-                mirror.sync();
+                memory.feed.sync();
               });
       fetch(lamp);
       block.join();
@@ -145,14 +144,14 @@ class OnDemandTest extends StoreCase {
             "ana", Environment.PRIVATE, UserProfile.parse("student"), Frequency.parse("frequent"));
     store.database().change(() -> store.roles().save(role));
     fleet.forEach(this::fetch);
-    mirror.sync();
+    memory.feed.sync();
 
     fetch(pad);
-    assertThat(mirror.member("pad").roles()).containsExactly(role);
+    assertThat(memory.devices.get("pad").roles()).containsExactly(role);
 
     store.database().change(() -> store.roles().remove("ana", Environment.PRIVATE));
-    mirror.sync();
-    assertThat(mirror.member("pad").roles()).isEmpty();
+    memory.feed.sync();
+    assertThat(memory.devices.get("pad").roles()).isEmpty();
   }
 
   @Test
@@ -160,9 +159,9 @@ class OnDemandTest extends StoreCase {
     long[] firsts = new long[2];
     for (int visit = 0; visit < firsts.length; visit++) {
       fetch(lamp);
-      mirror.claim(lamp, visit, false).toCompletableFuture().join();
-      firsts[visit] = mirror.reserve(lamp, 4);
-      mirror.reserveAhead();
+      memory.contexts.claim(lamp, visit, false).toCompletableFuture().join();
+      firsts[visit] = memory.contexts.reserve(lamp, 4);
+      memory.contexts.reserveAhead();
       fleet.forEach(this::fetch);
     }
 
@@ -176,7 +175,7 @@ class OnDemandTest extends StoreCase {
     CompletableFuture<Boolean> claim;
     try (Connection importer = TestDatabase.holdWriteLock(home)) {
       fetch(lamp);
-      claim = mirror.claim(lamp, 0, false).toCompletableFuture();
+      claim = memory.contexts.claim(lamp, 0, false).toCompletableFuture();
       fetch(fleet.get(0));
       assertThat(claim).isNotDone();
       importer.rollback();
@@ -184,7 +183,7 @@ class OnDemandTest extends StoreCase {
     assertThat(claim.join()).isTrue();
 
     try (Connection importer = TestDatabase.holdWriteLock(home)) {
-      assertThat(mirror.reserve(lamp, 4)).isNotNegative();
+      assertThat(memory.contexts.reserve(lamp, 4)).isNotNegative();
       importer.rollback();
     }
   }
@@ -192,40 +191,41 @@ class OnDemandTest extends StoreCase {
   @Test
   void withoutTheDatabaseARetainedDeviceStaysAndANewcomerFails() {
     fetch(lamp);
-    mirror.retain(lamp);
+    memory.contexts.retain(lamp);
 
     store.close();
 
     assertThatThrownBy(() -> fetch(fleet.get(0))).hasCauseInstanceOf(UnavailableException.class);
-    assertThatThrownBy(mirror::sync).isInstanceOf(UnavailableException.class);
+    assertThatThrownBy(memory.feed::sync).isInstanceOf(UnavailableException.class);
     assertThatThrownBy(() -> fetch(fleet.get(0))).hasMessageContaining("cannot be read");
-    assertThat(mirror.find("lamp")).contains(lamp);
+    assertThat(memory.contexts.find("lamp")).contains(lamp);
   }
 
   @Test
   void aNewcomerWaitsForKeysThatHaveGone() throws IOException {
     Path aside = Files.move(home.keys(), home.root().resolve("aside"));
-    mirror.fetch(idOf(lamp), null).orElseThrow().toCompletableFuture().join();
+    memory.contexts.fetch(idOf(lamp), null).orElseThrow().toCompletableFuture().join();
 
     assertThatThrownBy(() -> fetch(lamp)).hasMessageContaining("keys");
-    assertThatThrownBy(mirror::openSecrets).hasMessageContaining("keys.json is missing");
+    assertThatThrownBy(memory.devices::openSecrets).hasMessageContaining("keys.json is missing");
     Files.move(aside, home.keys());
-    mirror.openSecrets();
-    assertThat(mirror.find("lamp")).contains(lamp);
+    memory.devices.openSecrets();
+    assertThat(memory.contexts.find("lamp")).contains(lamp);
   }
 
   private void fetch(Enrolment device) {
-    mirror.fetch(idOf(device), null).orElseThrow().toCompletableFuture().join();
-    assertThat(mirror.findBySenderId(idOf(device), null)).contains(device);
+    memory.contexts.fetch(idOf(device), null).orElseThrow().toCompletableFuture().join();
+    assertThat(memory.contexts.findBySenderId(idOf(device), null)).contains(device);
   }
 
   private void setLevel(String id, String level) {
-    new Contexts(store)
+    adminOf(store)
+        .contexts()
         .set("test", Contexts.Target.device(id), new ContextChange(level, null, null));
   }
 
   private String levelOf(String id) {
-    return mirror.member(id).device().whereabouts().assigned().levelName();
+    return memory.devices.get(id).device().whereabouts().assigned().levelName();
   }
 
   private static byte[] idOf(Enrolment device) {

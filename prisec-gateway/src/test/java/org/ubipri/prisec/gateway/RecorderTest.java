@@ -2,6 +2,7 @@ package org.ubipri.prisec.gateway;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
@@ -22,7 +23,6 @@ import org.ubipri.prisec.coap.exchange.Refusal;
 import org.ubipri.prisec.gateway.activity.Recorder;
 import org.ubipri.prisec.gateway.audit.AuditEvent;
 import org.ubipri.prisec.gateway.audit.AuditPruner;
-import org.ubipri.prisec.gateway.devices.DeviceViews;
 import org.ubipri.prisec.policy.AccessContext;
 import org.ubipri.prisec.policy.AccessLevel;
 import org.ubipri.prisec.policy.Environment;
@@ -35,7 +35,8 @@ class RecorderTest extends StoreCase {
   @Test
   void aFloodOfRefusalsIsCountedInTwoLines() {
     enrol("lamp");
-    try (Recorder recorder = new Recorder(store)) {
+    try (Recorder recorder =
+        new Recorder(store.database(), store.audit(), new SimpleMeterRegistry())) {
       for (int i = 0; i < 10_000; i++) {
         recorder.refused(new Refusal(Reason.BAD_TAG, "lamp", SOURCE, "Wrong key.\nForged line"));
       }
@@ -47,14 +48,15 @@ class RecorderTest extends StoreCase {
         .first()
         .asString()
         .contains("9999 more");
-    assertThat(new DeviceViews(store, config()).diagnose(devices().get("lamp")).findings())
+    assertThat(adminOf(store).diagnose("lamp").findings())
         .anyMatch(it -> it.contains("BAD_TAG") && it.contains("before the last export"));
   }
 
   @Test
   void onlyAgeRemovesAnAdminChange() {
     enrol("lamp");
-    try (Recorder recorder = new Recorder(store)) {
+    try (Recorder recorder =
+        new Recorder(store.database(), store.audit(), new SimpleMeterRegistry())) {
       IntStream.range(0, 50).forEach(i -> recorder.failed("device " + i, "REPLAY", SOURCE, ""));
     }
 
@@ -70,7 +72,8 @@ class RecorderTest extends StoreCase {
   void aFloodOfGrantsIsCounted() {
     Decision decision =
         Prisec.builder().build().select(AccessContext.of(AccessLevel.BASIC, Environment.PRIVATE));
-    try (Recorder recorder = new Recorder(store)) {
+    try (Recorder recorder =
+        new Recorder(store.database(), store.audit(), new SimpleMeterRegistry())) {
       IntStream.range(0, 1000).forEach(i -> recorder.granted("lamp", decision));
       recorder.granted("door", decision);
     }

@@ -24,8 +24,10 @@ import org.ubipri.prisec.coap.context.Enrolment;
 import org.ubipri.prisec.error.UnavailableException;
 import org.ubipri.prisec.gateway.config.SettingsFiles;
 import org.ubipri.prisec.gateway.config.live.LiveConfig;
-import org.ubipri.prisec.gateway.keys.Keys;
+import org.ubipri.prisec.gateway.database.Changes;
+import org.ubipri.prisec.gateway.keys.KeyRotation;
 import org.ubipri.prisec.gateway.replicas.Replica;
+import org.ubipri.prisec.gateway.replicas.ReplicaSet;
 import org.ubipri.prisec.gateway.store.Store;
 
 /** What replicas share: counters, replay windows, keys and the policy. */
@@ -79,7 +81,12 @@ class ReplicasTest extends FleetCase {
             List<Long> burst = new ArrayList<>(LongStream.range(start, start + 8).boxed().toList());
             Collections.shuffle(burst, random);
             burst.stream()
-                .map(n -> node.mirror.claim(lamp, n).thenApply(first -> first && accepted.add(n)))
+                .map(
+                    n ->
+                        node.memory
+                            .contexts
+                            .claim(lamp, n)
+                            .thenApply(first -> first && accepted.add(n)))
                 .toList()
                 .forEach(claim -> claim.toCompletableFuture().join());
           }
@@ -95,12 +102,12 @@ class ReplicasTest extends FleetCase {
 
     assertThat(b.claims(lamp, 51)).isFalse();
 
-    b.mirror.sync();
-    a.store.sharedContexts().orElseThrow().prune();
+    b.memory.feed.sync();
+    ((ReplicaSet) a.store.deployment()).counters().prune();
     assertThat(b.claims(renewed, 0)).isTrue();
     assertThat(sql("SELECT count(*), count(ended_at) FROM contexts")).isEqualTo("2|1");
     sql("UPDATE contexts SET ended_at = ended_at - interval '2 hours'");
-    a.store.sharedContexts().orElseThrow().prune();
+    ((ReplicaSet) a.store.deployment()).counters().prune();
     assertThat(sql("SELECT highest FROM contexts")).isEqualTo("0");
   }
 
@@ -139,18 +146,19 @@ class ReplicasTest extends FleetCase {
   @Test
   void aKeySealsOnlyOnceEveryRunningReplicaHasIt() throws IOException {
     b.beat();
-    Keys.Rotation first = a.store.keys().rotate("test");
+    KeyRotation.Result first = a.store.keyRotation().rotate("test");
     assertThat(first.lacking()).containsExactly("b");
     Enrolment door = a.enrol("door");
-    b.mirror.sync();
-    assertThat(b.mirror.find("door")).contains(door);
+    b.memory.feed.sync();
+    assertThat(b.memory.contexts.find("door")).contains(door);
     Node late = node("late", b);
 
     b.copyKeysOf(a);
     b.beat();
 
-    assertThat(a.store.keys().rotate("test")).isEqualTo(new Keys.Rotation(first.key(), List.of()));
-    assertThat(b.start().mirror.find("lamp")).contains(lamp);
+    assertThat(a.store.keyRotation().rotate("test"))
+        .isEqualTo(new KeyRotation.Result(first.key(), List.of()));
+    assertThat(b.start().memory.contexts.find("lamp")).contains(lamp);
     assertThatThrownBy(late::start).hasMessageContaining("lacks key " + first.key());
   }
 
@@ -158,16 +166,17 @@ class ReplicasTest extends FleetCase {
   void aRotationThatWasCutShortIsFinishedByAStartOnceEveryReplicaHasTheKey() throws IOException {
     String old = Keyring.load(a.home.keys()).sealingKeyId();
     b.beat();
-    a.store.keys().rotate("test");
+    a.store.keyRotation().rotate("test");
     a.start();
-    assertThatThrownBy(() -> a.store.keys().requireUnused(old)).hasMessageContaining("seal with");
+    assertThatThrownBy(() -> a.store.keyRotation().requireUnused(old))
+        .hasMessageContaining("seal with");
 
     b.copyKeysOf(a);
     b.beat();
     a.start();
 
-    a.store.keys().requireUnused(old);
-    assertThat(b.start().mirror.find("lamp")).contains(lamp);
+    a.store.keyRotation().requireUnused(old);
+    assertThat(b.start().memory.contexts.find("lamp")).contains(lamp);
   }
 
   @Test
@@ -180,16 +189,16 @@ class ReplicasTest extends FleetCase {
 
   @Test
   void anEditedPolicyReachesTheOthersButANewReplicasDefaultDoesNot() throws IOException {
-    LiveConfig first = new LiveConfig(new SettingsFiles(a.home.config()), a.store);
-    LiveConfig second = new LiveConfig(new SettingsFiles(b.home.config()), b.store);
-    b.mirror.onPolicyChange(second::followPolicy);
+    LiveConfig first = new LiveConfig(new SettingsFiles(a.home.config()), a.store.policies());
+    LiveConfig second = new LiveConfig(new SettingsFiles(b.home.config()), b.store.policies());
+    b.memory.feed.after(Changes.Kind.POLICY, second::followPolicy);
 
     Files.writeString(a.home.config(), settings + "policy: standards-only");
     first.reload("test");
     Node late = node("late", a);
-    LiveConfig third = new LiveConfig(new SettingsFiles(late.home.config()), late.store);
+    LiveConfig third = new LiveConfig(new SettingsFiles(late.home.config()), late.store.policies());
     second.reload("test");
-    b.mirror.sync();
+    b.memory.feed.sync();
 
     assertThat(List.of(first, second, third))
         .allSatisfy(it -> assertThat(it.get().policy().name()).startsWith("standards-only"));
@@ -238,7 +247,7 @@ class ReplicasTest extends FleetCase {
   }
 
   private List<Replica.Status> statuses() {
-    return a.store.replicas().stream().map(Replica::status).toList();
+    return a.store.deployment().replicas().stream().map(Replica::status).toList();
   }
 
   private String sql(String statement) {

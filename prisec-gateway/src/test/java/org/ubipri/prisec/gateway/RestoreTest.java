@@ -30,8 +30,7 @@ import org.ubipri.prisec.gateway.backup.Backups;
 import org.ubipri.prisec.gateway.backup.DatabaseRecovery;
 import org.ubipri.prisec.gateway.common.GatewayHome;
 import org.ubipri.prisec.gateway.counters.Takeover;
-import org.ubipri.prisec.gateway.devices.DeviceViews;
-import org.ubipri.prisec.gateway.devices.cache.DeviceCache;
+import org.ubipri.prisec.gateway.replicas.Deployment;
 import org.ubipri.prisec.gateway.store.Store;
 import org.ubipri.prisec.internal.io.ProcessLock;
 
@@ -45,11 +44,11 @@ class RestoreTest extends StoreCase {
   @BeforeEach
   void runAndBackUp() {
     lamp = new Enrolment("lamp", enrol("lamp"));
-    DeviceCache mirror = start();
-    use(mirror);
+    Memory memory = start();
+    use(memory);
     backup = folder.resolve("back up.db");
     Backups.write(home, backup, "test");
-    use(mirror);
+    use(memory);
   }
 
   @Test
@@ -97,7 +96,7 @@ class RestoreTest extends StoreCase {
 
       assertThat(restored.secretsRefused()).isFalse();
       assertThat(restored.replaced()).exists();
-      assertThat(store.devices().ids()).containsExactly("lamp");
+      assertThat(idsIn(store)).containsExactly("lamp");
       use(start());
     }
   }
@@ -126,12 +125,12 @@ class RestoreTest extends StoreCase {
       // With it, the last round's export would have ended the backup's secret anyway.
       Files.delete(home.endings());
       assertThat(restore().secretsRefused()).isTrue();
-      assertThat(start().findBySenderId(lamp.credentials().senderId(), null)).isEmpty();
-      assertThat(new DeviceViews(store, config()).diagnose(devices().get("lamp")).findings())
+      assertThat(start().contexts.findBySenderId(lamp.credentials().senderId(), null)).isEmpty();
+      assertThat(adminOf(store).diagnose("lamp").findings())
           .anyMatch(it -> it.contains("high-water mark"));
 
       Credentials fresh = export("lamp");
-      assertThat(start().find("lamp")).contains(new Enrolment("lamp", fresh));
+      assertThat(start().contexts.find("lamp")).contains(new Enrolment("lamp", fresh));
     }
   }
 
@@ -154,13 +153,14 @@ class RestoreTest extends StoreCase {
     Backups.Restored restored = Backups.restore(home, backup, "test", true);
 
     store = Store.open(home);
-    DeviceCache mirror = start();
-    assertThat(mirror.find("door")).contains(new Enrolment("door", door));
-    assertThat(mirror.reserve(new Enrolment("door", door), 4)).isGreaterThanOrEqualTo(before);
+    Memory memory = start();
+    assertThat(memory.contexts.find("door")).contains(new Enrolment("door", door));
+    assertThat(memory.contexts.reserve(new Enrolment("door", door), 4))
+        .isGreaterThanOrEqualTo(before);
     // The lamp's counter has been driven minutes ahead of the clock, which so cannot cover it.
-    assertThat(mirror.find("lamp")).isEmpty();
+    assertThat(memory.contexts.find("lamp")).isEmpty();
     assertThat(restored.aftermath()).isEqualTo(new Aftermath(1, 0, true));
-    Takeover.requireSomeoneToServe(store);
+    new Takeover(store.devices(), store.audit()).requireSomeoneToServe();
   }
 
   @Test
@@ -172,22 +172,22 @@ class RestoreTest extends StoreCase {
     Files.copy(backup, home.database());
     store = Store.open(home);
     start().close();
-    assertThatThrownBy(() -> Takeover.requireSomeoneToServe(store))
+    assertThatThrownBy(() -> new Takeover(store.devices(), store.audit()).requireSomeoneToServe())
         .hasMessageContaining("--old-gateway-is-gone");
 
-    DatabaseRecovery.run(store, "test", DatabaseRecovery.Means.TAKEOVER);
+    DatabaseRecovery.run(store, "test", Deployment.Means.TAKEOVER);
 
-    assertThat(start().find("door")).contains(new Enrolment("door", door));
-    Takeover.requireSomeoneToServe(store);
+    assertThat(start().contexts.find("door")).contains(new Enrolment("door", door));
+    new Takeover(store.devices(), store.audit()).requireSomeoneToServe();
   }
 
   @Test
   void nothingIsAcknowledgedOnceTheDatabaseHasBeenDeletedOrReplaced() throws IOException {
-    DeviceCache mirror = start();
+    Memory memory = start();
     Path moved = Files.move(home.database(), folder.resolve("moved.db"));
 
     assertThatThrownBy(() -> enrol("door")).hasMessageContaining("deleted or replaced");
-    assertThatThrownBy(mirror::sync).hasMessageContaining("deleted or replaced");
+    assertThatThrownBy(memory.feed::sync).hasMessageContaining("deleted or replaced");
     Files.copy(moved, home.database());
     assertThatThrownBy(() -> enrol("door")).hasMessageContaining("deleted or replaced");
   }
@@ -232,7 +232,7 @@ class RestoreTest extends StoreCase {
   @Test
   void aBackupWhoseKeyWasRetiredChangesNothing() {
     String old = Keyring.load(home.keys()).sealingKeyId();
-    store.keys().rotate("test");
+    store.keyRotation().rotate("test");
     Keyring.update(home.keys(), KeyChange.retire(old));
 
     assertThatThrownBy(this::restore).hasMessageContaining("was not restored");
@@ -258,16 +258,16 @@ class RestoreTest extends StoreCase {
     }
   }
 
-  private void use(DeviceCache mirror) {
+  private void use(Memory memory) {
     for (int count : new int[] {64, 128, 256}) {
-      int first = Math.toIntExact(mirror.reserve(lamp, count));
+      int first = Math.toIntExact(memory.contexts.reserve(lamp, count));
       assertThat(used.get(first, first + count).cardinality())
           .as("numbers used twice from %d", first)
           .isZero();
       used.set(first, first + count);
       if (count == 64) {
         // The second block is then a spare one, and the third is not.
-        mirror.reserveAhead();
+        memory.contexts.reserveAhead();
       }
     }
   }

@@ -15,6 +15,7 @@ import org.ubipri.prisec.coap.context.Enrolment;
 import org.ubipri.prisec.error.UnavailableException;
 import org.ubipri.prisec.gateway.backup.Aftermath;
 import org.ubipri.prisec.gateway.backup.DatabaseRecovery;
+import org.ubipri.prisec.gateway.replicas.Deployment;
 import org.ubipri.prisec.testkit.PostgresServer;
 
 /** A fleet's database goes back in time in each way that it can, and no number is used twice. */
@@ -97,11 +98,11 @@ class RollbackTest extends FleetCase {
     server.dump(database).run();
     Node fresh = node("new", a);
 
-    assertThatThrownBy(() -> DatabaseRecovery.run(fresh.store, "test", DatabaseRecovery.Means.MARK))
+    assertThatThrownBy(() -> DatabaseRecovery.run(fresh.store, "test", Deployment.Means.MARK))
         .hasMessageContaining("--without-mark");
-    DatabaseRecovery.run(fresh.store, "test", DatabaseRecovery.Means.REFUSAL);
+    DatabaseRecovery.run(fresh.store, "test", Deployment.Means.REFUSAL);
 
-    assertThat(fresh.start().mirror.find("lamp")).isEmpty();
+    assertThat(fresh.start().memory.contexts.find("lamp")).isEmpty();
   }
 
   @Test
@@ -111,15 +112,15 @@ class RollbackTest extends FleetCase {
     server.dump(database).run();
     Node fresh = node("new", a);
 
-    assertThatThrownBy(() -> DatabaseRecovery.run(fresh.store, "test", DatabaseRecovery.Means.MARK))
+    assertThatThrownBy(() -> DatabaseRecovery.run(fresh.store, "test", Deployment.Means.MARK))
         .hasMessageContaining("--old-gateway-is-gone");
     Aftermath aftermath =
-        DatabaseRecovery.run(fresh.store, "test", DatabaseRecovery.Means.TAKEOVER).aftermath();
+        DatabaseRecovery.run(fresh.store, "test", Deployment.Means.TAKEOVER).aftermath();
 
     // The lamp's counter has been driven ahead of the clock, which so cannot cover it.
     assertThat(aftermath).isEqualTo(new Aftermath(1, 0, true));
-    assertThat(fresh.start().mirror.find("door")).contains(door);
-    assertThat(fresh.mirror.find("lamp")).isEmpty();
+    assertThat(fresh.start().memory.contexts.find("door")).contains(door);
+    assertThat(fresh.memory.contexts.find("lamp")).isEmpty();
   }
 
   @Test
@@ -132,17 +133,13 @@ class RollbackTest extends FleetCase {
     b.store.endings().follow();
     restore.run();
 
-    Aftermath aftermath =
-        DatabaseRecovery.run(b.store, "test", DatabaseRecovery.Means.MARK).aftermath();
+    Aftermath aftermath = DatabaseRecovery.run(b.store, "test", Deployment.Means.MARK).aftermath();
 
     assertThat(aftermath).isEqualTo(new Aftermath(0, 2, false));
     assertThat(b.store.devices().find("door")).isEmpty();
-    assertThat(b.store.vault().open(b.store.devices().find("lamp").orElseThrow()))
+    assertThat(b.store.devices().find("lamp").orElseThrow().baseContext(b.store.keys().vault()))
         .isNotIn(lamp.credentials(), renewed.credentials());
-    assertThat(
-            DatabaseRecovery.run(a.store, "test", DatabaseRecovery.Means.MARK)
-                .aftermath()
-                .repeated())
+    assertThat(DatabaseRecovery.run(a.store, "test", Deployment.Means.MARK).aftermath().repeated())
         .isZero();
   }
 
@@ -202,17 +199,17 @@ class RollbackTest extends FleetCase {
   private void assertStoppedUntilRecovered() {
     reconnect();
     for (Node node : List.of(a, b)) {
-      assertThatThrownBy(() -> node.mirror.reserve(lamp, 1024))
+      assertThatThrownBy(() -> node.memory.contexts.reserve(lamp, 1024))
           .isInstanceOf(UnavailableException.class);
       assertThatThrownBy(() -> node.claims(lamp, 99))
           .hasCauseInstanceOf(UnavailableException.class);
       assertThatThrownBy(node::beat).hasMessageContaining("prisec gateway recover");
-      assertThat(node.mirror.isStale()).isTrue();
+      assertThat(node.memory.feed.isStale()).isTrue();
     }
     assertThatThrownBy(a::start).hasMessageContaining("prisec gateway recover");
 
-    DatabaseRecovery.run(a.store, "test", DatabaseRecovery.Means.MARK);
-    DatabaseRecovery.run(b.store, "test", DatabaseRecovery.Means.MARK);
+    DatabaseRecovery.run(a.store, "test", Deployment.Means.MARK);
+    DatabaseRecovery.run(b.store, "test", Deployment.Means.MARK);
 
     a = restarted(a);
     b = restarted(b);

@@ -23,7 +23,7 @@ import org.ubipri.prisec.coap.exchange.ProtectionException;
 import org.ubipri.prisec.gateway.context.ContextChange;
 import org.ubipri.prisec.gateway.context.Contexts;
 import org.ubipri.prisec.gateway.devices.Credential;
-import org.ubipri.prisec.gateway.devices.cache.DeviceCache;
+import org.ubipri.prisec.gateway.devices.OscoreCredential;
 import org.ubipri.prisec.gateway.devices.export.CredentialFormat;
 import org.ubipri.prisec.gateway.devices.export.ExportFolder;
 import org.ubipri.prisec.gateway.operators.Token;
@@ -55,51 +55,52 @@ class SecretsTest extends StoreCase {
   void aBlockOrARemovalTakesEffectEvenIfTheKeysHaveGone() throws IOException {
     enrol("lamp");
     enrol("lock");
-    DeviceCache running = start();
+    Memory running = start();
     Files.delete(home.keys());
 
-    new Contexts(store)
+    adminOf(store)
+        .contexts()
         .set("test", Contexts.Target.device("lamp"), new ContextChange("blocked", null, null));
     devices().remove("test", "lock");
-    running.sync();
+    running.feed.sync();
 
-    assertThat(running.member("lamp").device().whereabouts().assigned().levelName())
+    assertThat(running.devices.get("lamp").device().whereabouts().assigned().levelName())
         .isEqualTo("blocked");
-    assertThat(running.find("lock")).isEmpty();
+    assertThat(running.contexts.find("lock")).isEmpty();
   }
 
   @Test
   void aSecretThatWaitsForTheKeysHoldsUpNoOtherChange() throws IOException {
     enrol("lamp");
-    Tokens tokens = new Tokens(store);
+    Tokens tokens = adminOf(store).tokens();
     String leaked = tokens.create("test", "leaked", Token.Scope.ADMIN);
-    DeviceCache running = start();
+    Memory running = start();
     Enrolment renewed = new Enrolment("lamp", export(store, "lamp"));
     Path aside = Files.move(home.keys(), home.root().resolve("aside"));
     tokens.revoke("test", "leaked");
 
-    running.sync();
+    running.feed.sync();
 
-    assertThat(running.token(leaked)).isEmpty();
-    assertThat(running.find("lamp")).isEmpty();
-    assertThatThrownBy(running::openSecrets).hasMessageContaining("keys.json is missing");
+    assertThat(running.tokens.find(leaked)).isEmpty();
+    assertThat(running.contexts.find("lamp")).isEmpty();
+    assertThatThrownBy(running.devices::openSecrets).hasMessageContaining("keys.json is missing");
     Files.move(aside, home.keys());
-    running.openSecrets();
-    assertThat(running.find("lamp")).contains(renewed);
+    running.devices.openSecrets();
+    assertThat(running.contexts.find("lamp")).contains(renewed);
   }
 
   @Test
   void aRevokedTokenDoesNotOutliveTheGrace() {
-    Tokens tokens = new Tokens(store);
+    Tokens tokens = adminOf(store).tokens();
     String leaked = tokens.create("test", "leaked", Token.Scope.ADMIN);
     String kept = tokens.create("test", "kept", Token.Scope.ADMIN);
-    DeviceCache frozen = start();
+    Memory frozen = start();
     tokens.revoke("test", "leaked");
 
-    frozen.lease().setTerm(Duration.ZERO);
+    frozen.feed.lease().setTerm(Duration.ZERO);
 
-    assertThat(frozen.token(leaked)).isEmpty();
-    assertThat(frozen.token(kept)).isPresent();
+    assertThat(frozen.tokens.find(leaked)).isEmpty();
+    assertThat(frozen.tokens.find(kept)).isPresent();
   }
 
   /** aiocoap sends in the clear if nothing matches. */
@@ -116,20 +117,20 @@ class SecretsTest extends StoreCase {
   @Test
   void afterARotationTheOldKeyCanGoAndDevicesNoticeNothing() throws IOException {
     Credentials given = enrol("lamp");
-    DeviceCache running = start();
+    Memory running = start();
     String oldKey = Keyring.load(home.keys()).sealingKeyId();
     String oldSealed = devices().get("lamp").credential().sealed();
-    long before = running.reserve(new Enrolment("lamp", given), 64);
+    long before = running.contexts.reserve(new Enrolment("lamp", given), 64);
 
-    store.keys().rotate("test");
+    store.keyRotation().rotate("test");
     Keyring.update(home.keys(), KeyChange.retire(oldKey));
     Credentials later = enrol("new");
-    running.sync();
+    running.feed.sync();
 
-    assertThat(running.find("new").orElseThrow().credentials()).isEqualTo(later);
-    assertThat(running.reserve(new Enrolment("lamp", given), 1000))
+    assertThat(running.contexts.find("new").orElseThrow().credentials()).isEqualTo(later);
+    assertThat(running.contexts.reserve(new Enrolment("lamp", given), 1000))
         .isGreaterThanOrEqualTo(before + 64);
-    assertThat(start().find("lamp").orElseThrow().credentials()).isEqualTo(given);
+    assertThat(start().contexts.find("lamp").orElseThrow().credentials()).isEqualTo(given);
     for (Path file : files()) {
       assertThat(new String(Files.readAllBytes(file), UTF_8)).doesNotContain(oldSealed);
     }
@@ -143,7 +144,7 @@ class SecretsTest extends StoreCase {
 
     Keyring.create(home.keys());
     assertThatThrownBy(this::start)
-        .hasMessageContaining(store.isShared() ? "lacks key" : "does not open");
+        .hasMessageContaining(TestDatabase.isShared() ? "lacks key" : "does not open");
   }
 
   @Test
@@ -152,31 +153,31 @@ class SecretsTest extends StoreCase {
     enrol("lock");
     Credential own = devices().get("lock").credential();
     Credential moved =
-        new Credential(
+        new OscoreCredential(
             own.cipher(),
-            own.senderId(),
+            own.identity(),
             devices().get("lamp").credential().sealed(),
             own.state(),
             own.since());
     store.database().change(() -> store.devices().save(List.of(devices().get("lock").with(moved))));
 
-    DeviceCache mirror = start();
+    Memory memory = start();
 
-    assertThat(mirror.find("lock")).isEmpty();
-    assertThat(mirror.find("lamp")).isPresent();
+    assertThat(memory.contexts.find("lock")).isEmpty();
+    assertThat(memory.contexts.find("lamp")).isPresent();
   }
 
   @Test
   void everyExportMakesANewSecretAndTheOldOneReservesNothing() {
     Credentials first = enrol("lamp");
-    DeviceCache stale = start();
-    stale.reserve(new Enrolment("lamp", first), 64);
+    Memory stale = start();
+    stale.contexts.reserve(new Enrolment("lamp", first), 64);
 
     Credentials second = export("lamp");
 
     assertThat(second.masterSecret()).isNotEqualTo(first.masterSecret());
     assertThat(second.senderId()).isEqualTo(first.senderId());
-    assertThatThrownBy(() -> stale.reserve(new Enrolment("lamp", first), 128))
+    assertThatThrownBy(() -> stale.contexts.reserve(new Enrolment("lamp", first), 128))
         .isInstanceOf(ProtectionException.class);
   }
 
@@ -189,7 +190,6 @@ class SecretsTest extends StoreCase {
     assertThatThrownBy(
             () ->
                 new ExportFolder(
-                        store,
                         devices(),
                         "test",
                         CredentialFormat.AIOCOAP,
@@ -200,7 +200,7 @@ class SecretsTest extends StoreCase {
 
     assertThat(out.resolve("context/secret.json")).doesNotExist();
     assertThat(out.resolve("credentials.json")).hasContent("in use");
-    assertThat(start().find("lamp").orElseThrow().credentials()).isEqualTo(given);
+    assertThat(start().contexts.find("lamp").orElseThrow().credentials()).isEqualTo(given);
   }
 
   private List<Path> files() throws IOException {

@@ -11,7 +11,6 @@ import org.junit.jupiter.api.Test;
 import org.ubipri.prisec.gateway.operators.ConsoleSession;
 import org.ubipri.prisec.gateway.operators.Sessions;
 import org.ubipri.prisec.gateway.operators.Token;
-import org.ubipri.prisec.gateway.operators.Tokens;
 
 class SessionsTest extends StoreCase {
   private Instant now = Instant.now();
@@ -20,9 +19,9 @@ class SessionsTest extends StoreCase {
 
   @BeforeEach
   void createToken() {
-    sessions = new Sessions(store, () -> now);
-    new Tokens(store).create("test", "ana", Token.Scope.READ_ONLY);
-    token = new Tokens(store).list().get(0);
+    sessions = new Sessions(store.database(), store.audit(), () -> now);
+    adminOf(store).tokens().create("test", "ana", Token.Scope.READ_ONLY);
+    token = adminOf(store).tokens().list().get(0);
   }
 
   @Test
@@ -30,7 +29,11 @@ class SessionsTest extends StoreCase {
     Sessions.Key key = signIn();
     Sessions.Key other = signIn();
 
-    assertThat(new Sessions(store, () -> now).find(key).map(ConsoleSession::token)).contains(token);
+    assertThat(
+            new Sessions(store.database(), store.audit(), () -> now)
+                .find(key)
+                .map(ConsoleSession::token))
+        .contains(token);
     assertThat(sessions.find(new Sessions.Key(key.cookie(), other.proof()))).isEmpty();
     assertThat(sessions.find(new Sessions.Key(other.cookie(), key.proof()))).isEmpty();
     assertThat(key + " " + sessions.find(key)).doesNotContain(key.cookie(), key.proof());
@@ -59,8 +62,8 @@ class SessionsTest extends StoreCase {
   void revokingATokenEndsItsSessionsEvenIfAnotherTakesItsName() {
     Sessions.Key key = signIn();
 
-    new Tokens(store).revoke("test", "ana");
-    new Tokens(store).create("test", "ana", Token.Scope.ADMIN);
+    adminOf(store).tokens().revoke("test", "ana");
+    adminOf(store).tokens().create("test", "ana", Token.Scope.ADMIN);
 
     assertThat(sessions.find(key)).isEmpty();
     assertThat(sessions.start("test", token)).isEmpty();

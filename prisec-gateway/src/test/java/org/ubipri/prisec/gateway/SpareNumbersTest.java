@@ -13,7 +13,6 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.condition.DisabledIf;
 import org.ubipri.prisec.coap.context.Enrolment;
 import org.ubipri.prisec.error.UnavailableException;
-import org.ubipri.prisec.gateway.devices.cache.DeviceCache;
 
 class SpareNumbersTest extends StoreCase {
   @Test
@@ -21,59 +20,61 @@ class SpareNumbersTest extends StoreCase {
   @Timeout(30) // Half of what any other writer waits.
   void aLongImportHoldsUpNoDeviceWithASpareBlockAndAtMostOneWithout() throws Exception {
     Enrolment lamp = new Enrolment("lamp", enrol("lamp"));
-    DeviceCache mirror = start();
-    long first = mirror.reserve(lamp, 64);
-    mirror.reserveAhead();
+    Memory memory = start();
+    long first = memory.contexts.reserve(lamp, 64);
+    memory.contexts.reserveAhead();
 
     try (Connection importer = TestDatabase.holdWriteLock(home)) {
 
-      assertThat(mirror.reserve(lamp, 128)).isEqualTo(first + 64);
-      assertThatThrownBy(() -> mirror.reserve(lamp, 256)).hasMessageContaining("SQLITE_BUSY");
-      assertThatThrownBy(() -> mirror.reserve(lamp, 256)).hasMessageContaining("is busy");
+      assertThat(memory.contexts.reserve(lamp, 128)).isEqualTo(first + 64);
+      assertThatThrownBy(() -> memory.contexts.reserve(lamp, 256))
+          .hasMessageContaining("SQLITE_BUSY");
+      assertThatThrownBy(() -> memory.contexts.reserve(lamp, 256)).hasMessageContaining("is busy");
       importer.rollback();
     }
 
-    mirror.reserveAhead();
-    assertThat(mirror.reserve(lamp, 256)).isEqualTo(first + 192);
-    assertThat(mirror.reserve(lamp, 512)).isEqualTo(first + 448);
+    memory.contexts.reserveAhead();
+    assertThat(memory.contexts.reserve(lamp, 256)).isEqualTo(first + 192);
+    assertThat(memory.contexts.reserve(lamp, 512)).isEqualTo(first + 448);
   }
 
   @Test
   void numbersOnlyRiseWhileRefillsRaceWithTheDevice() {
     Enrolment lamp = new Enrolment("lamp", enrol("lamp"));
-    DeviceCache mirror = start();
+    Memory memory = start();
 
     long end = 0;
     for (int round = 0; round < 30; round++) {
-      CompletableFuture<Void> refill = CompletableFuture.runAsync(mirror::reserveAhead);
+      CompletableFuture<Void> refill = CompletableFuture.runAsync(memory.contexts::reserveAhead);
       for (int count : new int[] {64, 128}) {
-        long first = mirror.reserve(lamp, count);
+        long first = memory.contexts.reserve(lamp, count);
         assertThat(first).isGreaterThanOrEqualTo(end);
         end = first + count;
       }
       refill.join();
     }
-    assertThat(start().reserve(lamp, 64)).isGreaterThanOrEqualTo(end);
+    assertThat(start().contexts.reserve(lamp, 64)).isGreaterThanOrEqualTo(end);
   }
 
   @Test
   void aMarkThatCannotBeWrittenGivesOutNoNumbersAndUsesUpNone() throws IOException {
     Enrolment lamp = new Enrolment("lamp", enrol("lamp"));
-    DeviceCache mirror = start();
-    long first = mirror.reserve(lamp, 64);
+    Memory memory = start();
+    long first = memory.contexts.reserve(lamp, 64);
     Path aside = Files.move(home.marks(), folder.resolve("aside"));
     Files.createFile(home.marks());
 
     for (int i = 0; i < 20; i++) {
-      assertThatThrownBy(mirror::reserveAhead).isInstanceOf(UnavailableException.class);
-      assertThatThrownBy(() -> mirror.reserve(lamp, 128)).isInstanceOf(UnavailableException.class);
+      assertThatThrownBy(memory.contexts::reserveAhead).isInstanceOf(UnavailableException.class);
+      assertThatThrownBy(() -> memory.contexts.reserve(lamp, 128))
+          .isInstanceOf(UnavailableException.class);
     }
     Files.delete(home.marks());
     Files.move(aside, home.marks());
-    mirror.reserveAhead();
+    memory.contexts.reserveAhead();
 
-    long next = mirror.reserve(lamp, 128);
+    long next = memory.contexts.reserve(lamp, 128);
     assertThat(next).isEqualTo(first + 64 + 128);
-    assertThat(start().reserve(lamp, 64)).isGreaterThanOrEqualTo(next + 128);
+    assertThat(start().contexts.reserve(lamp, 64)).isGreaterThanOrEqualTo(next + 128);
   }
 }

@@ -3,15 +3,18 @@ package org.ubipri.prisec.gateway;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.ubipri.prisec.coap.context.Credentials;
+import org.ubipri.prisec.gateway.backup.DatabaseRecovery;
 import org.ubipri.prisec.gateway.common.GatewayHome;
 import org.ubipri.prisec.gateway.config.ConfigFile;
 import org.ubipri.prisec.gateway.config.GatewayConfig;
+import org.ubipri.prisec.gateway.devices.Device;
 import org.ubipri.prisec.gateway.devices.Devices;
 import org.ubipri.prisec.gateway.devices.NewDevice;
 import org.ubipri.prisec.gateway.devices.cache.DeviceCache;
@@ -53,7 +56,7 @@ abstract class StoreCase {
     return export(store, id);
   }
 
-  DeviceCache start() {
+  Memory start() {
     return start(store);
   }
 
@@ -71,11 +74,9 @@ abstract class StoreCase {
   }
 
   /** What a gateway does when it starts. */
-  static DeviceCache start(Store store) {
-    store.beginToServe();
-    DeviceCache mirror = new DeviceCache(store);
-    mirror.sync();
-    return mirror;
+  static Memory start(Store store) {
+    DatabaseRecovery.atStart(store);
+    return new Memory(store, DeviceCache.DEFAULT_SPARE_ROOM);
   }
 
   private static GatewayConfig configOf(GatewayHome home) {
@@ -83,6 +84,14 @@ abstract class StoreCase {
   }
 
   private static Devices devicesOf(Store store) {
-    return new Devices(store, configOf(store.home()).startup());
+    return adminOf(store).devices();
+  }
+
+  static List<String> idsIn(Store store) {
+    return store.devices().page(null, "", Integer.MAX_VALUE).stream().map(Device::id).toList();
+  }
+
+  static Administration adminOf(Store store) {
+    return new Administration(store, () -> configOf(store.home()));
   }
 }

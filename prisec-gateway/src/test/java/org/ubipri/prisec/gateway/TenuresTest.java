@@ -16,6 +16,8 @@ import org.junit.jupiter.api.Test;
 import org.ubipri.prisec.coap.context.TenureStore.Ended;
 import org.ubipri.prisec.error.UnavailableException;
 import org.ubipri.prisec.gateway.backup.DatabaseRecovery;
+import org.ubipri.prisec.gateway.replicas.Deployment;
+import org.ubipri.prisec.gateway.replicas.ReplicaSet;
 
 /** What one replica may conclude about when another ran. */
 class TenuresTest extends FleetCase {
@@ -65,7 +67,7 @@ class TenuresTest extends FleetCase {
     CompletionStage<Boolean> late = a.tenures().extend(1, TERM);
     unused = a.tenures().end(1, new byte[] {2, 3});
 
-    a.mirror.close();
+    a.memory.close();
 
     assertThat(done(late)).isFalse();
     assertEnded(b.endOf(1), Duration.ZERO);
@@ -106,7 +108,7 @@ class TenuresTest extends FleetCase {
     pass(Duration.ofHours(23));
     done(a.tenures().extend(4, TERM));
 
-    b.store.sharedContexts().orElseThrow().tenures().prune();
+    ((ReplicaSet) b.store.deployment()).tenures().prune();
 
     assertThat(sql("SELECT id FROM tenures ORDER BY id").lines()).containsExactly("3", "4");
     assertThat(done(a.tenures().extend(2, TERM))).isFalse();
@@ -148,7 +150,7 @@ class TenuresTest extends FleetCase {
     assertThatThrownBy(() -> done(a.tenures().extend(1, TERM)))
         .hasCauseInstanceOf(UnavailableException.class);
 
-    DatabaseRecovery.run(b.store, "test", DatabaseRecovery.Means.MARK);
+    DatabaseRecovery.run(b.store, "test", Deployment.Means.MARK);
     done(b.start().tenures().begin(4, TERM));
 
     assertThatThrownBy(() -> done(a.tenures().begin(5, TERM)))

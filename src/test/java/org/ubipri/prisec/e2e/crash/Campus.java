@@ -70,7 +70,8 @@ final class Campus {
 
   private List<Link> enrolOnSqlite(Path folder, Replica first, int count) throws IOException {
     try (Store store = Store.open(new GatewayHome(first.home))) {
-      new Tokens(store).createFirst();
+      new Tokens(store.database(), store.tokens(), store.audit())
+          .createFirst(store.home().adminToken());
     }
     List<Link> links = new ArrayList<>();
     for (int i = 0; i < count; i++) {

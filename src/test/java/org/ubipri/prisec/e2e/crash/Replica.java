@@ -20,6 +20,7 @@ import java.util.concurrent.atomic.AtomicReference;
 import org.ubipri.prisec.coap.context.Credentials;
 import org.ubipri.prisec.e2e.interop.Child;
 import org.ubipri.prisec.e2e.interop.Wiretap;
+import org.ubipri.prisec.gateway.Administration;
 import org.ubipri.prisec.gateway.common.GatewayHome;
 import org.ubipri.prisec.gateway.config.ConfigFile;
 import org.ubipri.prisec.gateway.devices.Devices;
@@ -92,7 +93,8 @@ final class Replica implements AutoCloseable {
     GatewayHome own = new GatewayHome(home);
     try (Store store = Store.open(own)) {
       Devices devices =
-          new Devices(store, ConfigFile.parse(own.config(), "echo: true", key -> null).startup());
+          new Administration(store, () -> ConfigFile.parse(own.config(), "echo: true", key -> null))
+              .devices();
       String cipher = NonceLedger.CIPHER.toString();
       devices.add("test", new NewDevice(id, "basic", "private", null, null, null, cipher, null));
       AtomicReference<Credentials> given = new AtomicReference<>();

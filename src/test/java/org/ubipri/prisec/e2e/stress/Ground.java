@@ -20,6 +20,7 @@ import org.ubipri.prisec.coap.context.Credentials;
 import org.ubipri.prisec.coap.internal.oscore.KeyCache;
 import org.ubipri.prisec.e2e.crash.Link;
 import org.ubipri.prisec.e2e.crash.NonceLedger;
+import org.ubipri.prisec.gateway.Administration;
 import org.ubipri.prisec.gateway.common.GatewayHome;
 import org.ubipri.prisec.gateway.config.ConfigFile;
 import org.ubipri.prisec.gateway.devices.Devices;
@@ -84,8 +85,10 @@ final class Ground {
 
   private void enrol(GatewayHome home, List<String> ids) {
     try (Store store = Store.open(home)) {
-      new Tokens(store).createFirst();
-      Devices admin = new Devices(store, ConfigFile.readWithoutSecrets(home.config()).startup());
+      new Tokens(store.database(), store.tokens(), store.audit())
+          .createFirst(store.home().adminToken());
+      Devices admin =
+          new Administration(store, () -> ConfigFile.readWithoutSecrets(home.config())).devices();
       String cipher = NonceLedger.CIPHER.toString();
       Runnable enrolAll =
           () -> {

@@ -4,8 +4,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.cli.support.Choices;
 import org.ubipri.prisec.error.InvalidInputException;
+import org.ubipri.prisec.gateway.Administration;
 import org.ubipri.prisec.gateway.audit.AuditEvent;
-import org.ubipri.prisec.gateway.common.Labels;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -14,7 +14,7 @@ import picocli.CommandLine.Option;
     name = "audit",
     description = "Show the audit log, newest first.",
     footer = "  prisec gateway audit --device lamp --kind refusal --limit 10")
-final class AuditCommand extends StoreCommand {
+final class AuditCommand extends AdminCommand {
   @Option(names = "--device", paramLabel = "ID", description = "Only this device's events.")
   private @Nullable String device;
 
@@ -29,19 +29,12 @@ final class AuditCommand extends StoreCommand {
   private int limit = 50;
 
   @Override
-  void run(Workspace workspace) {
+  void run(Administration admin) {
     if (limit < 1) {
       throw new InvalidInputException("The limit must be at least 1.");
     }
     List<AuditEvent> events =
-        workspace
-            .store()
-            .audit()
-            .page(
-                device == null ? null : Labels.normalise(device),
-                kind == null ? null : AuditEvent.Kind.parse(kind),
-                Long.MAX_VALUE,
-                limit);
+        admin.events(device, kind == null ? null : AuditEvent.Kind.parse(kind), limit);
     output.print(() -> events, out -> DeviceText.events(events, out));
   }
 }

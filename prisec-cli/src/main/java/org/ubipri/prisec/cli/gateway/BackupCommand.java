@@ -3,7 +3,7 @@ package org.ubipri.prisec.cli.gateway;
 import java.nio.file.Path;
 import org.ubipri.prisec.cli.support.JsonOutput;
 import org.ubipri.prisec.cli.support.Output;
-import org.ubipri.prisec.gateway.backup.Backups;
+import org.ubipri.prisec.gateway.Administration;
 import org.ubipri.prisec.gateway.common.GatewayHome;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -23,7 +23,7 @@ final class BackupCommand implements Runnable {
   @Override
   public void run() {
     GatewayHome home = GatewayHome.locate();
-    Backups.write(home, file, Workspace.actor());
+    Administration.backUp(home, file, AdminCommand.actor());
     String line =
         "Wrote "
             + file

@@ -6,8 +6,8 @@ import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.cli.support.JsonOutput;
 import org.ubipri.prisec.cli.support.Output;
 import org.ubipri.prisec.cli.support.Table;
+import org.ubipri.prisec.gateway.Administration;
 import org.ubipri.prisec.gateway.common.GatewayHome;
-import org.ubipri.prisec.gateway.config.ConfigFile;
 import org.ubipri.prisec.gateway.config.GatewayConfig;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -30,9 +30,11 @@ final class CheckCommand implements Runnable {
   @Override
   public void run() {
     GatewayConfig config =
-        ConfigFile.readWithoutSecrets(file != null ? file : GatewayHome.locate().config());
+        Administration.check(file != null ? file : GatewayHome.locate().config());
     List<String> routes =
-        config.routes().stream().map(it -> it.name() + " -> " + it.upstream()).toList();
+        config.routes().stream()
+            .map(it -> it.name() + " -> " + it.upstream() + it.upstream().uri().getRawPath())
+            .toList();
     Table table = new Table().row("Policy", config.policy());
     routes.forEach(route -> table.row("Route", route));
     output.print(

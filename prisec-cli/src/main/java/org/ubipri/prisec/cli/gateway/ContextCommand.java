@@ -5,6 +5,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.cli.support.Choices;
 import org.ubipri.prisec.error.InvalidInputException;
+import org.ubipri.prisec.gateway.Administration;
 import org.ubipri.prisec.gateway.context.ContextChange;
 import org.ubipri.prisec.gateway.context.Contexts;
 import org.ubipri.prisec.gateway.devices.Device;
@@ -33,7 +34,7 @@ public final class ContextCommand {
 
   private ContextCommand() {}
 
-  private abstract static class Targeted extends StoreCommand {
+  private abstract static class Targeted extends AdminCommand {
     @Parameters(paramLabel = "ID", arity = "0..1", description = "The device's id.")
     private @Nullable String id;
 
@@ -46,7 +47,7 @@ public final class ContextCommand {
     abstract List<Device> change(Contexts contexts, Contexts.Target target);
 
     @Override
-    final void run(Workspace workspace) {
+    final void run(Administration admin) {
       if ((id == null) == (owner == null)) {
         throw new InvalidInputException("Give either a device's id or --owner.");
       }
@@ -54,8 +55,8 @@ public final class ContextCommand {
           id != null
               ? Contexts.Target.device(id)
               : Contexts.Target.owner(Objects.requireNonNull(owner));
-      List<Device> changed = change(workspace.contexts(), target);
-      print(workspace.inspector().views(changed), target.isOwner());
+      List<Device> changed = change(admin.contexts(), target);
+      print(admin.views().views(changed), target.isOwner());
     }
   }
 
@@ -89,8 +90,7 @@ public final class ContextCommand {
 
     @Override
     List<Device> change(Contexts contexts, Contexts.Target target) {
-      return contexts.set(
-          Workspace.actor(), target, new ContextChange(level, environment, expires));
+      return contexts.set(actor(), target, new ContextChange(level, environment, expires));
     }
   }
 
@@ -101,7 +101,7 @@ public final class ContextCommand {
   static final class Unblock extends Targeted {
     @Override
     List<Device> change(Contexts contexts, Contexts.Target target) {
-      return contexts.unblock(Workspace.actor(), target);
+      return contexts.unblock(actor(), target);
     }
   }
 
@@ -112,7 +112,7 @@ public final class ContextCommand {
   static final class Leave extends Targeted {
     @Override
     List<Device> change(Contexts contexts, Contexts.Target target) {
-      return contexts.leave(Workspace.actor(), target);
+      return contexts.leave(actor(), target);
     }
   }
 }

@@ -9,8 +9,8 @@ import org.ubipri.prisec.cipher.Cipher;
 import org.ubipri.prisec.cli.support.Choices;
 import org.ubipri.prisec.cli.support.JsonOutput;
 import org.ubipri.prisec.error.InvalidInputException;
+import org.ubipri.prisec.gateway.Administration;
 import org.ubipri.prisec.gateway.common.BadRowsException;
-import org.ubipri.prisec.gateway.common.Labels;
 import org.ubipri.prisec.gateway.devices.Device;
 import org.ubipri.prisec.gateway.devices.DeviceChange;
 import org.ubipri.prisec.gateway.devices.DeviceView;
@@ -45,7 +45,7 @@ import picocli.CommandLine.Parameters;
 public final class DeviceCommand {
   private DeviceCommand() {}
 
-  private abstract static class OnDevice extends StoreCommand {
+  private abstract static class OnDevice extends AdminCommand {
     @Parameters(paramLabel = "ID", description = "The device's id.")
     String id = "";
   }
@@ -108,14 +108,14 @@ public final class DeviceCommand {
     private @Nullable String cipher;
 
     @Override
-    void run(Workspace workspace) {
+    void run(Administration admin) {
       Device added =
-          workspace
+          admin
               .devices()
               .add(
-                  Workspace.actor(),
+                  actor(),
                   new NewDevice(id, level, environment, owner, groups, profile, cipher, ciphers));
-      print(List.of(workspace.inspector().view(added)), false);
+      print(List.of(admin.views().view(added)), false);
     }
   }
 
@@ -128,16 +128,14 @@ public final class DeviceCommand {
       })
   static final class Change extends Describing {
     @Override
-    void run(Workspace workspace) {
+    void run(Administration admin) {
       if (owner == null && groups == null && profile == null && ciphers == null) {
         throw new InvalidInputException(
             "Give --owner, --groups, --profile or --ciphers. For the level, see 'prisec context set'.");
       }
       Device changed =
-          workspace
-              .devices()
-              .change(Workspace.actor(), id, new DeviceChange(owner, groups, profile, ciphers));
-      print(List.of(workspace.inspector().view(changed)), false);
+          admin.devices().change(actor(), id, new DeviceChange(owner, groups, profile, ciphers));
+      print(List.of(admin.views().view(changed)), false);
     }
   }
 
@@ -145,7 +143,7 @@ public final class DeviceCommand {
       name = "import",
       description = "Enrol every device of a CSV file, or none.",
       footer = "  prisec device import fleet.csv --dry-run")
-  static final class ImportSheet extends StoreCommand {
+  static final class ImportSheet extends AdminCommand {
     @Parameters(
         paramLabel = "FILE",
         description =
@@ -156,13 +154,13 @@ public final class DeviceCommand {
     private boolean dryRun;
 
     @Override
-    void run(Workspace workspace) {
+    void run(Administration admin) {
       Sheet sheet = DeviceSheet.read(file);
-      List<String> ignored = DeviceSheet.ignoredColumns(sheet);
+      List<String> ignored = sheet.unknownHeadings();
       ignored.forEach(heading -> output.warn("The column " + Text.quote(heading) + " is ignored."));
       int count;
       try {
-        count = workspace.devices().importAll(Workspace.actor(), sheet, dryRun);
+        count = admin.imports().run(actor(), sheet, dryRun);
       } catch (BadRowsException e) {
         throw badRows(e);
       }
@@ -192,7 +190,7 @@ public final class DeviceCommand {
       name = "list",
       description = "List the devices, with the context that holds now.",
       footer = {"  prisec device list --owner ana", "  prisec device list --csv > fleet.csv"})
-  static final class ListAll extends StoreCommand {
+  static final class ListAll extends AdminCommand {
     @Option(names = "--owner", paramLabel = "NAME", description = "Only this owner's.")
     private @Nullable String owner;
 
@@ -202,18 +200,17 @@ public final class DeviceCommand {
     private boolean csv;
 
     @Override
-    void run(Workspace workspace) {
+    void run(Administration admin) {
       if (csv && output.isJson()) {
         throw new InvalidInputException("Choose either --csv or --json.");
       }
-      Iterable<List<Device>> pages =
-          workspace.store().devices().pages(owner == null ? null : Labels.unify(owner));
+      Iterable<List<Device>> pages = admin.devices().pages(owner);
       if (csv) {
         output.print(List::of, out -> DeviceSheet.write(pages, out));
         return;
       }
       Stream<List<DeviceView>> views =
-          StreamSupport.stream(pages.spliterator(), false).map(workspace.inspector()::views);
+          StreamSupport.stream(pages.spliterator(), false).map(admin.views()::views);
       output.print(
           () -> views.flatMap(List::stream).iterator(),
           out -> DeviceText.list(views.iterator(), out));
@@ -226,8 +223,8 @@ public final class DeviceCommand {
       footer = "  prisec device show lamp")
   static final class Show extends OnDevice {
     @Override
-    void run(Workspace workspace) {
-      Diagnosis diagnosis = workspace.inspector().diagnose(workspace.devices().get(id));
+    void run(Administration admin) {
+      Diagnosis diagnosis = admin.diagnose(id);
       output.print(() -> diagnosis, out -> DeviceText.diagnosis(diagnosis, out));
     }
   }
@@ -245,13 +242,8 @@ public final class DeviceCommand {
     private @Nullable Cipher cipher;
 
     @Override
-    void run(Workspace workspace) {
-      print(
-          List.of(
-              workspace
-                  .inspector()
-                  .view(workspace.devices().rotate(Workspace.actor(), id, cipher))),
-          false);
+    void run(Administration admin) {
+      print(List.of(admin.views().view(admin.devices().rotate(actor(), id, cipher))), false);
     }
   }
 
@@ -261,8 +253,8 @@ public final class DeviceCommand {
       footer = "  prisec device remove lamp")
   static final class Remove extends OnDevice {
     @Override
-    void run(Workspace workspace) {
-      workspace.devices().remove(Workspace.actor(), id);
+    void run(Administration admin) {
+      admin.devices().remove(actor(), id);
       report(JsonOutput.object().put("removed", id), "Removed " + id + ".");
     }
   }

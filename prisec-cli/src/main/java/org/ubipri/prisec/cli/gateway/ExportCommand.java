@@ -10,14 +10,12 @@ import org.ubipri.prisec.cli.support.JsonOutput;
 import org.ubipri.prisec.cli.support.Terminal;
 import org.ubipri.prisec.error.InvalidInputException;
 import org.ubipri.prisec.error.PrisecException;
+import org.ubipri.prisec.gateway.Administration;
 import org.ubipri.prisec.gateway.common.ConflictException;
-import org.ubipri.prisec.gateway.common.Labels;
 import org.ubipri.prisec.gateway.devices.Device;
-import org.ubipri.prisec.gateway.devices.DeviceTable;
 import org.ubipri.prisec.gateway.devices.Devices;
 import org.ubipri.prisec.gateway.devices.export.CredentialFormat;
 import org.ubipri.prisec.gateway.devices.export.ExportFolder;
-import org.ubipri.prisec.gateway.store.Store;
 import org.ubipri.prisec.internal.text.Text;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -33,7 +31,7 @@ import picocli.CommandLine.Parameters;
       "  prisec device export --new --format aiocoap --out sensors",
       "  prisec device export --new --group lights --format c --out lights"
     })
-final class ExportCommand extends StoreCommand {
+final class ExportCommand extends AdminCommand {
   @Parameters(paramLabel = "ID", arity = "0..1", description = "The device's id.")
   private @Nullable String id;
 
@@ -100,24 +98,18 @@ final class ExportCommand extends StoreCommand {
   }
 
   @Override
-  void run(Workspace workspace) {
+  void run(Administration admin) {
     if (allNew == (id != null)) {
       throw new InvalidInputException("Give either a device's id or --new.");
     } else if (group != null && !allNew) {
       throw new InvalidInputException("--group goes with --new, and not with a device's id.");
     }
-    Devices devices = workspace.devices();
+    Devices devices = admin.devices();
     Progress progress = new Progress();
     ExportFolder export =
-        new ExportFolder(
-            workspace.store(),
-            devices,
-            Workspace.actor(),
-            CredentialFormat.parse(format),
-            folder,
-            progress);
+        new ExportFolder(devices, actor(), CredentialFormat.parse(format), folder, progress);
     if (id == null) {
-      exportNew(export, wanted(workspace.store()), progress);
+      exportNew(export, group == null ? device -> true : devices.inGroup(group), progress);
       return;
     }
     Device device = devices.get(id);
@@ -136,19 +128,6 @@ final class ExportCommand extends StoreCommand {
     if (!yes && !output.isJson() && Terminal.isPresent() && !Terminal.agrees("Export it again?")) {
       throw new ConflictException("Nothing was exported, and the device keeps its secret.");
     }
-  }
-
-  private Predicate<Device> wanted(Store store) {
-    if (group == null) {
-      return device -> true;
-    }
-    String name = Labels.unify(group);
-    for (List<DeviceTable.Names> page : store.devices().names()) {
-      if (page.stream().anyMatch(it -> Labels.split(it.groups()).contains(name))) {
-        return device -> device.description().groups().contains(name);
-      }
-    }
-    throw new InvalidInputException("No device is in the group " + Text.quote(name) + ".");
   }
 
   private void exportNew(ExportFolder export, Predicate<Device> wanted, Progress progress) {

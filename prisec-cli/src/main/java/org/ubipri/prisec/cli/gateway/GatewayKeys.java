@@ -4,8 +4,8 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.Stream;
+import org.ubipri.prisec.gateway.Administration;
 import org.ubipri.prisec.gateway.common.GatewayHome;
-import org.ubipri.prisec.gateway.store.Store;
 import org.ubipri.prisec.internal.io.PrivateFiles;
 
 /** Keeps {@code prisec keys} from destroying a gateway's secrets. */
@@ -26,8 +26,8 @@ public final class GatewayKeys {
         .findFirst()
         .ifPresent(
             home -> {
-              try (Store store = Store.open(home)) {
-                store.keys().requireUnused(key);
+              try (Administration admin = Administration.open(home)) {
+                admin.keyRotation().requireUnused(key);
               }
             });
   }

@@ -1,6 +1,7 @@
 package org.ubipri.prisec.cli.gateway;
 
 import org.ubipri.prisec.cli.support.Output;
+import org.ubipri.prisec.gateway.Administration;
 import org.ubipri.prisec.gateway.backup.DatabaseMove;
 import org.ubipri.prisec.gateway.common.GatewayHome;
 import org.ubipri.prisec.gateway.counters.Takeover;
@@ -20,7 +21,7 @@ final class MoveCommand implements Runnable {
   @Override
   public void run() {
     GatewayHome home = GatewayHome.locate();
-    DatabaseMove.Moved moved = DatabaseMove.toPostgres(home, Workspace.actor());
+    DatabaseMove.Moved moved = Administration.moveToPostgres(home, AdminCommand.actor());
     output.print(
         () -> moved,
         out -> {

@@ -4,10 +4,8 @@ import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.cli.support.Choices;
 import org.ubipri.prisec.cli.support.JsonOutput;
-import org.ubipri.prisec.gateway.admin.Policies;
-import org.ubipri.prisec.cli.support.JsonObject;
+import org.ubipri.prisec.gateway.Administration;
 import org.ubipri.prisec.gateway.config.DefinedPolicy;
-import org.ubipri.prisec.gateway.config.live.Policies;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -16,7 +14,7 @@ import picocli.CommandLine.Option;
     name = "policy",
     description = "Show the policy in force, or apply one to every replica.",
     footer = {"  prisec gateway policy", "  prisec gateway policy --apply standards-only"})
-final class PolicyCommand extends StoreCommand {
+final class PolicyCommand extends AdminCommand {
   @Option(
       names = "--apply",
       paramLabel = "NAME|FILE",
@@ -25,21 +23,21 @@ final class PolicyCommand extends StoreCommand {
   private @Nullable String wanted;
 
   @Override
-  void run(Workspace workspace) {
+  void run(Administration admin) {
     if (wanted != null) {
-      new Policies(workspace.store())
+      admin
+          .policies()
           .apply(
-              Workspace.actor(),
+              actor(),
               DefinedPolicy.isFileName(wanted)
                   ? DefinedPolicy.load(Path.of(wanted))
                   : DefinedPolicy.named(wanted));
     }
-    DefinedPolicy defined = workspace.configInForce().definedPolicy();
+    DefinedPolicy defined = admin.config().definedPolicy();
     String source =
-        workspace
-            .store()
-            .policy()
-            .get()
+        admin
+            .policies()
+            .applied()
             .map(it -> "applied by " + it.by() + " at " + it.at())
             .orElse("from the settings");
     report(

@@ -1,8 +1,9 @@
 package org.ubipri.prisec.cli.gateway;
 
 import org.ubipri.prisec.error.InvalidInputException;
+import org.ubipri.prisec.gateway.Administration;
 import org.ubipri.prisec.gateway.backup.DatabaseRecovery;
-import org.ubipri.prisec.gateway.backup.DatabaseRecovery.Means;
+import org.ubipri.prisec.gateway.replicas.Deployment.Means;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -13,7 +14,7 @@ import picocli.CommandLine.Option;
     description =
         "Make a database safe again after PostgreSQL's restore or a move to a new machine. Run it on each replica before any starts.",
     footer = "  prisec gateway recover")
-final class RecoverCommand extends StoreCommand {
+final class RecoverCommand extends AdminCommand {
   @Option(
       names = "--without-mark",
       description =
@@ -23,14 +24,13 @@ final class RecoverCommand extends StoreCommand {
   @Mixin private final TakeoverOption takeover = new TakeoverOption();
 
   @Override
-  void run(Workspace workspace) {
+  void run(Administration admin) {
     if (withoutMark && takeover.isGiven()) {
       throw new InvalidInputException(
           "--without-mark refuses the secrets, and --old-gateway-is-gone keeps them. Give one.");
     }
     Means means = takeover.isGiven() ? Means.TAKEOVER : withoutMark ? Means.REFUSAL : Means.MARK;
-    DatabaseRecovery.Recovered recovered =
-        DatabaseRecovery.run(workspace.store(), Workspace.actor(), means);
+    DatabaseRecovery.Recovered recovered = admin.recover(actor(), means);
     output.print(
         () -> recovered,
         out -> {

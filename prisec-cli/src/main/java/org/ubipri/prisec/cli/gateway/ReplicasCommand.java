@@ -2,6 +2,7 @@ package org.ubipri.prisec.cli.gateway;
 
 import java.util.List;
 import org.ubipri.prisec.cli.support.Table;
+import org.ubipri.prisec.gateway.Administration;
 import org.ubipri.prisec.gateway.replicas.Replica;
 import picocli.CommandLine.Command;
 
@@ -10,10 +11,10 @@ import picocli.CommandLine.Command;
     name = "replicas",
     description = "List the gateways that share the database.",
     footer = "  prisec gateway replicas --json")
-final class ReplicasCommand extends StoreCommand {
+final class ReplicasCommand extends AdminCommand {
   @Override
-  void run(Workspace workspace) {
-    List<Replica> replicas = workspace.store().replicas();
+  void run(Administration admin) {
+    List<Replica> replicas = admin.replicas();
     Table table = new Table("Name", "Status", "Last seen", "Policy", "Listeners", "Problems");
     for (Replica it : replicas) {
       table.row(
@@ -24,10 +25,7 @@ final class ReplicasCommand extends StoreCommand {
           String.join(" ", it.listeners()),
           String.join(" ", it.problems()));
     }
-    String none =
-        workspace.store().isShared()
-            ? "No replica has run in the last day."
-            : "This gateway keeps its data in SQLite, and so has no replicas.";
+    String none = admin.whyNoReplicas();
     output.print(() -> replicas, replicas.isEmpty() ? out -> out.println(none) : table::print);
   }
 }

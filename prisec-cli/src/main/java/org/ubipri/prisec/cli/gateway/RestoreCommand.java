@@ -2,6 +2,7 @@ package org.ubipri.prisec.cli.gateway;
 
 import java.nio.file.Path;
 import org.ubipri.prisec.cli.support.Output;
+import org.ubipri.prisec.gateway.Administration;
 import org.ubipri.prisec.gateway.backup.Backups;
 import org.ubipri.prisec.gateway.common.GatewayHome;
 import org.ubipri.prisec.internal.text.Text;
@@ -27,7 +28,8 @@ final class RestoreCommand implements Runnable {
   @Override
   public void run() {
     Backups.Restored restored =
-        Backups.restore(GatewayHome.locate(), file, Workspace.actor(), takeover.isGiven());
+        Administration.restore(
+            GatewayHome.locate(), file, AdminCommand.actor(), takeover.isGiven());
     output.print(
         () -> restored,
         out -> {

@@ -4,7 +4,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.cli.support.Choices;
 import org.ubipri.prisec.cli.support.Table;
-import org.ubipri.prisec.gateway.common.Labels;
+import org.ubipri.prisec.gateway.Administration;
 import org.ubipri.prisec.gateway.context.standing.Role;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -23,13 +23,13 @@ final class RoleCommand {
       name = "list",
       description = "List an owner's roles.",
       footer = "  prisec context role list ana")
-  static class Show extends StoreCommand {
+  static class Show extends AdminCommand {
     @Parameters(paramLabel = "OWNER", description = "The owner's name.")
     String owner = "";
 
     @Override
-    void run(Workspace workspace) {
-      List<Role> roles = workspace.store().roles().of(Labels.unify(owner));
+    void run(Administration admin) {
+      List<Role> roles = admin.contexts().rolesOf(owner);
       Table table = new Table("Owner", "Environment", "Profile", "Frequency");
       roles.forEach(it -> table.row(it.owner(), it.environment(), it.profile(), it.frequency()));
       output.print(() -> roles, table::print);
@@ -68,9 +68,9 @@ final class RoleCommand {
     private @Nullable String frequency;
 
     @Override
-    void run(Workspace workspace) {
-      workspace.contexts().setRole(Workspace.actor(), owner, environment, profile, frequency);
-      super.run(workspace);
+    void run(Administration admin) {
+      admin.contexts().setRole(actor(), owner, environment, profile, frequency);
+      super.run(admin);
     }
   }
 
@@ -80,9 +80,9 @@ final class RoleCommand {
       footer = "  prisec context role remove ana --environment private")
   static final class Remove extends InPlace {
     @Override
-    void run(Workspace workspace) {
-      workspace.contexts().removeRole(Workspace.actor(), owner, environment);
-      super.run(workspace);
+    void run(Administration admin) {
+      admin.contexts().removeRole(actor(), owner, environment);
+      super.run(admin);
     }
   }
 }

@@ -2,7 +2,8 @@ package org.ubipri.prisec.cli.gateway;
 
 import org.ubipri.prisec.cli.support.JsonOutput;
 import org.ubipri.prisec.error.UnavailableException;
-import org.ubipri.prisec.gateway.keys.Keys;
+import org.ubipri.prisec.gateway.Administration;
+import org.ubipri.prisec.gateway.keys.KeyRotation;
 import org.ubipri.prisec.internal.text.Text;
 import picocli.CommandLine.Command;
 
@@ -11,17 +12,16 @@ import picocli.CommandLine.Command;
     name = "rotate-key",
     description = "Seal every device's secret under a new key. Devices notice nothing.",
     footer = "  prisec gateway rotate-key")
-final class RotateKeyCommand extends StoreCommand {
+final class RotateKeyCommand extends AdminCommand {
   @Override
-  void run(Workspace workspace) {
-    Keys.Rotation rotation = workspace.store().keys().rotate(Workspace.actor());
+  void run(Administration admin) {
+    KeyRotation.Result rotation = admin.keyRotation().rotate(actor());
     String id = rotation.key();
     if (!rotation.lacking().isEmpty()) {
       throw new UnavailableException(
           Text.printable(
               "Key %s was added, but seals nothing yet. Copy %s to %s, and run this again."
-                  .formatted(
-                      id, workspace.store().home().keys(), String.join(", ", rotation.lacking()))));
+                  .formatted(id, admin.home().keys(), String.join(", ", rotation.lacking()))));
     }
     report(
         JsonOutput.object().put("key", id),

@@ -4,8 +4,8 @@ import java.util.List;
 import org.ubipri.prisec.cli.support.Choices;
 import org.ubipri.prisec.cli.support.JsonOutput;
 import org.ubipri.prisec.cli.support.Table;
+import org.ubipri.prisec.gateway.Administration;
 import org.ubipri.prisec.gateway.operators.Token;
-import org.ubipri.prisec.gateway.operators.Tokens;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -26,7 +26,7 @@ final class TokenCommand {
       name = "create",
       description = "Print a new token. It cannot be shown again.",
       footer = "  prisec gateway token create prometheus --role read-only")
-  static final class Create extends StoreCommand {
+  static final class Create extends AdminCommand {
     @Parameters(paramLabel = "NAME", description = "Who has it, for the audit log.")
     private String name = "";
 
@@ -39,9 +39,8 @@ final class TokenCommand {
     private String role = "";
 
     @Override
-    void run(Workspace workspace) {
-      String token =
-          new Tokens(workspace.store()).create(Workspace.actor(), name, Token.Scope.parse(role));
+    void run(Administration admin) {
+      String token = admin.tokens().create(actor(), name, Token.Scope.parse(role));
       report(JsonOutput.object().put("name", name).put("token", token), token);
     }
   }
@@ -50,10 +49,10 @@ final class TokenCommand {
       name = "list",
       description = "List the tokens' names and roles.",
       footer = "  prisec gateway token list --json")
-  static final class Show extends StoreCommand {
+  static final class Show extends AdminCommand {
     @Override
-    void run(Workspace workspace) {
-      List<Token> tokens = new Tokens(workspace.store()).list();
+    void run(Administration admin) {
+      List<Token> tokens = admin.tokens().list();
       Table table = new Table("Name", "Role", "Created");
       tokens.forEach(it -> table.row(it.name(), it.role(), DeviceText.timeOf(it.createdAt(), "")));
       output.print(() -> tokens, table::print);
@@ -64,13 +63,13 @@ final class TokenCommand {
       name = "revoke",
       description = "End a token.",
       footer = "  prisec gateway token revoke prometheus")
-  static final class Revoke extends StoreCommand {
+  static final class Revoke extends AdminCommand {
     @Parameters(paramLabel = "NAME", description = "The token's name.")
     private String name = "";
 
     @Override
-    void run(Workspace workspace) {
-      new Tokens(workspace.store()).revoke(Workspace.actor(), name);
+    void run(Administration admin) {
+      admin.tokens().revoke(actor(), name);
       report(JsonOutput.object().put("revoked", name), "Revoked " + name + ".");
     }
   }

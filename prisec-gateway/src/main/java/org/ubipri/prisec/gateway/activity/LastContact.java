@@ -5,7 +5,7 @@ import java.util.Comparator;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.ubipri.prisec.gateway.devices.Credential;
+import org.ubipri.prisec.cipher.Cipher;
 import org.ubipri.prisec.policy.Environment;
 import org.ubipri.prisec.selection.Offer;
 
@@ -28,24 +28,26 @@ public record LastContact(
   public static final LastContact NONE = new LastContact(null, null, null, null, null, null);
 
   /** The offer, unless it came from an earlier holder, which may have been other hardware. */
-  public @Nullable Offer offerUnder(Credential secret) {
-    return isUnder(secret, offeredAt) ? offer : null;
+  public @Nullable Offer offerSince(Instant made) {
+    return isSince(made, offeredAt) ? offer : null;
   }
 
-  /** Whether the holder of this secret has sent requests under the base cipher itself. */
-  public boolean usedBaseContext(Credential secret) {
-    return isUnder(secret, belowFloorAt)
-        || (isUnder(secret, seenAt) && secret.cipher().toString().equals(cipher));
+  /**
+   * Whether the holder of a secret that was made then has sent requests under the base cipher
+   * itself.
+   */
+  public boolean usedBaseContext(Instant made, Cipher base) {
+    return isSince(made, belowFloorAt) || (isSince(made, seenAt) && base.toString().equals(cipher));
   }
 
-  /** When the holder of this secret last sent a request that verified. */
-  public Optional<Instant> lastHeardUnder(Credential secret) {
+  /** When such a holder last sent a request that verified. */
+  public Optional<Instant> lastHeardSince(Instant made) {
     return Stream.of(offeredAt, seenAt, belowFloorAt)
-        .filter(time -> isUnder(secret, time))
+        .filter(time -> isSince(made, time))
         .max(Comparator.naturalOrder());
   }
 
-  private static boolean isUnder(Credential secret, @Nullable Instant time) {
-    return time != null && time.toEpochMilli() >= secret.since().toEpochMilli();
+  private static boolean isSince(Instant made, @Nullable Instant time) {
+    return time != null && time.toEpochMilli() >= made.toEpochMilli();
   }
 }

@@ -1,5 +1,6 @@
 package org.ubipri.prisec.gateway.activity;
 
+import io.micrometer.core.instrument.MeterRegistry;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.time.Instant;
@@ -9,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ConcurrentHashMap;
@@ -22,8 +24,9 @@ import org.ubipri.prisec.coap.exchange.Reason;
 import org.ubipri.prisec.coap.exchange.Refusal;
 import org.ubipri.prisec.error.UnavailableException;
 import org.ubipri.prisec.gateway.audit.AuditEvent;
+import org.ubipri.prisec.gateway.audit.AuditTable;
 import org.ubipri.prisec.gateway.common.Addresses;
-import org.ubipri.prisec.gateway.store.Store;
+import org.ubipri.prisec.gateway.database.Database;
 import org.ubipri.prisec.internal.text.Text;
 import org.ubipri.prisec.policy.Environment;
 import org.ubipri.prisec.selection.Decision;
@@ -41,13 +44,18 @@ public final class Recorder implements ProtectionListener, AutoCloseable {
   private static final int MAX_DETAIL_LENGTH = 400;
   private static final Duration REPEAT_PERIOD = Duration.ofMinutes(1);
 
+  private static final Set<Reason> BY_POLICY =
+      Set.of(Reason.BLOCKED, Reason.BELOW_FLOOR, Reason.NO_COMMON_CIPHER);
+
   private record Topic(@Nullable String device, String problem) {}
 
   private record Sighting(long millis, InetSocketAddress address, Cipher cipher) {}
 
   private record Problem(Instant time, String problem, String detail) {}
 
-  private final Store store;
+  private final Database database;
+  private final AuditTable audit;
+  private final ProtectionMeters meters;
   private final BlockingQueue<AuditEvent> events = new ArrayBlockingQueue<>(MAX_PENDING_DECISIONS);
   private final Map<Topic, LongAdder> repeats = new ConcurrentHashMap<>();
   private final Map<String, Integer> grants = new ConcurrentHashMap<>();
@@ -60,8 +68,10 @@ public final class Recorder implements ProtectionListener, AutoCloseable {
   private final Traffic traffic = new Traffic();
   private long periodStart = System.nanoTime();
 
-  public Recorder(Store store) {
-    this.store = store;
+  public Recorder(Database database, AuditTable audit, MeterRegistry registry) {
+    this.database = database;
+    this.audit = audit;
+    this.meters = new ProtectionMeters(registry);
   }
 
   public Traffic traffic() {
@@ -80,7 +90,7 @@ public final class Recorder implements ProtectionListener, AutoCloseable {
   }
 
   /** Notes the environment, if any, of the listener that a verified request came to. */
-  public void cameTo(String device, @Nullable Environment listener) {
+  private void cameTo(String device, @Nullable Environment listener) {
     listeners.put(device, Optional.ofNullable(listener));
   }
 
@@ -92,6 +102,7 @@ public final class Recorder implements ProtectionListener, AutoCloseable {
 
   @Override
   public void granted(String device, Decision decision) {
+    meters.granted(decision.cipher());
     if (grants.merge(device, 1, Integer::sum) > GRANTS_LISTED_PER_PERIOD) {
       return;
     }
@@ -103,8 +114,14 @@ public final class Recorder implements ProtectionListener, AutoCloseable {
 
   @Override
   public void refused(Refusal refusal) {
+    meters.refused(refusal.reason());
+    String device = refusal.device();
+    if (device != null && BY_POLICY.contains(refusal.reason())) {
+      // Such a request has verified, and its listener may be why it was refused.
+      cameTo(device, refusal.listener());
+    }
     if (refusal.reason() != Reason.UNMATCHED_RESPONSE) {
-      failed(refusal.device(), refusal.reason().name(), refusal.address(), refusal.detail());
+      failed(device, refusal.reason().name(), refusal.address(), refusal.detail());
     }
   }
 
@@ -113,7 +130,7 @@ public final class Recorder implements ProtectionListener, AutoCloseable {
       @Nullable String device, String problem, InetSocketAddress address, String detail) {
     traffic.refusal(problem);
     Supplier<String> text =
-        () -> cut(Text.printable(detail)) + " (from " + Addresses.textOf(address) + ")";
+        () -> Text.brief(detail, MAX_DETAIL_LENGTH) + " (from " + Addresses.textOf(address) + ")";
     if (device != null && problems.size() < MAX_PROBLEMS) {
       problems.compute(
           device,
@@ -135,6 +152,7 @@ public final class Recorder implements ProtectionListener, AutoCloseable {
 
   @Override
   public void rotationDue(String device) {
+    meters.rotationDue();
     rotationsDue.put(device, Instant.now());
     add(AuditEvent.Kind.DECISION, device, "Its base context has reached a usage limit.");
   }
@@ -169,15 +187,13 @@ public final class Recorder implements ProtectionListener, AutoCloseable {
       return;
     }
     try {
-      store
-          .database()
-          .record(
-              () -> {
-                store.audit().add(batch);
-                store.activity().merge(news);
-                store.approaches().saveOffers(offered);
-                store.approaches().saveListeners(used);
-              });
+      database.record(
+          () -> {
+            audit.add(batch);
+            new ActivityTable(database).merge(news);
+            new LastContactTable(database).saveOffers(offered);
+            new LastContactTable(database).saveListeners(used);
+          });
     } catch (UnavailableException e) {
       unlisted.add(batch.size());
       // A device may make no other offer for a day.
@@ -234,9 +250,5 @@ public final class Recorder implements ProtectionListener, AutoCloseable {
         problem == null ? null : problem.problem(),
         problem == null ? null : problem.detail(),
         rotationsDue.remove(device));
-  }
-
-  private static String cut(String text) {
-    return text.length() > MAX_DETAIL_LENGTH ? text.substring(0, MAX_DETAIL_LENGTH) + "..." : text;
   }
 }

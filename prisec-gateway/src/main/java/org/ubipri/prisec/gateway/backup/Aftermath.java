@@ -13,7 +13,7 @@ import org.ubipri.prisec.gateway.store.Store;
 public record Aftermath(long refused, long repeated, boolean recordMissing) {
 
   /** Finishes a recovery, once the counters are safe. */
-  static Aftermath settle(Store store, String actor, boolean isNewHome) {
+  public static Aftermath settle(Store store, String actor, boolean isNewHome) {
     boolean recordMissing = isNewHome || !store.endings().reachesBack();
     long repeated = LostChanges.repeat(store, actor);
     // A sign-out is not recorded, and signing in again costs little.

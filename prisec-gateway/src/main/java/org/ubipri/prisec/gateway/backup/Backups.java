@@ -23,8 +23,8 @@ import org.ubipri.prisec.error.InvalidInputException;
 import org.ubipri.prisec.error.UnavailableException;
 import org.ubipri.prisec.gateway.common.GatewayHome;
 import org.ubipri.prisec.gateway.database.Sqlite;
-import org.ubipri.prisec.gateway.keys.Resealing;
 import org.ubipri.prisec.gateway.keys.Vault;
+import org.ubipri.prisec.gateway.replicas.SoleGateway;
 import org.ubipri.prisec.gateway.store.DatabaseChoice;
 import org.ubipri.prisec.gateway.store.Store;
 import org.ubipri.prisec.internal.io.PrivateFiles;
@@ -98,8 +98,9 @@ public final class Backups {
       Aftermath aftermath;
       try (Store store = Store.open(home, new Sqlite(draft))) {
         devices = check(store, backup);
-        aftermath = DatabaseRecovery.ofSole(store, actor, takeOver);
-        Resealing.run(store, actor);
+        boolean markLost = ((SoleGateway) store.deployment()).recoverCounters(actor, takeOver);
+        aftermath = Aftermath.settle(store, actor, markLost);
+        store.keyRotation().reseal(actor);
         store.database().change(() -> store.audit().admin(actor, null, "Restored a backup"));
         store.database().execute("PRAGMA journal_mode = WAL");
       }
@@ -145,9 +146,9 @@ public final class Backups {
   }
 
   private static long check(Store store, Path backup) {
-    Supplier<Vault> vault = new Lazy<>(store::vault);
+    Supplier<Vault> vault = new Lazy<>(store.keys()::vault);
     try {
-      store.devices().forEach(device -> vault.get().open(device));
+      store.devices().forEach(device -> device.baseContext(vault.get()));
     } catch (UnavailableException e) {
       throw new UnavailableException(
           Text.printable(backup + " was not restored. ") + e.getMessage(), e);

@@ -54,7 +54,7 @@ public final class DatabaseMove {
   /** Moves to the database that the settings name. If it is cut short, run it again. */
   @SuppressWarnings("try") // The lock is only held.
   public static Moved toPostgres(GatewayHome home, String actor) {
-    Path settings = new LastStart(home, List::of).configFile();
+    Path settings = new LastStart(home).configFile();
     PostgresAddress address = ConfigFile.readDatabase(settings);
     if (address == null || !Files.exists(home.database())) {
       throw new InvalidInputException(
@@ -67,7 +67,7 @@ public final class DatabaseMove {
         Store to = Store.open(home, new Postgres(address, Postgres.LONG_PAUSE))) {
       boolean refused = false;
       try (Store from = Store.open(home, new Sqlite(home.database()))) {
-        from.keys().require();
+        from.requireKeys();
         SoleCounters counters = (SoleCounters) from.counters();
         if (!isInUse(to) || !versionOf(from.database()).equals(versionOf(to.database()))) {
           refused = counters.recover();
@@ -110,7 +110,7 @@ public final class DatabaseMove {
     target.execute("SELECT setval(pg_get_serial_sequence('audit', 'id'), max(id)) FROM audit");
     target.update(
         "UPDATE fleet SET above = (SELECT coalesce(max(next_sequence_number), 0) FROM devices), key_id = NULL");
-    to.keys().require();
+    to.requireKeys();
     to.audit().admin(actor, null, "Moved " + to.devices().count() + " devices from SQLite");
     target.execute("ANALYZE " + String.join(", ", TABLES));
   }

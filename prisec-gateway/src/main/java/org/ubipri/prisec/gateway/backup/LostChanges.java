@@ -10,6 +10,8 @@ import org.ubipri.prisec.gateway.context.standing.Report;
 import org.ubipri.prisec.gateway.context.standing.Whereabouts;
 import org.ubipri.prisec.gateway.devices.Credential;
 import org.ubipri.prisec.gateway.devices.Device;
+import org.ubipri.prisec.gateway.devices.DeviceEndings;
+import org.ubipri.prisec.gateway.devices.OscoreCredential;
 import org.ubipri.prisec.gateway.endings.Ending;
 import org.ubipri.prisec.gateway.keys.Vault;
 import org.ubipri.prisec.gateway.operators.Token;
@@ -58,7 +60,7 @@ public final class LostChanges {
 
   /** A block whose lifting was lost holds again, and the record must say so to the next restore. */
   private void noteIfBlocked(Ending lifted) {
-    if (lifted.kind().blocksIn(deviceOf(lifted).orElse(null))) {
+    if (deviceOf(lifted).filter(it -> DeviceEndings.blocks(lifted.kind(), it)).isPresent()) {
       store
           .endings()
           .record(List.of(new Ending(lifted.kind(), lifted.name(), lifted.stamp() + 1, true)));
@@ -68,8 +70,8 @@ public final class LostChanges {
   private Optional<Device> deviceOf(Ending ending) {
     return store
         .devices()
-        .find(ending.deviceId())
-        .filter(it -> Ending.nameOf(it).equals(ending.name()));
+        .find(DeviceEndings.deviceIdIn(ending))
+        .filter(it -> DeviceEndings.nameOf(it).equals(ending.name()));
   }
 
   private boolean repeat(Ending ending) {
@@ -83,7 +85,8 @@ public final class LostChanges {
     return switch (ending.kind()) {
       case DEVICE -> hasEndedSecret(device.get(), ending) && remove(device.get());
       case SECRET -> hasEndedSecret(device.get(), ending) && rotate(device.get(), ending);
-      default -> !ending.kind().blocksIn(device.get()) && block(device.get(), ending.kind());
+      default ->
+          !DeviceEndings.blocks(ending.kind(), device.get()) && block(device.get(), ending.kind());
     };
   }
 
@@ -110,9 +113,14 @@ public final class LostChanges {
   /** The secret that took the old one's place has gone with the database's later state. */
   private boolean rotate(Device device, Ending ending) {
     Instant since = Instant.ofEpochMilli(Math.max(System.currentTimeMillis(), ending.stamp() + 1));
-    Vault vault = store.vault();
+    Vault vault = store.keys().vault();
     Credential fresh =
-        vault.seal(device.id(), vault.open(device).rotated(), Credential.State.NOT_EXPORTED, since);
+        OscoreCredential.seal(
+            vault,
+            device.id(),
+            device.baseContext(vault).rotated(),
+            Credential.State.NOT_EXPORTED,
+            since);
     store.devices().saveWithNewSecret(device.with(fresh));
     store.audit().admin(actor, device.id(), "Rotated the secret again, so it needs an export");
     return true;

@@ -10,8 +10,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
-import java.util.function.Supplier;
-import org.ubipri.prisec.gateway.replicas.Replica;
 import org.ubipri.prisec.internal.io.PrivateFiles;
 
 /** What is known of the gateway that was started last in this home. It is a file there. */
@@ -23,12 +21,10 @@ public final class LastStart {
 
   private final GatewayHome home;
   private final Path file;
-  private final Supplier<List<Replica>> replicas;
 
-  public LastStart(GatewayHome home, Supplier<List<Replica>> replicas) {
+  public LastStart(GatewayHome home) {
     this.home = home;
     this.file = home.folder().resolve("last-start.properties");
-    this.replicas = replicas;
   }
 
   public void started(Path configFile, List<String> listeners) {
@@ -48,18 +44,13 @@ public final class LastStart {
     return get(SETTINGS).map(Path::of).orElse(home.config());
   }
 
-  /** Empty in a fleet, whose devices send to a load balancer. */
   public List<String> listeners() {
-    return get(LISTENERS)
-        .filter(it -> replicas.get().isEmpty())
-        .map(Labels::split)
-        .orElse(List.of());
+    return get(LISTENERS).map(Labels::split).orElse(List.of());
   }
 
   /** A guess for messages: after a crash, another process may have the same id. */
   public boolean seemsToRun() {
-    return get(PROCESS).map(Long::parseLong).flatMap(ProcessHandle::of).isPresent()
-        || replicas.get().stream().anyMatch(it -> it.status().isRunning());
+    return get(PROCESS).map(Long::parseLong).flatMap(ProcessHandle::of).isPresent();
   }
 
   /** The definition of the policy in the settings, when they were last read. */

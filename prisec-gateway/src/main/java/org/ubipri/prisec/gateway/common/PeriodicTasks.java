@@ -16,7 +16,7 @@ import org.slf4j.LoggerFactory;
 import org.ubipri.prisec.error.PrisecException;
 
 /**
- * Runs the gateway's periodic work. A chore that fails is tried again, and logged once, or once a
+ * Runs the gateway's periodic work. A task that fails is tried again, and logged once, or once a
  * minute if it fails on and off.
  */
 public final class PeriodicTasks implements AutoCloseable {
@@ -28,18 +28,23 @@ public final class PeriodicTasks implements AutoCloseable {
   private final List<ScheduledExecutorService> threads = new CopyOnWriteArrayList<>();
 
   /** Each has its own thread, so that one which waits for the database delays no other. */
-  public void every(Duration period, String name, Runnable chore) {
+  public void every(Duration period, String name, Runnable task) {
     ScheduledExecutorService thread =
-        Executors.newSingleThreadScheduledExecutor(new DaemonThreadFactory("gateway-chore-"));
+        Executors.newSingleThreadScheduledExecutor(new DaemonThreadFactory("gateway-task-"));
     threads.add(thread);
     var unused =
         thread.scheduleWithFixedDelay(
-            () -> run(name, chore), period.toMillis(), period.toMillis(), TimeUnit.MILLISECONDS);
+            () -> run(name, task), period.toMillis(), period.toMillis(), TimeUnit.MILLISECONDS);
   }
 
-  public void run(String name, Runnable chore) {
+  public void nowAndEvery(Duration period, String name, Runnable task) {
+    run(name, task);
+    every(period, name, task);
+  }
+
+  void run(String name, Runnable task) {
     try {
-      chore.run();
+      task.run();
       failing.remove(name);
       if (logged.remove(name)) {
         LOG.info("{} works again.", name);

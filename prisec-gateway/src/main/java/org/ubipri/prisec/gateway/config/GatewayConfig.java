@@ -1,11 +1,8 @@
 package org.ubipri.prisec.gateway.config;
 
 import java.net.InetSocketAddress;
-import java.net.URI;
 import java.nio.file.Path;
-import java.security.cert.X509Certificate;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -14,11 +11,9 @@ import java.util.Set;
 import org.eclipse.californium.core.coap.CoAP.Code;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.access.AccessRules;
-import org.ubipri.prisec.gateway.context.standing.Role;
-import org.ubipri.prisec.gateway.context.standing.Standing;
-import org.ubipri.prisec.gateway.context.standing.Whereabouts;
 import org.ubipri.prisec.policy.Environment;
 import org.ubipri.prisec.policy.Policy;
+import org.ubipri.prisec.profile.Profile;
 
 /** The gateway's settings, checked and with the files that they name loaded. */
 public record GatewayConfig(
@@ -40,12 +35,6 @@ public record GatewayConfig(
 
   public GatewayConfig with(DefinedPolicy other) {
     return new GatewayConfig(startup, other, rules, echo, routes, ubipri, rates, audit, grace);
-  }
-
-  /** Where a device stands under these settings. Trust that was withdrawn counts for nothing. */
-  public Standing standingOf(Whereabouts said, List<Role> roles, Instant now) {
-    return Standing.of(
-        ubipri != null && ubipri.trusted() ? said : said.distrusted(), roles, rules, now);
   }
 
   /** What takes effect only when the gateway starts. */
@@ -70,6 +59,10 @@ public record GatewayConfig(
           database);
     }
 
+    public List<Profile> knownProfiles() {
+      return profiles.stream().map(Profile::load).toList();
+    }
+
     private static InetSocketAddress at(InetSocketAddress address, @Nullable Integer port) {
       return port == null ? address : new InetSocketAddress(address.getAddress(), port);
     }
@@ -85,30 +78,6 @@ public record GatewayConfig(
   public record Rates(int device, int address, int errors) {}
 
   public record Retention(Duration age, int maxEvents) {}
-
-  /**
-   * A service behind the gateway.
-   *
-   * @param certificates trusted in place of the system's, unless empty
-   */
-  public record Upstream(
-      URI uri,
-      Duration timeout,
-      int concurrency,
-      int observers,
-      List<X509Certificate> certificates,
-      Map<String, String> headers) {
-
-    public boolean isCoap() {
-      return uri.getScheme().equals("coap");
-    }
-
-    /** Without the query and the headers, which may hold secrets. */
-    @Override
-    public String toString() {
-      return uri.getScheme() + "://" + uri.getRawAuthority() + uri.getRawPath();
-    }
-  }
 
   /** With neither devices nor groups, it is open to every device. */
   public record Route(
@@ -131,7 +100,7 @@ public record GatewayConfig(
 
   /** The route for location reports. {@code accounts} are by owner. */
   public record Ubipri(
-      Upstream upstream,
+      Upstream.Http upstream,
       boolean trusted,
       Map<String, UbipriAccount> accounts,
       @Nullable UbipriAccount others) {

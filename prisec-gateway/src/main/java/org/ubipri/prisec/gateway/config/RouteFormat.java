@@ -27,7 +27,6 @@ import org.ubipri.prisec.error.InvalidInputException;
 import org.ubipri.prisec.gateway.common.Durations;
 import org.ubipri.prisec.gateway.common.Labels;
 import org.ubipri.prisec.gateway.config.GatewayConfig.Route;
-import org.ubipri.prisec.gateway.config.GatewayConfig.Upstream;
 import org.ubipri.prisec.internal.io.TextFiles;
 import org.ubipri.prisec.internal.names.Names;
 import org.ubipri.prisec.internal.text.Text;
@@ -103,13 +102,16 @@ record RouteFormat(UnaryOperator<@Nullable String> environment, Consumer<Path> o
     if (timeout.compareTo(Duration.ofMinutes(1)) > 0) {
       throw owner.get("timeout").error("a device gives up before then. Use at most 60s.");
     }
-    return new Upstream(
-        uri,
-        timeout,
-        owner.get("concurrency").integer(32, 1, 1024),
-        owner.get("observers").integer(256, 0, 10_000),
-        certificates(owner.get("certificates")),
-        headers(owner.get("headers")));
+    int concurrency = owner.get("concurrency").integer(32, 1, 1024);
+    return uri.getScheme().equals("coap")
+        ? new Upstream.Coap(
+            uri, timeout, concurrency, owner.get("observers").integer(256, 0, 10_000))
+        : new Upstream.Http(
+            uri,
+            timeout,
+            concurrency,
+            certificates(owner.get("certificates")),
+            headers(owner.get("headers")));
   }
 
   private static void requireScheme(Setting setting, URI uri, String... schemes) {
@@ -187,7 +189,7 @@ record RouteFormat(UnaryOperator<@Nullable String> environment, Consumer<Path> o
       throw new InvalidInputException(
           "expected a URL with a host, after http://, https:// or coap://.");
     }
-    // A password that starts with a slash would pass for a path, which messages show.
+    // A password that starts with a slash would pass for a path, and its user for a host.
     boolean hasPassword = uri.getRawAuthority().endsWith(":") && text.contains("@");
     if (hasPassword || uri.getRawUserInfo() != null || uri.getRawFragment() != null) {
       throw new InvalidInputException(

@@ -9,7 +9,6 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.gateway.common.Labels;
 import org.ubipri.prisec.gateway.config.GatewayConfig.Ubipri;
-import org.ubipri.prisec.gateway.config.GatewayConfig.Upstream;
 
 /** Reads the UbiPri server, and who the gateway is to it. */
 record UbipriFormat(RouteFormat upstreams, UnaryOperator<@Nullable String> environment) {
@@ -25,15 +24,15 @@ record UbipriFormat(RouteFormat upstreams, UnaryOperator<@Nullable String> envir
         "concurrency",
         "certificates",
         "allow-plain-http");
-    Upstream upstream = upstreams.upstream(ubipri, ubipri.get("url").as(RouteFormat::uri));
-    if (upstream.isCoap()) {
+    URI uri = ubipri.get("url").as(RouteFormat::uri);
+    if (!(upstreams.upstream(ubipri, uri) instanceof Upstream.Http upstream)) {
       throw ubipri.get("url").error("a UbiPri server speaks http or https.");
     }
     boolean plainAllowed = ubipri.get("allow-plain-http").bool(false);
     Map<String, UbipriAccount> accounts = tokens(ubipri.get("tokens"));
     if (ubipri.get("client").isPresent() || ubipri.get("users").isPresent()) {
       addUsers(ubipri, accounts);
-      if (!plainAllowed && crossesNetworkInClear(upstream.uri())) {
+      if (!plainAllowed && crossesNetworkInClear(uri)) {
         throw ubipri
             .get("url")
             .error(

@@ -23,12 +23,13 @@ import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.ResponseStatus;
 import org.springframework.web.bind.annotation.RestController;
 import org.ubipri.prisec.error.InvalidInputException;
-import org.ubipri.prisec.gateway.common.Labels;
 import org.ubipri.prisec.gateway.context.standing.Role;
+import org.ubipri.prisec.gateway.database.ChangeFeed;
 import org.ubipri.prisec.gateway.devices.Device;
 import org.ubipri.prisec.gateway.devices.DeviceView;
+import org.ubipri.prisec.gateway.devices.DeviceViews;
 import org.ubipri.prisec.gateway.http.AdminApi;
-import org.ubipri.prisec.gateway.http.Services;
+import org.ubipri.prisec.gateway.http.RequestBodies;
 
 @RestController
 @RequestMapping(AdminApi.BASE)
@@ -43,17 +44,21 @@ public final class ContextRoutes {
   /** How many devices an owner's change reached. */
   record Reached(int devices) {}
 
-  private final Services services;
+  private final Contexts contexts;
+  private final DeviceViews views;
+  private final ChangeFeed feed;
 
-  ContextRoutes(Services services) {
-    this.services = services;
+  public ContextRoutes(Contexts contexts, DeviceViews views, ChangeFeed feed) {
+    this.contexts = contexts;
+    this.views = views;
+    this.feed = feed;
   }
 
   @Operation(summary = "Set a device's level, environment or both")
   @PutMapping("/devices/{id}/context")
   DeviceView setDeviceContext(
       @RequestAttribute String actor, @PathVariable String id, @RequestBody ContextChange change) {
-    return one(services.contexts().set(actor, Contexts.Target.device(id), change));
+    return one(contexts.set(actor, Contexts.Target.device(id), change));
   }
 
   @Operation(summary = "Set the level, environment or both of all an owner's devices")
@@ -62,19 +67,19 @@ public final class ContextRoutes {
       @RequestAttribute String actor,
       @PathVariable String owner,
       @RequestBody ContextChange change) {
-    return all(services.contexts().set(actor, Contexts.Target.owner(owner), change));
+    return all(contexts.set(actor, Contexts.Target.owner(owner), change));
   }
 
   @Operation(summary = "Say that a device has left its place. Its environment becomes unknown")
   @DeleteMapping("/devices/{id}/context")
   DeviceView deviceLeft(@RequestAttribute String actor, @PathVariable String id) {
-    return one(services.contexts().leave(actor, Contexts.Target.device(id)));
+    return one(contexts.leave(actor, Contexts.Target.device(id)));
   }
 
   @Operation(summary = "Say that all an owner's devices have left their place")
   @DeleteMapping("/owners/{owner}/context")
   Reached ownerLeft(@RequestAttribute String actor, @PathVariable String owner) {
-    return all(services.contexts().leave(actor, Contexts.Target.owner(owner)));
+    return all(contexts.leave(actor, Contexts.Target.owner(owner)));
   }
 
   @Operation(
@@ -82,7 +87,7 @@ public final class ContextRoutes {
           "Lift the operator's block, so that what held before it holds again. 409 if there is none, or no earlier level is known")
   @PostMapping("/devices/{id}/unblock")
   DeviceView unblockDevice(@RequestAttribute String actor, @PathVariable String id) {
-    return one(services.contexts().unblock(actor, Contexts.Target.device(id)));
+    return one(contexts.unblock(actor, Contexts.Target.device(id)));
   }
 
   @Operation(
@@ -90,7 +95,7 @@ public final class ContextRoutes {
           "Lift an owner's block, so that each device has what it had. One that was blocked by its id stays so")
   @PostMapping("/owners/{owner}/unblock")
   Reached unblockOwner(@RequestAttribute String actor, @PathVariable String owner) {
-    return all(services.contexts().unblock(actor, Contexts.Target.owner(owner)));
+    return all(contexts.unblock(actor, Contexts.Target.owner(owner)));
   }
 
   @Operation(
@@ -134,7 +139,7 @@ public final class ContextRoutes {
   @Operation(summary = "List an owner's roles, from which the rule engine works out levels")
   @GetMapping("/owners/{owner}/roles")
   List<Role> listRoles(@PathVariable String owner) {
-    return services.store().roles().of(Labels.unify(owner));
+    return contexts.rolesOf(owner);
   }
 
   @Operation(summary = "Set an owner's profile and frequency in a kind of place")
@@ -144,8 +149,8 @@ public final class ContextRoutes {
       @PathVariable String owner,
       @PathVariable String environment,
       @RequestBody RoleChange role) {
-    return services.applied(
-        services.contexts().setRole(actor, owner, environment, role.profile(), role.frequency()));
+    return feed.applied(
+        contexts.setRole(actor, owner, environment, role.profile(), role.frequency()));
   }
 
   @Operation(summary = "Remove an owner's role in a kind of place")
@@ -155,8 +160,8 @@ public final class ContextRoutes {
       @RequestAttribute String actor,
       @PathVariable String owner,
       @PathVariable String environment) {
-    services.contexts().removeRole(actor, owner, environment);
-    services.mirror().sync();
+    contexts.removeRole(actor, owner, environment);
+    feed.sync();
   }
 
   private List<Device> push(
@@ -166,20 +171,20 @@ public final class ContextRoutes {
       boolean exiting,
       @Nullable String expires)
       throws IOException {
-    String reply = new String(Services.bodyOf(request, MAX_REPLY_BYTES), UTF_8);
+    String reply = new String(RequestBodies.bodyOf(request, MAX_REPLY_BYTES), UTF_8);
     try {
-      return services.contexts().push(actor, target, reply, exiting, expires);
+      return contexts.push(actor, target, reply, exiting, expires);
     } catch (InvalidInputException e) {
       // A reply that cannot be read has raised the floor.
-      throw services.applied(e);
+      throw feed.applied(e);
     }
   }
 
   private DeviceView one(List<Device> changed) {
-    return services.applied(services.inspector().view(changed.get(0)));
+    return feed.applied(views.view(changed.get(0)));
   }
 
   private Reached all(List<Device> changed) {
-    return services.applied(new Reached(changed.size()));
+    return feed.applied(new Reached(changed.size()));
   }
 }

@@ -13,6 +13,7 @@ import org.ubipri.prisec.access.LocationReply;
 import org.ubipri.prisec.access.UserProfile;
 import org.ubipri.prisec.error.InvalidInputException;
 import org.ubipri.prisec.gateway.audit.AuditEvent;
+import org.ubipri.prisec.gateway.audit.AuditTable;
 import org.ubipri.prisec.gateway.common.ConflictException;
 import org.ubipri.prisec.gateway.common.Durations;
 import org.ubipri.prisec.gateway.common.Labels;
@@ -20,11 +21,12 @@ import org.ubipri.prisec.gateway.common.NotFoundException;
 import org.ubipri.prisec.gateway.context.standing.Assignment;
 import org.ubipri.prisec.gateway.context.standing.Report;
 import org.ubipri.prisec.gateway.context.standing.Role;
+import org.ubipri.prisec.gateway.context.standing.RoleTable;
 import org.ubipri.prisec.gateway.context.standing.Whereabouts;
+import org.ubipri.prisec.gateway.database.Database;
 import org.ubipri.prisec.gateway.devices.Device;
 import org.ubipri.prisec.gateway.devices.DeviceRules;
-import org.ubipri.prisec.gateway.devices.Devices;
-import org.ubipri.prisec.gateway.store.Store;
+import org.ubipri.prisec.gateway.devices.DeviceTable;
 import org.ubipri.prisec.internal.text.Text;
 import org.ubipri.prisec.policy.AccessContext;
 import org.ubipri.prisec.policy.AccessLevel;
@@ -43,10 +45,16 @@ public final class Contexts {
     }
   }
 
-  private final Store store;
+  private final Database database;
+  private final DeviceTable table;
+  private final RoleTable roles;
+  private final AuditTable audit;
 
-  public Contexts(Store store) {
-    this.store = store;
+  public Contexts(Database database, DeviceTable table, RoleTable roles, AuditTable audit) {
+    this.database = database;
+    this.table = table;
+    this.roles = roles;
+    this.audit = audit;
   }
 
   public List<Device> set(String actor, Target target, ContextChange change) {
@@ -82,13 +90,11 @@ public final class Contexts {
 
   /** Lifts the operator's block, so that the level and the reports under it hold again. */
   public List<Device> unblock(String actor, Target target) {
-    return store
-        .database()
-        .write(
-            () -> {
-              requireLiftable(target);
-              return update(actor, target, "Unblocked", it -> it.unblocked(target.isOwner()));
-            });
+    return database.write(
+        () -> {
+          requireLiftable(target);
+          return update(actor, target, "Unblocked", it -> it.unblocked(target.isOwner()));
+        });
   }
 
   private void requireLiftable(Target target) {
@@ -150,34 +156,34 @@ public final class Contexts {
 
   /** Records the outcome of a device's own location report, given the one before it. */
   public void learn(String device, Function<@Nullable Report, Report> next) {
-    store
-        .database()
-        .change(
-            () -> {
-              Device before = Devices.get(store, device);
-              Report report = next.apply(before.whereabouts().learnt());
-              if (!report.equals(before.whereabouts().learnt())) {
-                store.devices().save(List.of(before.with(before.whereabouts().withLearnt(report))));
-                String detail =
-                    report.doubt() != null
-                        ? "Its location report gave no level, so the highest floor holds. "
-                            + report.doubt()
-                        : "Its location report gave %s, %s"
-                            .formatted(
-                                Objects.toString(report.level(), "no level"), report.environment());
-                store
-                    .audit()
-                    .add(
-                        List.of(
-                            new AuditEvent(
-                                0,
-                                Instant.now(),
-                                AuditEvent.Kind.DECISION,
-                                AuditEvent.GATEWAY,
-                                device,
-                                detail)));
-              }
-            });
+    database.change(
+        () -> {
+          Device before = table.get(device);
+          Report report = next.apply(before.whereabouts().learnt());
+          if (!report.equals(before.whereabouts().learnt())) {
+            table.save(List.of(before.with(before.whereabouts().withLearnt(report))));
+            String detail =
+                report.doubt() != null
+                    ? "Its location report gave no level, so the highest floor holds. "
+                        + report.doubt()
+                    : "Its location report gave %s, %s"
+                        .formatted(
+                            Objects.toString(report.level(), "no level"), report.environment());
+            audit.add(
+                List.of(
+                    new AuditEvent(
+                        0,
+                        Instant.now(),
+                        AuditEvent.Kind.DECISION,
+                        AuditEvent.GATEWAY,
+                        device,
+                        detail)));
+          }
+        });
+  }
+
+  public List<Role> rolesOf(String owner) {
+    return roles.of(Labels.unify(owner));
   }
 
   public Role setRole(
@@ -192,72 +198,54 @@ public final class Contexts {
             Environment.parse(environment),
             UserProfile.parse(DeviceRules.required("profile", profile)),
             frequency == null ? Frequency.NORMAL : Frequency.parse(frequency));
-    store
-        .database()
-        .change(
-            () -> {
-              store.roles().save(role);
-              store
-                  .audit()
-                  .admin(
-                      actor,
-                      null,
-                      "Owner %s is %s, %s in %s places"
-                          .formatted(
-                              role.owner(), role.profile(), role.frequency(), role.environment()));
-            });
+    database.change(
+        () -> {
+          roles.save(role);
+          audit.admin(
+              actor,
+              null,
+              "Owner %s is %s, %s in %s places"
+                  .formatted(role.owner(), role.profile(), role.frequency(), role.environment()));
+        });
     return role;
   }
 
   public void removeRole(String actor, String owner, String environment) {
     Environment place = Environment.parse(environment);
-    store
-        .database()
-        .change(
-            () -> {
-              if (!store.roles().remove(Labels.unify(owner), place)) {
-                throw new NotFoundException(
-                    "The owner " + Text.quote(owner) + " has no role in " + place + " places.");
-              }
-              store
-                  .audit()
-                  .admin(actor, null, "Owner " + owner + " has no role in " + place + " places");
-            });
+    database.change(
+        () -> {
+          if (!roles.remove(Labels.unify(owner), place)) {
+            throw new NotFoundException(
+                "The owner " + Text.quote(owner) + " has no role in " + place + " places.");
+          }
+          audit.admin(actor, null, "Owner " + owner + " has no role in " + place + " places");
+        });
   }
 
   private List<Device> update(
       String actor, Target target, String what, UnaryOperator<Whereabouts> change) {
-    return store
-        .database()
-        .write(
-            () -> {
-              List<Device> changed =
-                  devicesOf(target).stream()
-                      .map(it -> it.with(change.apply(it.whereabouts())))
-                      .toList();
-              changed.forEach(
-                  it -> DeviceRules.requireOwnerForRules(it.description(), it.whereabouts()));
-              store.devices().save(changed);
-              String detail = target.isOwner() ? what + ", for owner " + target.name() : what;
-              Instant now = Instant.now();
-              store
-                  .audit()
-                  .add(
-                      changed.stream()
-                          .map(
-                              it ->
-                                  new AuditEvent(
-                                      0, now, AuditEvent.Kind.ADMIN, actor, it.id(), detail))
-                          .toList());
-              return changed;
-            });
+    return database.write(
+        () -> {
+          List<Device> changed =
+              devicesOf(target).stream()
+                  .map(it -> it.with(change.apply(it.whereabouts())))
+                  .toList();
+          changed.forEach(
+              it -> DeviceRules.requireOwnerForRules(it.description(), it.whereabouts()));
+          table.save(changed);
+          String detail = target.isOwner() ? what + ", for owner " + target.name() : what;
+          Instant now = Instant.now();
+          audit.add(
+              changed.stream()
+                  .map(it -> new AuditEvent(0, now, AuditEvent.Kind.ADMIN, actor, it.id(), detail))
+                  .toList());
+          return changed;
+        });
   }
 
   private List<Device> devicesOf(Target target) {
     List<Device> devices =
-        target.isOwner()
-            ? store.devices().ownedBy(target.name())
-            : List.of(Devices.get(store, target.name()));
+        target.isOwner() ? table.ownedBy(target.name()) : List.of(table.get(target.name()));
     if (devices.isEmpty()) {
       throw new NotFoundException("No device has the owner " + Text.quote(target.name()) + ".");
     }

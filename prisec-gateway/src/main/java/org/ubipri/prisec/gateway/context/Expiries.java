@@ -4,13 +4,15 @@ import java.time.Instant;
 import java.time.InstantSource;
 import java.util.concurrent.atomic.AtomicLong;
 import org.ubipri.prisec.gateway.context.standing.Whereabouts;
-import org.ubipri.prisec.gateway.store.Store;
+import org.ubipri.prisec.gateway.database.Database;
+import org.ubipri.prisec.gateway.devices.DeviceTable;
 
 /**
  * Makes each expiry final once it has passed, so that a clock which is set back revives no place.
  */
 public final class Expiries {
-  private final Store store;
+  private final Database database;
+  private final DeviceTable devices;
   private final InstantSource clock;
   private final Runnable putInForce;
 
@@ -20,8 +22,10 @@ public final class Expiries {
    */
   private final AtomicLong unwritten = new AtomicLong();
 
-  public Expiries(Store store, InstantSource clock, Runnable putInForce) {
-    this.store = store;
+  public Expiries(
+      Database database, DeviceTable devices, InstantSource clock, Runnable putInForce) {
+    this.database = database;
+    this.devices = devices;
     this.clock = clock;
     this.putInForce = putInForce;
   }
@@ -39,8 +43,8 @@ public final class Expiries {
   public void write() {
     long known = unwritten.accumulateAndGet(clock.millis(), Math::max);
     Instant time = Instant.ofEpochMilli(known);
-    while (store.devices().hasExpiryDue(time)) {
-      store.database().change(() -> store.devices().markExpired(time));
+    while (devices.hasExpiryDue(time)) {
+      database.change(() -> devices.markExpired(time));
     }
     // Also when another replica has written them.
     putInForce.run();

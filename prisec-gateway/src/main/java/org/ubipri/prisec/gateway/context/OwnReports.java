@@ -61,9 +61,9 @@ public final class OwnReports {
   }
 
   /** What the database says of a device, and what it has yet to take. */
-  public Whereabouts whereaboutsOf(LoadedDevice member) {
-    Whereabouts said = member.device().whereabouts();
-    Boolean blocks = unwritten.get(member.id());
+  public Whereabouts whereaboutsOf(LoadedDevice loaded) {
+    Whereabouts said = loaded.device().whereabouts();
+    Boolean blocks = unwritten.get(loaded.id());
     return blocks == null ? said : said.withLearnt(reportAfter(said.learnt(), blocks));
   }
 

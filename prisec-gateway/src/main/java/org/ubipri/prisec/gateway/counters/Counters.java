@@ -19,6 +19,9 @@ public interface Counters {
   /** Call it before a secret is handed out, so that no copy of the database passes for unused. */
   void ensureMark();
 
+  /** Whether a device that has not called yet will come here, so that numbers can await it. */
+  boolean servesEveryDevice();
+
   /**
    * Sets {@code count} numbers aside for each device.
    *

@@ -103,6 +103,11 @@ public final class SoleCounters implements Counters {
     return false;
   }
 
+  @Override
+  public boolean servesEveryDevice() {
+    return true;
+  }
+
   /** This alone needs no lock on the home. */
   @Override
   public void ensureMark() {
@@ -157,7 +162,7 @@ public final class SoleCounters implements Counters {
                 "SELECT next_sequence_number FROM devices WHERE id = ? AND sender_id = ? AND secret_since = ? AND secret_state = ?",
                 row -> firsts.put(device.id(), Math.max(floor, row.getLong(1))),
                 device.id(),
-                device.credential().senderId(),
+                device.credential().identity(),
                 device.credential().since().toEpochMilli(),
                 device.credential().state().name());
           }

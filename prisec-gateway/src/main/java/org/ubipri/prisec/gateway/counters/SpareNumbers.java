@@ -31,39 +31,7 @@ public final class SpareNumbers implements AutoCloseable {
 
   private static final CompletableFuture<?> READY = CompletableFuture.completedFuture(true);
 
-  /** The spare block of one secret. Each is handed out once, and none after a later one. */
-  public static final class Slot {
-    private long first;
-    private int size;
-    private long handedOutBelow;
-
-    private synchronized void fill(long start, int count) {
-      if (size == 0 || start > first) {
-        first = start;
-        size = count;
-      }
-    }
-
-    private synchronized OptionalLong take(int count) {
-      if (size < count || first < handedOutBelow) {
-        size = 0;
-        return OptionalLong.empty();
-      }
-      size = 0;
-      return OptionalLong.of(handOut(first, count));
-    }
-
-    private synchronized boolean isUnused() {
-      return size == 0 && handedOutBelow == 0;
-    }
-
-    private synchronized long handOut(long start, int count) {
-      handedOutBelow = start + count;
-      return start;
-    }
-  }
-
-  private record Order(LoadedDevice member, int count) {}
+  private record Order(LoadedDevice loaded, int count) {}
 
   private final Counters counters;
   private final Batches<LoadedDevice> newcomers =
@@ -77,19 +45,19 @@ public final class SpareNumbers implements AutoCloseable {
     this.counters = counters;
   }
 
-  public void orderFirst(LoadedDevice member) {
-    order(member, FIRST_BLOCK);
+  public void orderFirst(LoadedDevice loaded) {
+    order(loaded, FIRST_BLOCK);
   }
 
   /** Completes once a device that has had no block has its first. */
-  public CompletableFuture<?> prepare(LoadedDevice member) {
-    return member.spare().isUnused() ? newcomers.add(member) : READY;
+  public CompletableFuture<?> prepare(LoadedDevice loaded) {
+    return loaded.spare().isUnused() ? newcomers.add(loaded) : READY;
   }
 
-  private void fillFirst(List<LoadedDevice> members) {
+  private void fillFirst(List<LoadedDevice> holders) {
     // A block is told by the device's id, so of two secrets only the later may ask for one.
     Map<String, LoadedDevice> latest = new HashMap<>();
-    members.forEach(it -> latest.put(it.id(), it));
+    holders.forEach(it -> latest.put(it.id(), it));
     List<Order> firsts =
         latest.values().stream()
             .filter(it -> it.spare().isUnused())
@@ -100,34 +68,34 @@ public final class SpareNumbers implements AutoCloseable {
     }
   }
 
-  private void order(LoadedDevice member, int count) {
-    orders.put(member.id(), new Order(member, count));
+  private void order(LoadedDevice loaded, int count) {
+    orders.put(loaded.id(), new Order(loaded, count));
   }
 
   /** The first of {@code count} reserved numbers, or empty if the secret has been replaced. */
-  public OptionalLong take(LoadedDevice member, int count) {
-    OptionalLong first = member.spare().take(count);
+  public OptionalLong take(LoadedDevice loaded, int count) {
+    OptionalLong first = loaded.spare().take(count);
     if (first.isEmpty()) {
       try {
-        first = reserveNow(member, count);
+        first = reserveNow(loaded, count);
       } catch (UnavailableException e) {
-        order(member, count);
+        order(loaded, count);
         storeIsBusy = true;
         throw e;
       }
     }
-    order(member, count == PACED_BLOCK ? count : Math.min(2 * count, LARGEST_BLOCK));
+    order(loaded, count == PACED_BLOCK ? count : Math.min(2 * count, LARGEST_BLOCK));
     return first;
   }
 
-  private OptionalLong reserveNow(LoadedDevice member, int count) {
+  private OptionalLong reserveNow(LoadedDevice loaded, int count) {
     if (storeIsBusy) {
       throw new UnavailableException("The database is busy, so no numbers can be reserved.");
     }
-    Long first = counters.reserve(List.of(member.device()), count, PATIENCE).get(member.id());
+    Long first = counters.reserve(List.of(loaded.device()), count, PATIENCE).get(loaded.id());
     return first == null
         ? OptionalLong.empty()
-        : OptionalLong.of(member.spare().handOut(first, count));
+        : OptionalLong.of(loaded.spare().handOut(first, count));
   }
 
   /** Reserves what has been ordered. If that fails, the orders stand. */
@@ -137,14 +105,14 @@ public final class SpareNumbers implements AutoCloseable {
   }
 
   private void fill(int count, List<Order> batch) {
-    List<Device> devices = batch.stream().map(it -> it.member().device()).toList();
+    List<Device> devices = batch.stream().map(it -> it.loaded().device()).toList();
     Map<String, Long> firsts = counters.reserve(devices, count);
     for (Order order : batch) {
-      Long first = firsts.get(order.member().id());
+      Long first = firsts.get(order.loaded().id());
       if (first != null) {
-        order.member().spare().fill(first, count);
+        order.loaded().spare().fill(first, count);
       }
-      orders.remove(order.member().id(), order);
+      orders.remove(order.loaded().id(), order);
     }
   }
 

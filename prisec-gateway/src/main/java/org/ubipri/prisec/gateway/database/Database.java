@@ -177,6 +177,11 @@ public final class Database implements AutoCloseable {
         });
   }
 
+  /** Call it once values have been overwritten that must not stay on the disk. */
+  public void dropOldPages() {
+    guarded(done(() -> engine.dropOldPages(jdbc)));
+  }
+
   /** Call it in a transaction that computes for seconds between its statements. */
   public void allowPauses() {
     engine.allowPauses(jdbc);
@@ -195,7 +200,7 @@ public final class Database implements AutoCloseable {
                     })));
   }
 
-  private static Supplier<Boolean> done(Runnable work) {
+  static Supplier<Boolean> done(Runnable work) {
     return () -> {
       work.run();
       return true;

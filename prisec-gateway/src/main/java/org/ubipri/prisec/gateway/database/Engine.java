@@ -43,6 +43,9 @@ public sealed interface Engine permits Sqlite, Postgres {
   /** Lets a new transaction wait for the write lock. */
   default void beginWrite(JdbcTemplate jdbc) {}
 
+  /** Removes the earlier states of rows, where that is ours to do. */
+  default void dropOldPages(JdbcTemplate jdbc) {}
+
   /** Lets a transaction compute for long between its statements. */
   default void allowPauses(JdbcTemplate jdbc) {}
 }

@@ -63,6 +63,11 @@ public record Sqlite(Path file) implements Engine {
     return false;
   }
 
+  @Override
+  public void dropOldPages(JdbcTemplate jdbc) {
+    jdbc.execute("PRAGMA wal_checkpoint(TRUNCATE)");
+  }
+
   /** SQLite goes on writing to a file that has been deleted, or has another in its place. */
   @Override
   public Runnable guardOfFile() {

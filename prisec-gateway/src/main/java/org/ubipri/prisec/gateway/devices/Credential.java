@@ -4,16 +4,9 @@ import java.time.Instant;
 import java.util.Locale;
 import org.ubipri.prisec.cipher.Cipher;
 
-/**
- * A device's base context as it is stored.
- *
- * @param senderId in hexadecimal; it outlives rotation, so that an old holder is still named
- * @param sealed the master secret as COSE_Encrypt0, in Base64
- * @param since when the secret was made
- */
-public record Credential(
-    Cipher cipher, String senderId, String sealed, State state, Instant since) {
-  public enum State {
+/** What a device proves itself with, as it is stored. The device outlives it. */
+public sealed interface Credential permits OscoreCredential {
+  enum State {
     /** No device has it yet. */
     NOT_EXPORTED,
     EXPORTED,
@@ -26,13 +19,24 @@ public record Credential(
     }
   }
 
-  /** Whether it is the same secret, though another key may seal it. */
-  public boolean isSameAs(Credential other) {
-    return senderId.equals(other.senderId) && since.equals(other.since);
-  }
+  /** What the device calls itself on the wire. It outlives rotation, so an old holder is named. */
+  String identity();
 
-  @Override
-  public String toString() {
-    return "Secret[" + cipher + ", " + state + "]";
+  Cipher cipher();
+
+  /** The secret as COSE_Encrypt0, in Base64. */
+  String sealed();
+
+  State state();
+
+  /** When the secret was made. */
+  Instant since();
+
+  /** For a copy in memory, of which the sealed secret would be half. */
+  Credential withoutSecret();
+
+  /** Whether it is the same secret, though another key may seal it. */
+  default boolean isSameAs(Credential other) {
+    return identity().equals(other.identity()) && since().equals(other.since());
   }
 }

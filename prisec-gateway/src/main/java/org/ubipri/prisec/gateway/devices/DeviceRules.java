@@ -33,7 +33,7 @@ public final class DeviceRules {
 
   private final Lazy<ProfileLibrary> profiles;
 
-  DeviceRules(Supplier<ProfileLibrary> profiles) {
+  public DeviceRules(Supplier<ProfileLibrary> profiles) {
     this.profiles = new Lazy<>(profiles);
   }
 
@@ -77,8 +77,8 @@ public final class DeviceRules {
 
   /** One that nobody has, with a sender id that may be taken. */
   public static Credential newSecret(String id, Cipher cipher, Vault vault) {
-    return vault.seal(
-        id, Credentials.generate(cipher), Credential.State.NOT_EXPORTED, Instant.now());
+    return OscoreCredential.seal(
+        vault, id, Credentials.generate(cipher), Credential.State.NOT_EXPORTED, Instant.now());
   }
 
   public static void requireOwnerForRules(Description description, Whereabouts whereabouts) {

@@ -7,7 +7,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -19,6 +18,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.cipher.Cipher;
 import org.ubipri.prisec.gateway.common.Labels;
+import org.ubipri.prisec.gateway.common.NotFoundException;
 import org.ubipri.prisec.gateway.context.standing.Assignment;
 import org.ubipri.prisec.gateway.context.standing.Report;
 import org.ubipri.prisec.gateway.context.standing.Whereabouts;
@@ -27,6 +27,7 @@ import org.ubipri.prisec.gateway.database.Columns;
 import org.ubipri.prisec.gateway.database.Database;
 import org.ubipri.prisec.gateway.endings.Ending;
 import org.ubipri.prisec.gateway.endings.Endings;
+import org.ubipri.prisec.internal.text.Text;
 import org.ubipri.prisec.policy.AccessLevel;
 import org.ubipri.prisec.policy.Environment;
 
@@ -85,6 +86,12 @@ public final class DeviceTable {
     this.endings = endings;
   }
 
+  /** By its id as it is typed. */
+  public Device get(String id) {
+    return find(Labels.normalise(id))
+        .orElseThrow(() -> new NotFoundException("No device has the id " + Text.quote(id) + "."));
+  }
+
   public Optional<Device> find(String id) {
     return database.first("SELECT * FROM devices WHERE id = ?", DeviceTable::read, id);
   }
@@ -109,11 +116,6 @@ public final class DeviceTable {
   /** In order of their ids, and a page at a time. */
   public void forEach(Consumer<Device> action) {
     pages(null).forEach(page -> page.forEach(action));
-  }
-
-  /** An unknown id is skipped. */
-  public void forEachOf(List<String> ids, Consumer<Device> action) {
-    withIds(ids).forEach(action);
   }
 
   /**
@@ -182,9 +184,8 @@ public final class DeviceTable {
     return database.number("SELECT count(*) FROM devices");
   }
 
-  /** All at once, and so only for a fleet that is known to be small. */
-  public Set<String> ids() {
-    return new HashSet<>(database.list("SELECT id FROM devices", (row, n) -> row.getString(1)));
+  public boolean hasAny() {
+    return database.first("SELECT 1 FROM devices LIMIT 1", (row, n) -> true).isPresent();
   }
 
   public boolean hasSenderId(String senderId) {
@@ -217,9 +218,9 @@ public final class DeviceTable {
     devices.forEach(it -> after.put(it.id(), it));
     long now = System.currentTimeMillis();
     List<Ending> ended = new ArrayList<>();
-    forEachOf(
-        List.copyOf(after.keySet()),
-        before -> ended.addAll(Ending.between(before, after.get(before.id()), now)));
+    withIds(after.keySet())
+        .forEach(
+            before -> ended.addAll(DeviceEndings.between(before, after.get(before.id()), now)));
     endings.record(ended);
   }
 
@@ -231,8 +232,9 @@ public final class DeviceTable {
 
   /** Also those that only a later backup has, if this database was restored from an earlier one. */
   public void endEarlierSecrets(Device device) {
-    long before = device.secret().since().toEpochMilli() - 1;
-    endings.record(List.of(new Ending(Ending.Kind.SECRET, Ending.nameOf(device), before, true)));
+    long before = device.credential().since().toEpochMilli() - 1;
+    endings.record(
+        List.of(new Ending(Ending.Kind.SECRET, DeviceEndings.nameOf(device), before, true)));
   }
 
   /** Whether a place has expired by this time, and is not yet marked. */
@@ -300,7 +302,9 @@ public final class DeviceTable {
   }
 
   public void remove(String id) {
-    find(id).ifPresent(it -> endings.record(Ending.between(it, null, System.currentTimeMillis())));
+    find(id)
+        .ifPresent(
+            it -> endings.record(DeviceEndings.between(it, null, System.currentTimeMillis())));
     database.update("DELETE FROM activity WHERE device = ?", id);
     database.update("DELETE FROM devices WHERE id = ?", id);
     changes.note(Changes.Kind.DEVICE, List.of(id));
@@ -334,7 +338,7 @@ public final class DeviceTable {
         learnt == null ? null : learnt.doubt(),
         device.whereabouts().expired() ? null : Columns.millis(device.whereabouts().expiresAt()),
         secret.cipher().toString(),
-        secret.senderId(),
+        secret.identity(),
         secret.sealed(),
         secret.state().name(),
         secret.since().toEpochMilli());
@@ -349,7 +353,7 @@ public final class DeviceTable {
             row.getString("profile"),
             Labels.split(row.getString("ciphers"))),
         whereaboutsIn(row),
-        new Credential(
+        new OscoreCredential(
             Cipher.parse(row.getString("cipher")),
             row.getString("sender_id"),
             row.getString("sealed_secret"),

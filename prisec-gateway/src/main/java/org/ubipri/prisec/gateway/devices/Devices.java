@@ -8,21 +8,20 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.cipher.Cipher;
 import org.ubipri.prisec.coap.context.Credentials;
+import org.ubipri.prisec.error.InvalidInputException;
+import org.ubipri.prisec.gateway.activity.LastContactTable;
+import org.ubipri.prisec.gateway.audit.AuditTable;
 import org.ubipri.prisec.gateway.common.ConflictException;
 import org.ubipri.prisec.gateway.common.Labels;
-import org.ubipri.prisec.gateway.common.NotFoundException;
-import org.ubipri.prisec.gateway.config.GatewayConfig;
 import org.ubipri.prisec.gateway.context.standing.Assignment;
-import org.ubipri.prisec.gateway.devices.sheet.DeviceImport;
+import org.ubipri.prisec.gateway.database.Database;
+import org.ubipri.prisec.gateway.keys.Keys;
 import org.ubipri.prisec.gateway.keys.Vault;
-import org.ubipri.prisec.gateway.store.Store;
-import org.ubipri.prisec.internal.library.ProfileLibrary;
-import org.ubipri.prisec.internal.table.Sheet;
 import org.ubipri.prisec.internal.text.Text;
-import org.ubipri.prisec.profile.Profile;
 
 /** Enrols, changes and removes devices. Each call is one durable, audited transaction. */
 public final class Devices {
@@ -32,81 +31,88 @@ public final class Devices {
     void deliver(Credentials credentials);
   }
 
-  private final Store store;
+  private final Database database;
+  private final DeviceTable table;
+  private final AuditTable audit;
+  private final Keys keys;
   private final DeviceRules rules;
+  private final Runnable beforeExport;
 
-  public Devices(Store store, GatewayConfig.Startup settings) {
-    this.store = store;
-    this.rules =
-        new DeviceRules(
-            () ->
-                new ProfileLibrary(
-                    store.home().root(), settings.profiles().stream().map(Profile::load).toList()));
+  /** {@code beforeExport} runs before a secret is handed out. */
+  public Devices(
+      Database database,
+      DeviceTable table,
+      AuditTable audit,
+      Keys keys,
+      DeviceRules rules,
+      Runnable beforeExport) {
+    this.database = database;
+    this.table = table;
+    this.audit = audit;
+    this.keys = keys;
+    this.rules = rules;
+    this.beforeExport = beforeExport;
   }
 
   public Device get(String id) {
-    return get(store, id);
+    return table.get(id);
   }
 
-  public static Device get(Store store, String id) {
-    return store
-        .devices()
-        .find(Labels.normalise(id))
-        .orElseThrow(() -> new NotFoundException("No device has the id " + Text.quote(id) + "."));
+  /** In order of their ids, from the one after {@code after}; any owner's if that is null. */
+  public List<Device> page(@Nullable String owner, String after, int limit) {
+    return table.page(owner == null ? null : Labels.unify(owner), after, limit);
+  }
+
+  /** All of them, or an owner's, some at a time. */
+  public Iterable<List<Device>> pages(@Nullable String owner) {
+    return table.pages(owner == null ? null : Labels.unify(owner));
+  }
+
+  /** Those without working credentials, some at a time. */
+  public Iterable<List<Device>> unexported() {
+    return table.unexported();
+  }
+
+  /** Picks a group's devices, and fails if it has none. */
+  public Predicate<Device> inGroup(String group) {
+    String name = Labels.unify(group);
+    for (List<DeviceTable.Names> page : table.names()) {
+      if (page.stream().anyMatch(it -> Labels.split(it.groups()).contains(name))) {
+        return device -> device.description().groups().contains(name);
+      }
+    }
+    throw new InvalidInputException("No device is in the group " + Text.quote(name) + ".");
   }
 
   public Device add(String actor, NewDevice typed) {
     DeviceRules.Checked checked = rules.check(typed);
-    return store
-        .database()
-        .write(
-            () -> {
-              if (store.devices().find(checked.id()).isPresent()) {
-                throw new ConflictException(
-                    "The device " + Text.quote(checked.id()) + " is enrolled already.");
-              }
-              Vault vault = store.vault();
-              Device device;
-              do {
-                device = checked.sealedBy(vault);
-              } while (store.devices().hasSenderId(device.credential().senderId()));
-              store.devices().save(List.of(device));
-              store.audit().admin(actor, device.id(), "Added as " + summaryOf(device));
-              return device;
-            });
-  }
-
-  /**
-   * Enrols every device of a spreadsheet, or none.
-   *
-   * @return how many there are
-   * @throws BadRowsException with each row that is wrong
-   */
-  public int importAll(String actor, Sheet sheet, boolean dryRun) {
-    if (dryRun) {
-      return DeviceImport.dryRun(store, rules, sheet);
-    }
-    try (DeviceImport prepared = prepareImport(sheet)) {
-      return prepared.commit(actor);
-    }
-  }
-
-  public DeviceImport prepareImport(Sheet sheet) {
-    return new DeviceImport(store, rules, sheet);
+    return database.write(
+        () -> {
+          if (table.find(checked.id()).isPresent()) {
+            throw new ConflictException(
+                "The device " + Text.quote(checked.id()) + " is enrolled already.");
+          }
+          Vault vault = keys.vault();
+          Device device;
+          do {
+            device = checked.sealedBy(vault);
+          } while (table.hasSenderId(device.credential().identity()));
+          table.save(List.of(device));
+          audit.admin(actor, device.id(), "Added as " + summaryOf(device));
+          return device;
+        });
   }
 
   public Device change(String actor, String id, DeviceChange change) {
-    return store
-        .database()
-        .write(
-            () -> {
-              Device before = get(id);
-              Device after = before.with(rules.change(before.description(), change));
-              DeviceRules.requireOwnerForRules(after.description(), after.whereabouts());
-              store.devices().save(List.of(after));
-              store.audit().admin(actor, after.id(), "Changed to " + summaryOf(after));
-              return after;
-            });
+    return database.write(
+        () -> {
+          Device before = get(id);
+          Device after = before.with(rules.change(before.description(), change));
+          DeviceRules.requireOwnerForRules(after.description(), after.whereabouts());
+          table.save(List.of(after));
+          audit.admin(actor, after.id(), "Changed to " + summaryOf(after));
+          return after;
+        });
   }
 
   /** Replaces the secret with one that nobody has, which shuts the device out until an export. */
@@ -116,44 +122,39 @@ public final class Devices {
 
   /** Hands out a new secret, since two holders of one would reuse nonces. */
   public Device export(String actor, String id, Delivery delivery) {
-    store.counters().ensureMark();
+    beforeExport.run();
     return renew(actor, id, null, Credential.State.EXPORTED, delivery);
   }
 
   private Device renew(
       String actor, String id, @Nullable Cipher cipher, Credential.State state, Delivery delivery) {
-    return store
-        .database()
-        .write(
-            () -> {
-              Device before = get(id);
-              Handout handout =
-                  Handout.to(before, cipher != null ? cipher : before.credential().cipher());
-              Device after = putInForce(actor, before, handout.credentials(), state, store.vault());
-              delivery.deliver(handout.credentials());
-              return after;
-            });
+    return database.write(
+        () -> {
+          Device before = get(id);
+          Handout handout =
+              Handout.to(before, cipher != null ? cipher : before.credential().cipher());
+          Device after = putInForce(actor, before, handout.credentials(), state, keys.vault());
+          delivery.deliver(handout.credentials());
+          return after;
+        });
   }
 
   /** Puts secrets in force, and returns for whom: not for a device whose secret has changed. */
   public Set<String> exportEach(String actor, List<Handout> handouts) {
-    store.counters().ensureMark();
-    return store
-        .database()
-        .write(
-            () -> {
-              Vault vault = store.vault();
-              Set<String> done = new HashSet<>();
-              for (Handout it : handouts) {
-                Device now = store.devices().find(it.device().id()).orElse(null);
-                if (now != null && now.credential().isSameAs(it.device().credential())) {
-                  done.add(
-                      putInForce(actor, now, it.credentials(), Credential.State.EXPORTED, vault)
-                          .id());
-                }
-              }
-              return done;
-            });
+    beforeExport.run();
+    return database.write(
+        () -> {
+          Vault vault = keys.vault();
+          Set<String> done = new HashSet<>();
+          for (Handout it : handouts) {
+            Device now = table.find(it.device().id()).orElse(null);
+            if (now != null && now.credential().isSameAs(it.device().credential())) {
+              done.add(
+                  putInForce(actor, now, it.credentials(), Credential.State.EXPORTED, vault).id());
+            }
+          }
+          return done;
+        });
   }
 
   private Device putInForce(
@@ -161,25 +162,35 @@ public final class Devices {
     // Counters tell one secret from the next by this time, whatever the clock does.
     Instant since =
         Collections.max(List.of(Instant.now(), before.credential().since().plusMillis(1)));
-    Device after = before.with(vault.seal(before.id(), credentials, state, since));
-    store.devices().saveWithNewSecret(after);
-    if (state == Secret.State.NOT_EXPORTED) {
-      store.devices().endEarlierSecrets(after);
+    Device after =
+        before.with(OscoreCredential.seal(vault, before.id(), credentials, state, since));
+    table.saveWithNewSecret(after);
+    if (state == Credential.State.NOT_EXPORTED) {
+      table.endEarlierSecrets(after);
     }
     String what =
         state == Credential.State.EXPORTED
             ? "Exported a new secret for "
             : "Rotated the secret, for ";
-    store.audit().admin(actor, after.id(), what + credentials.cipher());
+    audit.admin(actor, after.id(), what + credentials.cipher());
     return after;
+  }
+
+  /** The base context that was handed out, once any commit that is under way has ended. */
+  public Optional<Credentials> exported(String id) {
+    return database.write(
+        () ->
+            table
+                .find(id)
+                .filter(it -> it.credential().state() == Credential.State.EXPORTED)
+                .map(it -> it.baseContext(keys.vault())));
   }
 
   /** What an export would do to a device that has been heard under its secret, if it has. */
   public Optional<String> cutOffWarning(Device device) {
-    return store
-        .approaches()
+    return new LastContactTable(database)
         .of(device.id())
-        .lastHeardUnder(device.credential())
+        .lastHeardSince(device.credential().since())
         .filter(time -> device.credential().state() == Credential.State.EXPORTED)
         .map(
             time ->
@@ -188,14 +199,12 @@ public final class Devices {
   }
 
   public void remove(String actor, String id) {
-    store
-        .database()
-        .change(
-            () -> {
-              String known = get(id).id();
-              store.devices().remove(known);
-              store.audit().admin(actor, known, "Removed");
-            });
+    database.change(
+        () -> {
+          String known = get(id).id();
+          table.remove(known);
+          audit.admin(actor, known, "Removed");
+        });
   }
 
   private static String summaryOf(Device device) {

@@ -15,7 +15,7 @@ public record Handout(Device device, Credentials credentials) {
             cipher,
             fresh.masterSecret(),
             fresh.masterSalt(),
-            HexFormat.of().parseHex(device.credential().senderId()),
+            HexFormat.of().parseHex(device.credential().identity()),
             fresh.recipientId()));
   }
 }

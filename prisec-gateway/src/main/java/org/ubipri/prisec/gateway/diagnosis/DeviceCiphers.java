@@ -5,16 +5,16 @@ import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.Prisec;
+import org.ubipri.prisec.coap.internal.admission.Ruling;
 import org.ubipri.prisec.gateway.activity.LastContact;
 import org.ubipri.prisec.gateway.context.DeviceAccess;
 import org.ubipri.prisec.gateway.devices.DeviceView;
 import org.ubipri.prisec.gateway.devices.DeviceViews;
-import org.ubipri.prisec.gateway.devices.Devices;
 import org.ubipri.prisec.gateway.devices.cache.LoadedDevice;
 import org.ubipri.prisec.gateway.store.Store;
 
 /** Says which cipher a device gets now, and why. {@code prisec} has the policy in force. */
-public record DeviceCiphers(Store store, DeviceAccess fleet, Prisec prisec) {
+public record DeviceCiphers(Store store, DeviceAccess deviceAccess, Prisec prisec) {
   /**
    * One device's cipher, with its grounds.
    *
@@ -34,30 +34,31 @@ public record DeviceCiphers(Store store, DeviceAccess fleet, Prisec prisec) {
   public record Listed(DeviceView device, ClientKind client, @Nullable String cipher) {}
 
   public Explanation explain(String id) {
-    LoadedDevice member = LoadedDevice.of(store, List.of(Devices.get(store, id))).get(0);
-    LastContact approach = store.approaches().of(member.id());
-    Situation situation = Situation.of(member, fleet.standingOf(member), approach);
-    Outcome outcome = situation.outcome(prisec);
+    LoadedDevice loaded = LoadedDevice.of(store.roles(), List.of(store.devices().get(id))).get(0);
+    LastContact contact = store.lastContacts().of(loaded.id());
+    Situation situation = Situation.of(loaded, deviceAccess.standingOf(loaded), contact);
+    Ruling ruling = situation.ruling(prisec);
     return new Explanation(
         situation.client(),
-        outcome.cipherName(),
-        outcome.reason(),
-        situation.client() == ClientKind.GRANTS ? approach.offeredAt() : null,
+        Objects.toString(ruling.cipher(), null),
+        ruling.reason(),
+        situation.client() == ClientKind.GRANTS ? contact.offeredAt() : null,
         Objects.toString(situation.listener(), null),
         DecisionView.of(situation.withGrants(prisec).decision()));
   }
 
-  public List<Listed> list(List<LoadedDevice> members) {
-    DeviceViews inspector = new DeviceViews(store, fleet.config().get());
-    return store.database().read(() -> members.stream().map(it -> listed(it, inspector)).toList());
+  public List<Listed> list(List<LoadedDevice> devices) {
+    DeviceViews views =
+        new DeviceViews(store.database(), store.roles(), deviceAccess.config()::get);
+    return store.database().read(() -> devices.stream().map(it -> listed(it, views)).toList());
   }
 
-  private Listed listed(LoadedDevice member, DeviceViews inspector) {
+  private Listed listed(LoadedDevice loaded, DeviceViews views) {
     Situation situation =
-        Situation.of(member, fleet.standingOf(member), store.approaches().of(member.id()));
+        Situation.of(loaded, deviceAccess.standingOf(loaded), store.lastContacts().of(loaded.id()));
     return new Listed(
-        inspector.view(member.device()),
+        views.view(loaded.device()),
         situation.client(),
-        situation.outcome(prisec).cipherName());
+        Objects.toString(situation.ruling(prisec).cipher(), null));
   }
 }

@@ -55,7 +55,7 @@ public record DeviceSearch(
   }
 
   /** One pass, which keeps only the ids nearest to {@code after} on each side. */
-  public Found<LoadedDevice> page(Store store, DeviceAccess fleet, String after, int limit) {
+  public Found<LoadedDevice> page(Store store, DeviceAccess deviceAccess, String after, int limit) {
     Nearest<String> following = new Nearest<>(limit, Comparator.naturalOrder());
     Nearest<String> preceding = new Nearest<>(limit + 1, Comparator.reverseOrder());
     for (List<DeviceTable.Names> page : store.devices().names()) {
@@ -63,7 +63,7 @@ public record DeviceSearch(
       if (level != null || environment != null) {
         ids =
             membersOf(store, ids)
-                .filter(it -> hasContext(it, fleet))
+                .filter(it -> hasContext(it, deviceAccess))
                 .map(LoadedDevice::id)
                 .toList();
       }
@@ -81,7 +81,7 @@ public record DeviceSearch(
   }
 
   private static Stream<LoadedDevice> membersOf(Store store, List<String> ids) {
-    return LoadedDevice.of(store, store.devices().withIds(ids)).stream();
+    return LoadedDevice.of(store.roles(), store.devices().withIds(ids)).stream();
   }
 
   private boolean hasWords(DeviceTable.Names names) {
@@ -96,8 +96,8 @@ public record DeviceSearch(
     return true;
   }
 
-  private boolean hasContext(LoadedDevice member, DeviceAccess fleet) {
-    AccessContext access = fleet.standingOf(member).access();
+  private boolean hasContext(LoadedDevice loaded, DeviceAccess deviceAccess) {
+    AccessContext access = deviceAccess.standingOf(loaded).access();
     return (level == null || access.level() == level)
         && (environment == null || access.environment() == environment);
   }

@@ -4,10 +4,10 @@ import io.swagger.v3.oas.annotations.Hidden;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.media.Content;
 import io.swagger.v3.oas.annotations.media.Schema;
-import io.swagger.v3.oas.annotations.tags.Tag;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
@@ -16,47 +16,39 @@ import org.springframework.web.bind.annotation.RequestBody;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.RestController;
-import org.ubipri.prisec.Prisec;
 import org.ubipri.prisec.cipher.Cipher;
 import org.ubipri.prisec.gateway.config.live.Policies;
 import org.ubipri.prisec.gateway.context.DeviceAccess;
 import org.ubipri.prisec.gateway.devices.cache.LoadedDevice;
 import org.ubipri.prisec.gateway.http.AdminApi;
 import org.ubipri.prisec.gateway.http.Page;
-import org.ubipri.prisec.gateway.http.Services;
-import org.ubipri.prisec.internal.lazy.Lazy;
+import org.ubipri.prisec.gateway.http.RequestBodies;
 import org.ubipri.prisec.internal.library.ProfileLibrary;
 import org.ubipri.prisec.policy.Policy;
-import org.ubipri.prisec.profile.Profile;
 
 /** Questions about the fleet and about selection. None of them changes anything. */
 @RestController
 @RequestMapping(AdminApi.BASE)
-@Tag(name = "Insight")
 public final class DiagnosisRoutes {
-  public static final String WHAT_IF = "/what-if";
-  public static final String PREVIEW = "/policy/preview";
-
-  record ProfileName(String id, String description) {}
+  public record ProfileName(String id, String description) {}
 
   record Choices(List<ProfileName> profiles, List<String> ciphers, List<String> policies) {}
 
-  private final Services services;
-  private final DeviceAccess fleet;
-  private final Lazy<ProfileLibrary> profiles;
-  private volatile Prisec prisec;
+  private final Diagnoses diagnoses;
+  private final DeviceAccess deviceAccess;
+  private final Supplier<ProfileLibrary> profiles;
 
-  DiagnosisRoutes(Services services, DeviceAccess fleet, Prisec prisec) {
-    this.services = services;
-    this.fleet = fleet;
-    this.prisec = prisec;
-    this.profiles =
-        new Lazy<>(
-            () ->
-                new ProfileLibrary(
-                    services.store().home().root(),
-                    services.startup().profiles().stream().map(Profile::load).toList()));
-    services.config().follow(settings -> this.prisec = prisec.withPolicy(settings.policy()));
+  public DiagnosisRoutes(
+      Diagnoses diagnoses, DeviceAccess deviceAccess, Supplier<ProfileLibrary> profiles) {
+    this.diagnoses = diagnoses;
+    this.deviceAccess = deviceAccess;
+    this.profiles = profiles;
+  }
+
+  @Operation(tags = "Devices", summary = "Show a device, and why it is heard or silent")
+  @GetMapping("/devices/{id}")
+  Diagnosis showDevice(@PathVariable String id) {
+    return diagnoses.of(id);
   }
 
   /** The console's own: by words in the id, owner or groups, and by the context that holds now. */
@@ -70,11 +62,13 @@ public final class DiagnosisRoutes {
       @RequestParam(defaultValue = Page.DEFAULT_LIMIT) int limit) {
     DeviceSearch.Found<LoadedDevice> found =
         DeviceSearch.parse(text, level, environment)
-            .page(services.store(), fleet, after, Page.checked(limit));
+            .page(diagnoses.store(), deviceAccess, after, Page.checked(limit));
     return found.with(ciphers().list(found.items()));
   }
 
-  @Operation(summary = "Show which cipher a device gets now, why, and what the others would cost")
+  @Operation(
+      tags = "Insight",
+      summary = "Show which cipher a device gets now, why, and what the others would cost")
   @GetMapping("/devices/{id}/cipher")
   DeviceCiphers.Explanation explainCipher(@PathVariable String id) {
     return ciphers().explain(id);
@@ -93,13 +87,14 @@ public final class DiagnosisRoutes {
         Policy.names().stream().map(name -> Policy.named(name).name()).distinct().toList());
   }
 
-  @Operation(summary = "Decide for an imagined device. A read-only token may ask")
-  @PostMapping(WHAT_IF)
+  @Operation(tags = "Insight", summary = "Decide for an imagined device. A read-only token may ask")
+  @PostMapping(AdminApi.WHAT_IF)
   WhatIf.Answer whatIf(@RequestBody WhatIf.Question question) {
-    return new WhatIf(prisec, profiles.get()).answer(question);
+    return new WhatIf(diagnoses.prisec().get(), profiles.get()).answer(question);
   }
 
   @Operation(
+      tags = "Insight",
       summary =
           "Show which devices a policy would move or lock out, without applying it. A read-only token may ask",
       requestBody =
@@ -107,13 +102,13 @@ public final class DiagnosisRoutes {
               required = true,
               description = "A built-in policy's name, or a policy file's JSON",
               content = @Content(mediaType = "text/plain", schema = @Schema(type = "string"))))
-  @PostMapping(PREVIEW)
+  @PostMapping(AdminApi.PREVIEW)
   PolicyPreview.Preview previewPolicy(HttpServletRequest request) throws IOException {
-    Policy proposed = Policies.parse(Services.policyIn(request));
-    return PolicyPreview.of(services.store(), fleet, prisec, proposed);
+    Policy proposed = Policies.parse(RequestBodies.policyIn(request));
+    return PolicyPreview.of(diagnoses.store(), deviceAccess, diagnoses.prisec().get(), proposed);
   }
 
   private DeviceCiphers ciphers() {
-    return new DeviceCiphers(services.store(), fleet, prisec);
+    return new DeviceCiphers(diagnoses.store(), deviceAccess, diagnoses.prisec().get());
   }
 }

@@ -5,9 +5,10 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
-import org.ubipri.prisec.cipher.Cipher;
+import org.ubipri.prisec.Prisec;
+import org.ubipri.prisec.coap.internal.admission.Admission;
+import org.ubipri.prisec.coap.internal.admission.Ruling;
 import org.ubipri.prisec.gateway.activity.Activity;
 import org.ubipri.prisec.gateway.common.LastStart;
 import org.ubipri.prisec.gateway.context.standing.Role;
@@ -15,19 +16,18 @@ import org.ubipri.prisec.gateway.context.standing.Standing;
 import org.ubipri.prisec.gateway.counters.Takeover;
 import org.ubipri.prisec.gateway.devices.Credential;
 import org.ubipri.prisec.gateway.devices.Device;
-import org.ubipri.prisec.policy.AccessContext;
+import org.ubipri.prisec.gateway.replicas.Replica;
 import org.ubipri.prisec.policy.AccessLevel;
 import org.ubipri.prisec.policy.Environment;
-import org.ubipri.prisec.policy.Policy;
 import org.ubipri.prisec.selection.Offer;
 
 /** Answers "why is this sensor silent?" from what is stored about it. */
 public record Findings(
-    Device device, Standing standing, Activity activity, Policy policy, Instant now) {
+    Device device, Standing standing, Activity activity, Prisec prisec, Instant now) {
 
-  public List<String> all(LastStart gateway, List<Role> roles) {
+  public List<String> all(LastStart gateway, List<Replica> replicas, List<Role> roles) {
     List<String> findings = new ArrayList<>();
-    if (!gateway.seemsToRun()) {
+    if (!gateway.seemsToRun() && replicas.stream().noneMatch(it -> it.status().isRunning())) {
       findings.add("The gateway is not running. Start it with 'prisec gateway'.");
     }
     credentials().ifPresent(findings::add);
@@ -52,7 +52,8 @@ public record Findings(
           "Its last verified request came %s, from %s.".formatted(ago(seen), activity.address()));
     } else if (device.credential().state() == Credential.State.EXPORTED
         && !isSinceExport(activity.problemAt())) {
-      findings.add(silence(gateway.listeners()));
+      // A fleet's devices send to a load balancer.
+      findings.add(silence(replicas.isEmpty() ? gateway.listeners() : List.of()));
     }
     return findings;
   }
@@ -93,17 +94,15 @@ public record Findings(
   }
 
   private Optional<String> ciphers() {
-    AccessContext access = standing.access();
-    int floor =
-        Math.max(policy.minKeyBits(access), standing.tighten(Offer.any(), policy).minKeyBits());
-    Predicate<Cipher> allowed =
-        cipher -> policy.permits(access, cipher) && cipher.keyBits() >= floor;
+    Offer terms = standing.tighten(device.description().terms(), prisec.policy());
+    Admission admission = Admission.of(prisec, standing.access(), null, terms);
     String rule =
-        "policy %s allows here (%s; floor %d bits)".formatted(policy.name(), access, floor);
-    if (device.description().terms().ciphers().stream().noneMatch(allowed)) {
+        "policy %s allows here (%s; floor %d bits)"
+            .formatted(prisec.policy().name(), admission.access(), admission.floor());
+    if (admission.onOffer(Offer.any()) instanceof Ruling.Refused) {
       return Optional.of("Its cipher list has nothing that " + rule + ", so it gets no grant.");
     }
-    return allowed.test(device.credential().cipher())
+    return admission.onCipher(device.credential().cipher()) instanceof Ruling.Admitted
         ? Optional.empty()
         : Optional.of(
             "Its base cipher, %s, is not one that %s. A client with grants works; a stock client gets 4.03 until it is rotated to another cipher."

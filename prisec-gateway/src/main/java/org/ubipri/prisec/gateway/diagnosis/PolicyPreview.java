@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.Prisec;
+import org.ubipri.prisec.coap.internal.admission.Ruling;
 import org.ubipri.prisec.gateway.activity.LastContact;
 import org.ubipri.prisec.gateway.context.DeviceAccess;
 import org.ubipri.prisec.gateway.devices.Device;
@@ -53,8 +54,11 @@ public final class PolicyPreview {
       String id, ClientKind client, @Nullable String from, @Nullable String to, String reason) {}
 
   private record Change(@Nullable String from, @Nullable String to, String reason) {
-    Change(Outcome before, Outcome after) {
-      this(before.cipherName(), after.cipherName(), after.reason());
+    Change(Ruling before, Ruling after) {
+      this(
+          Objects.toString(before.cipher(), null),
+          Objects.toString(after.cipher(), null),
+          after.reason());
     }
   }
 
@@ -79,7 +83,7 @@ public final class PolicyPreview {
     }
   }
 
-  private final DeviceAccess fleet;
+  private final DeviceAccess deviceAccess;
   private final Prisec current;
   private final Prisec proposed;
   private final Map<Situation, Change> remembered = new HashMap<>();
@@ -90,20 +94,21 @@ public final class PolicyPreview {
   private int unchanged;
   private int blocked;
 
-  private PolicyPreview(DeviceAccess fleet, Prisec current, Policy proposed) {
-    this.fleet = fleet;
+  private PolicyPreview(DeviceAccess deviceAccess, Prisec current, Policy proposed) {
+    this.deviceAccess = deviceAccess;
     this.current = current;
     this.proposed = current.withPolicy(proposed);
   }
 
   /** {@code current} has the policy in force. */
-  public static Preview of(Store store, DeviceAccess fleet, Prisec current, Policy proposed) {
-    PolicyPreview it = new PolicyPreview(fleet, current, proposed);
+  public static Preview of(
+      Store store, DeviceAccess deviceAccess, Prisec current, Policy proposed) {
+    PolicyPreview it = new PolicyPreview(deviceAccess, current, proposed);
     for (List<Device> page : store.devices().pages(null)) {
       Map<String, LastContact> heard =
-          store.approaches().ofEach(page.stream().map(Device::id).toList());
-      for (LoadedDevice member : LoadedDevice.of(store, page)) {
-        it.count(member, heard.getOrDefault(member.id(), LastContact.NONE));
+          store.lastContacts().ofEach(page.stream().map(Device::id).toList());
+      for (LoadedDevice loaded : LoadedDevice.of(store.roles(), page)) {
+        it.count(loaded, heard.getOrDefault(loaded.id(), LastContact.NONE));
       }
     }
     return new Preview(
@@ -117,9 +122,9 @@ public final class PolicyPreview {
         it.blocked);
   }
 
-  private void count(LoadedDevice member, LastContact approach) {
+  private void count(LoadedDevice loaded, LastContact contact) {
     devices++;
-    Situation situation = Situation.of(member, fleet.standingOf(member), approach);
+    Situation situation = Situation.of(loaded, deviceAccess.standingOf(loaded), contact);
     if (situation.isBlocked()) {
       blocked++;
       return;
@@ -132,13 +137,13 @@ public final class PolicyPreview {
       unchanged++;
     } else {
       Tally kind = change.to() == null ? lockedOut : change.from() == null ? admitted : moved;
-      kind.add(member.id(), situation.client(), change);
+      kind.add(loaded.id(), situation.client(), change);
     }
   }
 
   /** A device that may be either kind of client counts as locked out if either would be. */
   private Change changeFor(Situation situation) {
-    Change change = new Change(situation.outcome(current), situation.outcome(proposed));
+    Change change = new Change(situation.ruling(current), situation.ruling(proposed));
     if (situation.client() == ClientKind.UNHEARD
         && (change.from() == null || change.to() != null)) {
       Change asStock =

@@ -10,6 +10,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.Prisec;
 import org.ubipri.prisec.cipher.Cipher;
+import org.ubipri.prisec.coap.internal.admission.Admission;
+import org.ubipri.prisec.coap.internal.admission.Ruling;
 import org.ubipri.prisec.error.InvalidInputException;
 import org.ubipri.prisec.gateway.common.Labels;
 import org.ubipri.prisec.gateway.config.live.Policies;
@@ -72,13 +74,17 @@ public record WhatIf(Prisec prisec, ProfileLibrary profiles) {
     Offer offer = offerOf(question);
     String policy = question.policy();
     Prisec asked = policy == null ? prisec : prisec.withPolicy(Policies.parse(policy));
-    Outcome outcome = Outcome.of(asked, access, offer);
-    Decision decision = outcome.decision();
+    Ruling ruling = ruling(asked, access, offer);
+    Decision decision = ruling.decision();
     return new Answer(
         DecisionView.of(decision),
-        outcome.reason(),
+        ruling.reason(),
         decision == null ? List.of() : curvesOf(decision),
         elsewhere(asked, offer));
+  }
+
+  private static Ruling ruling(Prisec prisec, AccessContext access, Offer offer) {
+    return Admission.of(prisec, access, null, Offer.any()).onOffer(offer);
   }
 
   private Offer offerOf(Question question) {
@@ -137,7 +143,7 @@ public record WhatIf(Prisec prisec, ProfileLibrary profiles) {
                 level.toString(),
                 place.toString(),
                 asked.policy().minKeyBits(access),
-                Outcome.of(asked, access, offer).cipherName()));
+                Objects.toString(ruling(asked, access, offer).cipher(), null)));
       }
     }
     return cells;

@@ -10,15 +10,19 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Function;
 import org.eclipse.californium.core.coap.Response;
 import org.eclipse.californium.core.network.Exchange;
 import org.eclipse.californium.elements.util.DaemonThreadFactory;
+import org.ubipri.prisec.gateway.config.Upstream;
+import org.ubipri.prisec.gateway.forwarding.destination.CoapDestination;
+import org.ubipri.prisec.gateway.forwarding.destination.Destination;
+import org.ubipri.prisec.gateway.forwarding.destination.HttpDestination;
+import org.ubipri.prisec.gateway.forwarding.destination.UpstreamSockets;
 import org.ubipri.prisec.gateway.requests.DeviceRequest;
 import org.ubipri.prisec.gateway.requests.Diverted;
 import org.ubipri.prisec.gateway.requests.Failure;
 
-/** The threads and meters that all routes share, and the course of a forwarded request. */
+/** The threads, sockets and meters that all routes share, and the course of a forwarded request. */
 public final class Dispatch implements AutoCloseable {
   /** Well before a device's first retransmission, which comes after two seconds. */
   private static final Duration PIGGYBACK_TIME = Duration.ofMillis(500);
@@ -33,6 +37,7 @@ public final class Dispatch implements AutoCloseable {
 
   private final ScheduledThreadPoolExecutor timer =
       new ScheduledThreadPoolExecutor(2, new DaemonThreadFactory("gateway-timer-"));
+  private final UpstreamSockets sockets = new UpstreamSockets();
   private final MeterRegistry meters;
   private final int maxBodyBytes;
 
@@ -58,11 +63,17 @@ public final class Dispatch implements AutoCloseable {
     return maxBodyBytes;
   }
 
+  Destination open(Upstream upstream) {
+    return upstream instanceof Upstream.Http http
+        ? new HttpDestination(http, maxBodyBytes, workers)
+        : new CoapDestination((Upstream.Coap) upstream, maxBodyBytes, sockets, timer);
+  }
+
   /** Answers the device when the response comes, and acknowledges its request if that is slow. */
   public void answerLater(
-      DeviceRequest call, String route, Object upstream, CompletableFuture<Response> coming) {
+      DeviceRequest request, String route, Object upstream, CompletableFuture<Response> coming) {
     Timer.Sample sample = Timer.start(meters);
-    Future<?> acknowledgement = acknowledgeSoon(call);
+    Future<?> acknowledgement = acknowledgeSoon(request);
     var unused =
         coming.whenComplete(
             (response, error) -> {
@@ -74,33 +85,26 @@ public final class Dispatch implements AutoCloseable {
               if (error == null) {
                 outcome = response.getCode().codeClass + ".xx";
                 if (response.isError()) {
-                  call.note("UPSTREAM_ERROR", upstream + " answered " + response.getCode() + ".");
+                  request.note(
+                      "UPSTREAM_ERROR", upstream + " answered " + response.getCode() + ".");
                 }
-                call.answer(response);
+                request.answer(response);
               } else {
                 Failure failure = Failure.of(error, upstream);
                 outcome = failure.kind().name().toLowerCase(Locale.ROOT);
-                call.fail(failure);
+                request.fail(failure);
               }
               sample.stop(
                   meters.timer("prisec.gateway.forwarded", "route", route, "outcome", outcome));
             });
   }
 
-  Future<?> acknowledgeSoon(DeviceRequest call) {
-    Exchange exchange = call.exchange();
+  Future<?> acknowledgeSoon(DeviceRequest request) {
+    Exchange exchange = request.exchange();
     return timer.schedule(
         () -> exchange.execute(exchange::sendAccept),
         PIGGYBACK_TIME.toMillis(),
         TimeUnit.MILLISECONDS);
-  }
-
-  /** Maps a result, and unlike {@code thenApply} passes a cancellation back to its source. */
-  public static <T, R> CompletableFuture<R> map(
-      CompletableFuture<T> source, Function<T, R> mapping) {
-    CompletableFuture<R> mapped = source.thenApply(mapping);
-    var unused = mapped.whenComplete((value, error) -> source.cancel(true));
-    return mapped;
   }
 
   @Override
@@ -108,5 +112,6 @@ public final class Dispatch implements AutoCloseable {
     timer.shutdownNow();
     workers.shutdownNow();
     writer.shutdownNow();
+    sockets.close();
   }
 }

@@ -16,6 +16,7 @@ import org.eclipse.californium.core.coap.Response;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.coap.exchange.Peer;
 import org.ubipri.prisec.gateway.config.GatewayConfig;
+import org.ubipri.prisec.gateway.config.Upstream;
 import org.ubipri.prisec.gateway.context.DeviceAccess;
 import org.ubipri.prisec.gateway.devices.cache.LoadedDevice;
 import org.ubipri.prisec.gateway.forwarding.destination.CoapDestination;
@@ -32,12 +33,12 @@ final class ObservationRelay implements CoapHandler {
   /** Lets the upstream hear the cancellation before the socket closes. */
   private static final Duration LINGER = Duration.ofSeconds(1);
 
-  private volatile DeviceRequest call;
-  private final UriSuffix tail;
+  private volatile DeviceRequest request;
+  private final UriSuffix suffix;
   private final GatewayConfig.Route route;
-  private final GatewayConfig.Upstream upstream;
-  private final DeviceAccess fleet;
-  private final CoapDestination service;
+  private final Upstream upstream;
+  private final DeviceAccess deviceAccess;
+  private final CoapDestination destination;
   private final Dispatch dispatch;
   private final CompletableFuture<Boolean> first = new CompletableFuture<>();
   private CoapDestination.@Nullable Line line;
@@ -47,32 +48,31 @@ final class ObservationRelay implements CoapHandler {
   private boolean ended;
 
   ObservationRelay(
-      DeviceRequest call,
-      UriSuffix tail,
+      DeviceRequest request,
       GatewayConfig.Route route,
-      DeviceAccess fleet,
-      CoapDestination service,
+      DeviceAccess deviceAccess,
+      CoapDestination destination,
       Dispatch dispatch) {
-    this.call = call;
-    this.tail = tail;
+    this.request = request;
+    this.suffix = UriSuffix.of(request.options(), route.path().size(), route.upstream().uri());
     this.route = route;
     this.upstream = route.upstream();
-    this.fleet = fleet;
-    this.service = service;
+    this.deviceAccess = deviceAccess;
+    this.destination = destination;
     this.dispatch = dispatch;
   }
 
   String device() {
-    return call.peer().device();
+    return request.peer().device();
   }
 
   /** Until its first response, it counts as one of the route's requests. */
-  void start(Bulkhead bulkhead, RequestHandler target) {
-    Future<?> acknowledgement = dispatch.acknowledgeSoon(call);
+  void start(Bulkhead bulkhead, RequestHandler handler) {
+    Future<?> acknowledgement = dispatch.acknowledgeSoon(request);
     try {
       var unused =
           bulkhead
-              .run(device(), upstream.timeout(), () -> register(target))
+              .run(device(), upstream.timeout(), () -> register(handler))
               .whenComplete(
                   (registered, error) -> {
                     acknowledgement.cancel(false);
@@ -86,11 +86,11 @@ final class ObservationRelay implements CoapHandler {
     }
   }
 
-  private CompletableFuture<Boolean> register(RequestHandler target) {
-    CoapDestination.Line opened = service.open();
+  private CompletableFuture<Boolean> register(RequestHandler handler) {
+    CoapDestination.Line opened = destination.open();
     synchronized (this) {
-      if (ended || !isReadmittedTo(target)) {
-        service.release(opened, true);
+      if (ended || !isReadmittedTo(handler)) {
+        destination.release(opened, true);
         return CompletableFuture.completedFuture(false);
       }
       line = opened;
@@ -99,9 +99,9 @@ final class ObservationRelay implements CoapHandler {
     return first;
   }
 
-  private boolean isReadmittedTo(RequestHandler target) {
+  private boolean isReadmittedTo(RequestHandler handler) {
     try {
-      call = call.readmittedTo(target);
+      request = request.readmittedTo(handler);
     } catch (Diverted e) {
       ended = true;
     }
@@ -110,7 +110,8 @@ final class ObservationRelay implements CoapHandler {
 
   /** Californium's client drops late notifications, and registers again when Max-Age runs out. */
   private void observe(CoapDestination.Line on) {
-    registration = service.request(call, tail, on).setObserve();
+    registration =
+        destination.request(request.message(), suffix, request.sender(), on).setObserve();
     relation =
         new CoapClient()
             .setEndpoint(on.endpoint())
@@ -122,15 +123,15 @@ final class ObservationRelay implements CoapHandler {
    * Registers anew if the upstream's idea of the device is out of date. The environment never
    * becomes more private here, since the device's listener may have set it.
    */
-  private synchronized void follow(LoadedDevice member, AccessContext own) {
-    Peer peer = call.peer();
+  private synchronized void follow(LoadedDevice loaded, AccessContext own) {
+    Peer peer = request.peer();
     AccessContext access =
         AccessContext.of(
             own.level(), Collections.max(List.of(own.environment(), peer.access().environment())));
     boolean same =
-        access.equals(peer.access()) && Objects.equals(member.owner(), call.member().owner());
+        access.equals(peer.access()) && Objects.equals(loaded.owner(), request.loaded().owner());
     if (!same && !ended && own.level() != AccessLevel.BLOCKED && line != null && relation != null) {
-      call = call.with(new Peer(peer.device(), access, peer.cipher()), member);
+      request = request.with(new Peer(peer.device(), access, peer.cipher()), loaded);
       relation.proactiveCancel();
       observe(line);
     }
@@ -139,7 +140,7 @@ final class ObservationRelay implements CoapHandler {
   @Override
   public void onLoad(CoapResponse received) {
     review();
-    Response response = service.response(received.advanced());
+    Response response = destination.response(received.advanced(), route.path());
     synchronized (this) {
       // The reply to a cancellation has the earlier registration's token.
       if (ended
@@ -150,10 +151,10 @@ final class ObservationRelay implements CoapHandler {
         return;
       }
       if (received.advanced().isNotification() && received.isSuccess()) {
-        call.notifyWith(response, ++notifications);
+        request.notifyWith(response, ++notifications);
       } else {
         ended = true;
-        call.answer(response);
+        request.answer(response);
       }
     }
     first.complete(true);
@@ -169,24 +170,24 @@ final class ObservationRelay implements CoapHandler {
 
   /** Ends the observation if the device may no longer use the route, and else follows it. */
   void review() {
-    LoadedDevice member = fleet.mirror().member(device());
-    if (member != null && !route.admits(member.id(), member.device().description().groups())) {
+    LoadedDevice loaded = deviceAccess.devices().get(device());
+    if (loaded != null && !route.admits(loaded.id(), loaded.device().description().groups())) {
       end(new Failure(Failure.Kind.NOT_ALLOWED, "It may no longer observe " + route.name() + "."));
-    } else if (member != null) {
-      follow(member, fleet.standingOf(member).access());
+    } else if (loaded != null) {
+      follow(loaded, deviceAccess.standingOf(loaded).access());
     }
   }
 
   synchronized void end(Failure failure) {
     if (!ended) {
       ended = true;
-      call.fail(failure);
+      request.fail(failure);
     }
   }
 
   /** Once either end is done, tells the upstream and frees the line. */
   synchronized boolean closeIfOver() {
-    if (!ended && !call.isCancelled()) {
+    if (!ended && !request.isCancelled()) {
       return false;
     }
     ended = true;
@@ -202,7 +203,7 @@ final class ObservationRelay implements CoapHandler {
           dispatch
               .timer()
               .schedule(
-                  () -> service.release(used, false), LINGER.toMillis(), TimeUnit.MILLISECONDS);
+                  () -> destination.release(used, false), LINGER.toMillis(), TimeUnit.MILLISECONDS);
     }
     return true;
   }

@@ -9,62 +9,60 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.ubipri.prisec.error.UnavailableException;
 import org.ubipri.prisec.gateway.activity.Traffic;
 import org.ubipri.prisec.gateway.common.PeriodicTasks;
 import org.ubipri.prisec.gateway.config.live.LiveConfig;
-import org.ubipri.prisec.gateway.devices.cache.DeviceCache;
-import org.ubipri.prisec.gateway.replicas.Membership;
+import org.ubipri.prisec.gateway.database.ChangeFeed;
+import org.ubipri.prisec.gateway.listeners.Listeners;
+import org.ubipri.prisec.gateway.listeners.Router;
 import org.ubipri.prisec.gateway.replicas.Replica;
-import org.ubipri.prisec.gateway.replicas.SharedContexts;
 import org.ubipri.prisec.gateway.store.Store;
 
 /** How this gateway is, and how the others of its fleet are. */
 public final class Health {
   private final Instant startedAt = Instant.now().truncatedTo(ChronoUnit.MILLIS);
-  private final Store store;
-  private final DeviceCache mirror;
-  private final LiveConfig config;
-  private final PeriodicTasks chores;
-  private final Traffic traffic;
-  private final Supplier<List<String>> listeners;
-  private final Supplier<Optional<String>> ubipriProblem;
   private final String name;
+  private final Store store;
+  private final ChangeFeed feed;
+  private final LiveConfig config;
+  private final PeriodicTasks tasks;
+  private final Traffic traffic;
+  private final Listeners listeners;
+  private final Router router;
 
-  /** {@code listeners} gives none while they are not running. */
   public Health(
       Store store,
-      DeviceCache mirror,
+      ChangeFeed feed,
       LiveConfig config,
-      PeriodicTasks chores,
+      PeriodicTasks tasks,
       Traffic traffic,
-      Supplier<List<String>> listeners,
-      Supplier<Optional<String>> ubipriProblem) {
+      Listeners listeners,
+      Router router) {
     this.store = store;
-    this.mirror = mirror;
+    this.feed = feed;
     this.config = config;
-    this.chores = chores;
+    this.tasks = tasks;
     this.traffic = traffic;
     this.listeners = listeners;
-    this.ubipriProblem = ubipriProblem;
+    this.router = router;
     this.name = Objects.requireNonNullElseGet(config.get().startup().name(), Health::hostName);
   }
 
   /** Why it is not ready; empty if it is. */
   public List<String> failures() {
     List<String> failures = new ArrayList<>();
-    if (listeners.get().isEmpty()) {
+    if (!listeners.isRunning()) {
       failures.add("The CoAP listeners are not running.");
     }
-    List<String> problems = chores.problems();
-    if (mirror.isStale()) {
+    List<String> problems = tasks.problems();
+    if (feed.isStale()) {
       failures.add("Every device is refused, because the database is out of reach or unsafe.");
-    } else if (mirror.isBehind()) {
+    } else if (feed.isBehind()) {
       failures.add(
           "Devices that have a grant are served for another %d s."
-              .formatted(TimeUnit.MILLISECONDS.toSeconds(mirror.lease().millisLeft())));
+              .formatted(TimeUnit.MILLISECONDS.toSeconds(feed.lease().millisLeft())));
     }
     failures.addAll(problems);
     return failures;
@@ -72,44 +70,35 @@ public final class Health {
 
   /** What needs a look, though devices are served. */
   public List<String> warnings() {
-    return Stream.of(
-            config.problem(), ubipriProblem.get(), membership().flatMap(Membership::warning))
+    return Stream.of(config.problem(), router.ubipriProblem(), store.deployment().warning())
         .flatMap(Optional::stream)
         .toList();
   }
 
-  /** Tells the fleet of this replica, if there is a fleet. */
-  public void report() {
-    membership().ifPresent(it -> it.beat(self()));
-  }
-
   /** Without the database, only this gateway is known. */
-  public List<Replica> list() {
+  public List<Replica> replicas() {
     try {
-      List<Replica> all = mirror.isBehind() || mirror.isStale() ? List.of() : store.replicas();
+      List<Replica> all =
+          feed.isBehind() || feed.isStale() ? List.of() : store.deployment().replicas();
       return all.isEmpty() ? List.of(self()) : all;
     } catch (UnavailableException e) {
       return List.of(self());
     }
   }
 
-  private Replica self() {
+  public Replica self() {
     List<String> failures = failures();
     return new Replica(
         name,
         failures.isEmpty() ? Replica.Status.SERVING : Replica.Status.FAILING,
         startedAt,
         Instant.now(),
-        listeners.get(),
+        listeners.isRunning() ? listeners.addresses() : List.of(),
         config.get().policy().name(),
         store.keys().ids(),
         Stream.concat(failures.stream(), warnings().stream()).toList(),
         traffic.requestsByCipher(),
         traffic.refusalsByCause());
-  }
-
-  private Optional<Membership> membership() {
-    return store.sharedContexts().map(SharedContexts::membership);
   }
 
   private static String hostName() {

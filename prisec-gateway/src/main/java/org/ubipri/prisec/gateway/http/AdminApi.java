@@ -9,42 +9,16 @@ import io.swagger.v3.oas.models.media.Content;
 import io.swagger.v3.oas.models.media.MediaType;
 import io.swagger.v3.oas.models.media.ObjectSchema;
 import io.swagger.v3.oas.models.responses.ApiResponse;
-import java.time.InstantSource;
 import org.springdoc.core.customizers.OperationCustomizer;
+import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Import;
-import org.ubipri.prisec.gateway.config.live.PolicyRoutes;
-import org.ubipri.prisec.gateway.console.ConsoleFiles;
-import org.ubipri.prisec.gateway.context.ContextRoutes;
-import org.ubipri.prisec.gateway.devices.DeviceRoutes;
-import org.ubipri.prisec.gateway.diagnosis.DiagnosisRoutes;
-import org.ubipri.prisec.gateway.health.HealthRoutes;
-import org.ubipri.prisec.gateway.inbox.InboxRoutes;
-import org.ubipri.prisec.gateway.operators.RequestLimit;
-import org.ubipri.prisec.gateway.operators.SessionRoutes;
-import org.ubipri.prisec.gateway.operators.Sessions;
-import org.ubipri.prisec.gateway.operators.TokenFilter;
-import org.ubipri.prisec.gateway.store.Store;
 
-/** The admin API. */
+/** What all of the admin API has in common. Each feature brings its own routes. */
 @Configuration(proxyBeanMethods = false)
-@Import({
-  TomcatSetup.class,
-  ConsoleFiles.class,
-  RequestLimit.class,
-  TokenFilter.class,
-  StrictQuery.class,
-  Problems.class,
-  Services.class,
-  DeviceRoutes.class,
-  ContextRoutes.class,
-  InboxRoutes.class,
-  PolicyRoutes.class,
-  DiagnosisRoutes.class,
-  SessionRoutes.class,
-  HealthRoutes.class
-})
+@EnableAutoConfiguration
+@Import({TomcatSetup.class, StrictQuery.class, Problems.class})
 @OpenAPIDefinition(
     info =
         @Info(
@@ -57,10 +31,10 @@ import org.ubipri.prisec.gateway.store.Store;
 public class AdminApi {
   public static final String BASE = "/api/v1";
 
-  @Bean
-  Sessions sessions(Store store) {
-    return new Sessions(store, InstantSource.system());
-  }
+  /** The questions that have a body, and so are the POSTs that a read-only token may send. */
+  public static final String WHAT_IF = "/what-if";
+
+  public static final String PREVIEW = "/policy/preview";
 
   /** Adds the errors that any operation can give. */
   @Bean

@@ -16,12 +16,15 @@ import org.eclipse.californium.core.coap.CoAP.ResponseCode;
 import org.eclipse.californium.core.coap.Response;
 import org.eclipse.californium.elements.util.DaemonThreadFactory;
 import org.ubipri.prisec.error.UnavailableException;
+import org.ubipri.prisec.gateway.database.ChangeFeed;
+import org.ubipri.prisec.gateway.database.Changes;
 import org.ubipri.prisec.gateway.requests.DeviceRequest;
 import org.ubipri.prisec.gateway.requests.Failure;
+import org.ubipri.prisec.gateway.requests.Payload;
 import org.ubipri.prisec.gateway.requests.RequestHandler;
 
 /** {@code /inbox}: the value that a service has put for the device, to read or to observe. */
-public final class InboxHandler implements RequestHandler {
+public final class InboxHandler implements RequestHandler, ChangeFeed.Follower {
   private static final int READERS = 2;
 
   /** At 3 KiB each, the readers' requests take under a tenth of the heap. */
@@ -30,7 +33,7 @@ public final class InboxHandler implements RequestHandler {
   private static final int MAX_UNSENT_BYTES = 2 << 20;
 
   /** Only a reader's own thread touches the count. */
-  private record Observer(DeviceRequest call, AtomicInteger notifications) {}
+  private record Observer(DeviceRequest request, AtomicInteger notifications) {}
 
   private final InboxTable table;
 
@@ -58,16 +61,16 @@ public final class InboxHandler implements RequestHandler {
   }
 
   @Override
-  public void handle(DeviceRequest call) {
-    if (call.request().getCode() != Code.GET) {
+  public void handle(DeviceRequest request) {
+    if (request.message().getCode() != Code.GET) {
       throw new Failure(Failure.Kind.BAD_METHOD, "/inbox takes only GET.");
     }
-    String device = call.peer().device();
+    String device = request.peer().device();
     if (readerOf(device).getQueue().size() >= MAX_WAITING) {
       throw new Failure(Failure.Kind.ROUTE_BUSY, "Too many devices wait for their inbox.");
     }
-    Observer observer = new Observer(call, new AtomicInteger());
-    if (call.observes()) {
+    Observer observer = new Observer(request, new AtomicInteger());
+    if (request.observes()) {
       observers.merge(
           device,
           List.of(observer),
@@ -76,26 +79,27 @@ public final class InboxHandler implements RequestHandler {
     readerOf(device).execute(() -> deliver(device, List.of(observer)));
   }
 
-  public void changed(String device) {
-    if (observers.containsKey(device)) {
+  @Override
+  public void note(Changes.Change change) {
+    String device = change.name();
+    if (change.kind() == Changes.Kind.INBOX && observers.containsKey(device)) {
       readerOf(device).execute(() -> deliver(device, observers.getOrDefault(device, List.of())));
     }
   }
 
   private void deliver(String device, List<Observer> to) {
-    Optional<InboxTable.Value> value;
+    Optional<Payload> value;
     try {
       value = table.of(device);
     } catch (UnavailableException e) {
-      to.forEach(it -> it.call().fail(Failure.of(e, "/inbox")));
+      to.forEach(it -> it.request().fail(Failure.of(e, "/inbox")));
       return;
     }
     for (Observer observer : to) {
       // An empty inbox is no error, so that it can be observed before its first value.
       Response response = new Response(ResponseCode.CONTENT);
       value.ifPresent(
-          it ->
-              response.setPayload(it.content()).getOptions().setContentFormat(it.contentFormat()));
+          it -> response.setPayload(it.bytes()).getOptions().setContentFormat(it.format()));
       int bytes = Math.min(response.getPayloadSize(), MAX_UNSENT_BYTES);
       try {
         unsentBytes.acquire(bytes);
@@ -103,12 +107,12 @@ public final class InboxHandler implements RequestHandler {
         Thread.currentThread().interrupt();
         return;
       }
-      if (observer.call().observes()) {
-        observer.call().notifyWith(response, observer.notifications().incrementAndGet());
+      if (observer.request().observes()) {
+        observer.request().notifyWith(response, observer.notifications().incrementAndGet());
       } else {
-        observer.call().answer(response);
+        observer.request().answer(response);
       }
-      observer.call().exchange().execute(() -> unsentBytes.release(bytes));
+      observer.request().exchange().execute(() -> unsentBytes.release(bytes));
     }
   }
 
@@ -130,7 +134,7 @@ public final class InboxHandler implements RequestHandler {
   }
 
   private static Stream<Observer> live(List<Observer> all) {
-    return all.stream().filter(it -> !it.call().isCancelled());
+    return all.stream().filter(it -> !it.request().isCancelled());
   }
 
   private ThreadPoolExecutor readerOf(String device) {

@@ -17,21 +17,41 @@ import org.springframework.web.bind.annotation.RequestAttribute;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.ResponseStatus;
 import org.springframework.web.bind.annotation.RestController;
+import org.ubipri.prisec.gateway.audit.AuditTable;
 import org.ubipri.prisec.gateway.common.NotFoundException;
+import org.ubipri.prisec.gateway.database.ChangeFeed;
+import org.ubipri.prisec.gateway.database.Database;
+import org.ubipri.prisec.gateway.devices.DeviceTable;
 import org.ubipri.prisec.gateway.http.AdminApi;
-import org.ubipri.prisec.gateway.http.Services;
+import org.ubipri.prisec.gateway.http.RequestBodies;
 import org.ubipri.prisec.gateway.requests.ContentFormats;
-import org.ubipri.prisec.gateway.store.Store;
+import org.ubipri.prisec.gateway.requests.Payload;
 import org.ubipri.prisec.internal.text.Text;
 
 @RestController
 @RequestMapping(AdminApi.BASE + "/devices/{id}/inbox")
 @Tag(name = "Downlink")
 public final class InboxRoutes {
-  private final Services services;
+  private final Database database;
+  private final InboxTable inbox;
+  private final DeviceTable devices;
+  private final AuditTable audit;
+  private final ChangeFeed feed;
+  private final int maxBodyBytes;
 
-  InboxRoutes(Services services) {
-    this.services = services;
+  public InboxRoutes(
+      Database database,
+      InboxTable inbox,
+      DeviceTable devices,
+      AuditTable audit,
+      ChangeFeed feed,
+      int maxBodyBytes) {
+    this.database = database;
+    this.inbox = inbox;
+    this.devices = devices;
+    this.audit = audit;
+    this.feed = feed;
+    this.maxBodyBytes = maxBodyBytes;
   }
 
   @Operation(
@@ -46,48 +66,44 @@ public final class InboxRoutes {
   @ResponseStatus(HttpStatus.NO_CONTENT)
   void putInbox(@RequestAttribute String actor, @PathVariable String id, HttpServletRequest request)
       throws IOException {
-    InboxTable.Value value =
+    Payload value =
         ContentFormats.toCoap(
-            request.getContentType(), Services.bodyOf(request, services.startup().maxBodyBytes()));
+            request.getContentType(), RequestBodies.bodyOf(request, maxBodyBytes));
     change(
         actor,
         id,
-        "Put " + value.content().length + " bytes in its inbox",
-        device -> services.store().inbox().put(device, value));
+        "Put " + value.bytes().length + " bytes in its inbox",
+        device -> inbox.put(device, value));
   }
 
   @Operation(summary = "Read the device's inbox")
   @GetMapping
   ResponseEntity<byte[]> readInbox(@PathVariable String id) {
-    InboxTable.Value value =
-        services
-            .store()
-            .inbox()
-            .of(services.devices().get(id).id())
+    Payload value =
+        inbox
+            .of(devices.get(id).id())
             .orElseThrow(
                 () -> new NotFoundException("The inbox of " + Text.quote(id) + " is empty."));
     return ResponseEntity.ok()
-        .header("Content-Type", ContentFormats.mediaTypeOf(value.contentFormat()))
-        .body(value.content());
+        .header("Content-Type", ContentFormats.mediaTypeOf(value.format()))
+        .body(value.bytes());
   }
 
   @Operation(summary = "Empty the device's inbox")
   @DeleteMapping
   @ResponseStatus(HttpStatus.NO_CONTENT)
   void clearInbox(@RequestAttribute String actor, @PathVariable String id) {
-    change(actor, id, "Emptied its inbox", services.store().inbox()::clear);
+    change(actor, id, "Emptied its inbox", inbox::clear);
   }
 
   private void change(String actor, String id, String what, Consumer<String> change) {
-    Store store = services.store();
-    store
-        .database()
-        .change(
-            () -> {
-              String device = services.devices().get(id).id();
-              change.accept(device);
-              store.audit().admin(actor, device, what);
-            });
-    services.mirror().sync();
+
+    database.change(
+        () -> {
+          String device = devices.get(id).id();
+          change.accept(device);
+          audit.admin(actor, device, what);
+        });
+    feed.sync();
   }
 }

@@ -2,7 +2,9 @@ package org.ubipri.prisec.gateway.listeners;
 
 import java.io.IOException;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.eclipse.californium.core.CoapServer;
 import org.eclipse.californium.core.config.CoapConfig;
 import org.eclipse.californium.core.network.Endpoint;
@@ -10,9 +12,9 @@ import org.eclipse.californium.elements.config.Configuration;
 import org.eclipse.californium.elements.config.UdpConfig;
 import org.eclipse.californium.elements.util.ExecutorsUtil;
 import org.eclipse.californium.elements.util.NamedThreadFactory;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.springframework.context.SmartLifecycle;
 import org.ubipri.prisec.coap.PrisecServer;
 import org.ubipri.prisec.coap.Transport;
 import org.ubipri.prisec.error.UnavailableException;
@@ -21,7 +23,7 @@ import org.ubipri.prisec.gateway.config.GatewayConfig;
 import org.ubipri.prisec.policy.Environment;
 
 /** The CoAP listeners. They start after all else, and stop first, once requests have finished. */
-public final class Listeners implements SmartLifecycle {
+public final class Listeners implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Listeners.class);
   private static final Duration DRAIN_TIME = Duration.ofSeconds(15);
 
@@ -49,7 +51,9 @@ public final class Listeners implements SmartLifecycle {
     this.protection = protection;
     this.router = router;
     this.server = new CoapServer(configuration);
-    server.setMessageDeliverer(router.deliverer(configuration));
+    Map<Endpoint, @Nullable Environment> ties = new HashMap<>();
+    server.setMessageDeliverer(
+        FrontDoor.deliverer(configuration, it -> router.handle(it, ties.get(it.getEndpoint()))));
     for (GatewayConfig.Listener listener : settings.listeners()) {
       Transport transport = Transport.udp(listener.address()).withConfiguration(configuration);
       Environment network = listener.environment();
@@ -57,13 +61,9 @@ public final class Listeners implements SmartLifecycle {
           network == null
               ? protection.endpoint(transport)
               : protection.endpoint(transport, network);
-      router.follow(endpoint, network);
+      ties.put(endpoint, network);
       server.addEndpoint(endpoint);
     }
-  }
-
-  public CoapServer server() {
-    return server;
   }
 
   public List<String> addresses() {
@@ -73,7 +73,6 @@ public final class Listeners implements SmartLifecycle {
   }
 
   /** Californium would carry on with some listeners missing, and only log why. */
-  @Override
   public void start() {
     server.setExecutors(
         ExecutorsUtil.newScheduledThreadPool(
@@ -98,7 +97,6 @@ public final class Listeners implements SmartLifecycle {
     running = true;
   }
 
-  @Override
   public void stop() {
     running = false;
     protection.stopAdmitting();
@@ -118,8 +116,12 @@ public final class Listeners implements SmartLifecycle {
     server.stop();
   }
 
-  @Override
   public boolean isRunning() {
     return running;
+  }
+
+  @Override
+  public void close() {
+    server.destroy();
   }
 }

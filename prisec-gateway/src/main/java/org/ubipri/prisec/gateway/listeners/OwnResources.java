@@ -15,21 +15,21 @@ import org.ubipri.prisec.gateway.requests.Failure;
 final class OwnResources {
   private OwnResources() {}
 
-  static void echo(DeviceRequest call) {
-    if (call.request().getCode() != Code.POST) {
+  static void echo(DeviceRequest request) {
+    if (request.message().getCode() != Code.POST) {
       throw new Failure(Failure.Kind.BAD_METHOD, "/echo takes only POST.");
     }
     Response response = new Response(ResponseCode.CHANGED);
-    if (call.options().hasContentFormat()) {
-      response.getOptions().setContentFormat(call.options().getContentFormat());
+    if (request.options().hasContentFormat()) {
+      response.getOptions().setContentFormat(request.options().getContentFormat());
     }
-    response.setPayload(call.request().getPayload());
-    call.answer(response);
+    response.setPayload(request.message().getPayload());
+    request.answer(response);
   }
 
   /** Lists the inbox, and the other paths that the device may use (RFC 6690). */
-  static void discover(DeviceRequest call, Stream<List<String>> paths) {
-    if (call.request().getCode() != Code.GET) {
+  static void discover(DeviceRequest request, Stream<List<String>> paths) {
+    if (request.message().getCode() != Code.GET) {
       throw new Failure(Failure.Kind.BAD_METHOD, "/.well-known/core takes only GET.");
     }
     Response response = new Response(ResponseCode.CONTENT);
@@ -37,7 +37,7 @@ final class OwnResources {
     response.setPayload(
         Stream.concat(Stream.of("</inbox>;obs"), paths.map(OwnResources::linkTo))
             .collect(Collectors.joining(",")));
-    call.answer(response);
+    request.answer(response);
   }
 
   private static String linkTo(List<String> path) {

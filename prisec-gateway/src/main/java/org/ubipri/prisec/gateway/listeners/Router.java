@@ -2,7 +2,6 @@ package org.ubipri.prisec.gateway.listeners;
 
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
-import java.security.Principal;
 import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.List;
@@ -10,19 +9,11 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
-import org.eclipse.californium.core.CoapResource;
 import org.eclipse.californium.core.coap.CoAP.ResponseCode;
 import org.eclipse.californium.core.coap.Response;
-import org.eclipse.californium.core.network.Endpoint;
 import org.eclipse.californium.core.network.Exchange;
-import org.eclipse.californium.core.network.interceptors.MessageInterceptorAdapter;
-import org.eclipse.californium.core.server.MessageDeliverer;
-import org.eclipse.californium.core.server.ServerMessageDeliverer;
-import org.eclipse.californium.core.server.resources.Resource;
-import org.eclipse.californium.elements.config.Configuration;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.coap.PrisecServer;
 import org.ubipri.prisec.coap.exchange.Peer;
@@ -31,17 +22,13 @@ import org.ubipri.prisec.gateway.config.GatewayConfig;
 import org.ubipri.prisec.gateway.config.OwnPaths;
 import org.ubipri.prisec.gateway.context.DeviceAccess;
 import org.ubipri.prisec.gateway.context.standing.Report;
-import org.ubipri.prisec.gateway.devices.cache.DeviceCache;
 import org.ubipri.prisec.gateway.devices.cache.LoadedDevice;
 import org.ubipri.prisec.gateway.forwarding.Dispatch;
-import org.ubipri.prisec.gateway.forwarding.RelayedObservations;
 import org.ubipri.prisec.gateway.forwarding.RouteHandler;
-import org.ubipri.prisec.gateway.forwarding.destination.UpstreamSockets;
 import org.ubipri.prisec.gateway.inbox.InboxHandler;
 import org.ubipri.prisec.gateway.requests.DeviceRequest;
 import org.ubipri.prisec.gateway.requests.Failure;
 import org.ubipri.prisec.gateway.requests.RequestHandler;
-import org.ubipri.prisec.gateway.store.Store;
 import org.ubipri.prisec.gateway.ubipri.LocationHandler;
 import org.ubipri.prisec.gateway.ubipri.UbipriTokens;
 import org.ubipri.prisec.internal.text.Text;
@@ -51,7 +38,7 @@ import org.ubipri.prisec.policy.Environment;
  * Sends each verified request to the gateway's own resource, or to the route with the longest path.
  */
 public final class Router implements AutoCloseable {
-  private record Entry(GatewayConfig.Route route, RequestHandler target) {}
+  private record Entry(GatewayConfig.Route route, RequestHandler handler) {}
 
   /** All that a reload replaces. Routes are in order of their paths' lengths, longest first. */
   private record Table(
@@ -59,19 +46,18 @@ public final class Router implements AutoCloseable {
       GatewayConfig.@Nullable Ubipri ubipri,
       @Nullable LocationHandler location,
       List<Entry> routes) {
-    Stream<RequestHandler> targets() {
-      return Stream.concat(Stream.ofNullable(location), routes.stream().map(Entry::target));
+    Stream<RequestHandler> handlers() {
+      return Stream.concat(Stream.ofNullable(location), routes.stream().map(Entry::handler));
     }
   }
 
-  private final DeviceAccess fleet;
-  private final DeviceCache mirror;
+  private final DeviceAccess deviceAccess;
+
   private final Recorder recorder;
   private final Dispatch dispatch;
   private final InboxHandler inbox;
   private final UbipriTokens ubipriTokens;
-  private final UpstreamSockets sockets = new UpstreamSockets();
-  private final Map<Endpoint, Environment> ties = new ConcurrentHashMap<>();
+
   private final Counter requests;
   private final Map<Failure.Kind, Counter> refusals = new EnumMap<>(Failure.Kind.class);
 
@@ -81,13 +67,17 @@ public final class Router implements AutoCloseable {
   private volatile Table table = new Table(false, null, null, List.of());
 
   public Router(
-      Store store, DeviceAccess fleet, Recorder recorder, MeterRegistry meters, int maxBodyBytes) {
-    this.fleet = fleet;
-    this.mirror = fleet.mirror();
+      DeviceAccess deviceAccess,
+      Recorder recorder,
+      Dispatch dispatch,
+      InboxHandler inbox,
+      UbipriTokens ubipriTokens,
+      MeterRegistry meters) {
+    this.deviceAccess = deviceAccess;
     this.recorder = recorder;
-    this.dispatch = new Dispatch(meters, maxBodyBytes);
-    this.inbox = new InboxHandler(store.inbox());
-    this.ubipriTokens = new UbipriTokens(store);
+    this.dispatch = dispatch;
+    this.inbox = inbox;
+    this.ubipriTokens = ubipriTokens;
     this.requests = meters.counter("prisec.gateway.requests");
     for (Failure.Kind kind : Failure.Kind.values()) {
       refusals.put(
@@ -95,7 +85,6 @@ public final class Router implements AutoCloseable {
           meters.counter(
               "prisec.gateway.unrouted", "reason", kind.name().toLowerCase(Locale.ROOT)));
     }
-    mirror.onInboxChange(inbox::changed);
   }
 
   /** A route whose settings are the same keeps its connections and its observations. */
@@ -117,61 +106,23 @@ public final class Router implements AutoCloseable {
             ? null
             : ubipri.equals(old.ubipri())
                 ? old.location()
-                : new LocationHandler(ubipri, dispatch, mirror.moves(), ubipriTokens);
+                : new LocationHandler(ubipri, dispatch, deviceAccess.reports(), ubipriTokens);
     table = new Table(config.echo(), ubipri, location, routes);
-    List<RequestHandler> kept = table.targets().toList();
-    List<RequestHandler> dropped = old.targets().filter(it -> !kept.contains(it)).toList();
+    List<RequestHandler> kept = table.handlers().toList();
+    List<RequestHandler> dropped = old.handlers().filter(it -> !kept.contains(it)).toList();
     dropped.forEach(RequestHandler::retire);
     finishing.addAll(dropped);
   }
 
   private Entry open(GatewayConfig.Route route) {
-    return new Entry(
-        route,
-        route.upstream().isCoap()
-            ? new RelayedObservations(route, dispatch, sockets, fleet)
-            : new RouteHandler(route, dispatch));
+    return new Entry(route, new RouteHandler(route, dispatch, deviceAccess));
   }
 
-  /** Notes a listener's environment, which is recorded with the devices that use it. */
-  void follow(Endpoint listener, @Nullable Environment network) {
-    if (network != null) {
-      ties.put(listener, network);
-    }
-    // A request below the floor never gets here, and the listener may be why.
-    listener.addInterceptor(
-        new MessageInterceptorAdapter() {
-          @Override
-          public void sendResponse(Response response) {
-            if (response.getCode() != ResponseCode.FORBIDDEN) {
-              return;
-            }
-            Principal device = response.getDestinationContext().getPeerIdentity();
-            if (device != null) {
-              recorder.cameTo(device.getName(), network);
-            }
-          }
-        });
-  }
-
-  /** Takes the place of a server's tree of resources. */
-  public MessageDeliverer deliverer(Configuration configuration) {
-    CoapResource front = new FrontDoor(this::handle);
-    return new ServerMessageDeliverer(front, configuration) {
-      @Override
-      protected Resource findResource(Exchange exchange) {
-        return front;
-      }
-    };
-  }
-
-  private void handle(Exchange exchange) {
+  /** Takes a verified request from a listener, which may be tied to an environment. */
+  void handle(Exchange exchange, @Nullable Environment listener) {
     Peer peer = Peer.of(exchange.getRequest());
     requests.increment();
-    recorder.saw(
-        peer,
-        exchange.getRequest().getSourceContext().getPeerAddress(),
-        ties.get(exchange.getEndpoint()));
+    recorder.saw(peer, exchange.getRequest().getSourceContext().getPeerAddress(), listener);
     var unused = route(exchange, peer, null);
   }
 
@@ -182,27 +133,27 @@ public final class Router implements AutoCloseable {
   /** Refuses a request or passes it on, but returns it if it belongs where it has waited. */
   private Optional<DeviceRequest> route(
       Exchange exchange, Peer peer, @Nullable RequestHandler waitedFor) {
-    LoadedDevice member = mirror.member(peer.device());
-    if (member == null) {
+    LoadedDevice loaded = deviceAccess.devices().get(peer.device());
+    if (loaded == null) {
       exchange.sendResponse(new Response(ResponseCode.SERVICE_UNAVAILABLE));
       return Optional.empty();
     }
-    DeviceRequest call = new DeviceRequest(exchange, peer, member, recorder, this::review);
+    DeviceRequest request = new DeviceRequest(exchange, peer, loaded, recorder, this::review);
     try {
-      RequestHandler target = targetOf(call, table);
-      if (target.equals(waitedFor)) {
-        return Optional.of(call);
+      RequestHandler handler = handlerOf(request, table);
+      if (handler.equals(waitedFor)) {
+        return Optional.of(request);
       }
-      target.handle(call);
+      handler.handle(request);
     } catch (Failure failure) {
       Objects.requireNonNull(refusals.get(failure.kind())).increment();
-      call.fail(failure);
+      request.fail(failure);
     }
     return Optional.empty();
   }
 
-  private RequestHandler targetOf(DeviceRequest call, Table current) {
-    List<String> path = call.options().getUriPath();
+  private RequestHandler handlerOf(DeviceRequest request, Table current) {
+    List<String> path = request.options().getUriPath();
     RequestHandler location = current.location();
     if (current.echo() && path.equals(OwnPaths.ECHO)) {
       return OwnResources::echo;
@@ -210,36 +161,36 @@ public final class Router implements AutoCloseable {
       return inbox;
     } else if (path.equals(OwnPaths.LOCATION) && location != null) {
       return location;
-    } else if (path.equals(OwnPaths.LOCATION) && isBlockedByReport(call)) {
+    } else if (path.equals(OwnPaths.LOCATION) && isBlockedByReport(request)) {
       throw new Failure(Failure.Kind.NO_ROUTE, "The settings name no UbiPri server.");
     } else if (path.equals(OwnPaths.DISCOVERY)) {
       return it -> OwnResources.discover(it, pathsFor(it, current));
     }
-    return routeOf(call, path, current);
+    return routeOf(request, path, current);
   }
 
   /** Such a device gets this far for its exit alone, which must not fall through to a route. */
-  private boolean isBlockedByReport(DeviceRequest call) {
-    Report learnt = mirror.moves().whereaboutsOf(call.member()).learnt();
+  private boolean isBlockedByReport(DeviceRequest request) {
+    Report learnt = deviceAccess.reports().whereaboutsOf(request.loaded()).learnt();
     return learnt != null && learnt.blocks();
   }
 
-  private static RequestHandler routeOf(DeviceRequest call, List<String> path, Table current) {
+  private static RequestHandler routeOf(DeviceRequest request, List<String> path, Table current) {
     for (Entry entry : current.routes()) {
       GatewayConfig.Route route = entry.route();
       if (path.size() >= route.path().size()
           && path.subList(0, route.path().size()).equals(route.path())) {
-        if (!admits(route, call)) {
+        if (!admits(route, request)) {
           throw new Failure(
               Failure.Kind.NOT_ALLOWED,
               "The route " + route.name() + " is limited to other devices.");
         }
-        if (!route.methods().contains(call.request().getCode())) {
+        if (!route.methods().contains(request.message().getCode())) {
           throw new Failure(
               Failure.Kind.BAD_METHOD,
-              "The route " + route.name() + " takes no " + call.request().getCode() + ".");
+              "The route " + route.name() + " takes no " + request.message().getCode() + ".");
         }
-        return entry.target();
+        return entry.handler();
       }
     }
     // The rest of a path may carry readings, which have no place in the log.
@@ -250,17 +201,17 @@ public final class Router implements AutoCloseable {
             + ".");
   }
 
-  private static boolean admits(GatewayConfig.Route route, DeviceRequest call) {
-    return route.admits(call.peer().device(), call.member().device().description().groups());
+  private static boolean admits(GatewayConfig.Route route, DeviceRequest request) {
+    return route.admits(request.peer().device(), request.loaded().device().description().groups());
   }
 
-  private static Stream<List<String>> pathsFor(DeviceRequest call, Table current) {
+  private static Stream<List<String>> pathsFor(DeviceRequest request, Table current) {
     return Stream.of(
             Stream.ofNullable(current.echo() ? OwnPaths.ECHO : null),
             Stream.ofNullable(current.location()).map(it -> OwnPaths.LOCATION),
             current.routes().stream()
                 .map(Entry::route)
-                .filter(route -> admits(route, call))
+                .filter(route -> admits(route, request))
                 .map(GatewayConfig.Route::path))
         .flatMap(paths -> paths);
   }
@@ -269,7 +220,7 @@ public final class Router implements AutoCloseable {
   public void tick() {
     inbox.tick();
     finishing.removeIf(it -> it.underWay() == 0);
-    table.targets().forEach(RequestHandler::tick);
+    table.handlers().forEach(RequestHandler::tick);
   }
 
   /** Why the link to UbiPri fails, if it does. */
@@ -287,14 +238,12 @@ public final class Router implements AutoCloseable {
   }
 
   private Stream<RequestHandler> working() {
-    return Stream.concat(table.targets(), finishing.stream());
+    return Stream.concat(table.handlers(), finishing.stream());
   }
 
   @Override
   public void close() {
     inbox.retire();
-    table.targets().forEach(RequestHandler::retire);
-    dispatch.close();
-    sockets.close();
+    table.handlers().forEach(RequestHandler::retire);
   }
 }

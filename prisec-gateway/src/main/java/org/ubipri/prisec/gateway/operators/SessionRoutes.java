@@ -32,7 +32,7 @@ public final class SessionRoutes {
 
   private final Sessions sessions;
 
-  SessionRoutes(Sessions sessions) {
+  public SessionRoutes(Sessions sessions) {
     this.sessions = sessions;
   }
 

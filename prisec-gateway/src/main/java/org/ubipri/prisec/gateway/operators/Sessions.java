@@ -6,7 +6,8 @@ import java.time.Instant;
 import java.time.InstantSource;
 import java.util.Base64;
 import java.util.Optional;
-import org.ubipri.prisec.gateway.store.Store;
+import org.ubipri.prisec.gateway.audit.AuditTable;
+import org.ubipri.prisec.gateway.database.Database;
 
 /** Starts and ends the console's sessions. They are in the store, so every replica knows them. */
 public final class Sessions {
@@ -35,12 +36,16 @@ public final class Sessions {
     }
   }
 
-  private final Store store;
+  private final Database database;
+  private final SessionTable table;
+  private final AuditTable audit;
   private final InstantSource clock;
   private final SecureRandom random = new SecureRandom();
 
-  public Sessions(Store store, InstantSource clock) {
-    this.store = store;
+  public Sessions(Database database, AuditTable audit, InstantSource clock) {
+    this.database = database;
+    this.table = new SessionTable(database);
+    this.audit = audit;
     this.clock = clock;
   }
 
@@ -48,23 +53,20 @@ public final class Sessions {
   public Optional<Key> start(String actor, Token token) {
     Key key = new Key(draw(), draw());
     Instant now = clock.instant();
-    return store
-        .database()
-        .write(
-            () -> {
-              store.sessions().prune(now.minus(IDLE_LIMIT), token, MAX_PER_TOKEN - 1);
-              if (!store.sessions().add(key.hash(), token, now)) {
-                return Optional.empty();
-              }
-              store.audit().admin(actor, null, "Signed in to the console");
-              return Optional.of(key);
-            });
+    return database.write(
+        () -> {
+          table.prune(now.minus(IDLE_LIMIT), token, MAX_PER_TOKEN - 1);
+          if (!table.add(key.hash(), token, now)) {
+            return Optional.empty();
+          }
+          audit.admin(actor, null, "Signed in to the console");
+          return Optional.of(key);
+        });
   }
 
   public Optional<ConsoleSession> find(Key key) {
     Instant now = clock.instant();
-    return store
-        .sessions()
+    return table
         .find(key.hash())
         .filter(it -> now.isBefore(it.usedAt().plus(IDLE_LIMIT)))
         .filter(it -> now.isBefore(it.startedAt().plus(AGE_LIMIT)));
@@ -74,18 +76,16 @@ public final class Sessions {
   public void touch(ConsoleSession session) {
     Instant now = clock.instant();
     if (now.isAfter(session.usedAt().plus(TOUCH_PERIOD))) {
-      store.database().record(() -> store.sessions().touch(session.hash(), now));
+      database.record(() -> table.touch(session.hash(), now));
     }
   }
 
   public void end(String actor, ConsoleSession session) {
-    store
-        .database()
-        .change(
-            () -> {
-              store.sessions().remove(session.hash());
-              store.audit().admin(actor, null, "Signed out of the console");
-            });
+    database.change(
+        () -> {
+          table.remove(session.hash());
+          audit.admin(actor, null, "Signed out of the console");
+        });
   }
 
   private String draw() {

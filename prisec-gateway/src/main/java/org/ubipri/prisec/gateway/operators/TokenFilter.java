@@ -16,8 +16,6 @@ import org.springframework.web.server.ResponseStatusException;
 import org.ubipri.prisec.error.UnavailableException;
 import org.ubipri.prisec.gateway.activity.Recorder;
 import org.ubipri.prisec.gateway.common.LogGate;
-import org.ubipri.prisec.gateway.devices.cache.DeviceCache;
-import org.ubipri.prisec.gateway.diagnosis.DiagnosisRoutes;
 import org.ubipri.prisec.gateway.http.AdminApi;
 import org.ubipri.prisec.gateway.http.Problems;
 import org.ubipri.prisec.internal.text.Text;
@@ -43,20 +41,20 @@ public final class TokenFilter extends OncePerRequestFilter {
       Set.of(
           "POST " + SessionRoutes.PATH,
           "DELETE " + SessionRoutes.PATH,
-          "POST " + AdminApi.BASE + DiagnosisRoutes.WHAT_IF,
-          "POST " + AdminApi.BASE + DiagnosisRoutes.PREVIEW);
+          "POST " + AdminApi.BASE + AdminApi.WHAT_IF,
+          "POST " + AdminApi.BASE + AdminApi.PREVIEW);
 
   /** What tells of an outage, and so must answer however long that has lasted. */
   private static final Set<String> MONITORING =
       Set.of("/health/ready", "/metrics", AdminApi.BASE + "/replicas");
 
-  private final DeviceCache mirror;
+  private final TokenCache tokens;
   private final Recorder recorder;
   private final Sessions sessions;
   private final LogGate outages = new LogGate();
 
-  TokenFilter(DeviceCache mirror, Recorder recorder, Sessions sessions) {
-    this.mirror = mirror;
+  public TokenFilter(TokenCache tokens, Recorder recorder, Sessions sessions) {
+    this.tokens = tokens;
     this.recorder = recorder;
     this.sessions = sessions;
   }
@@ -106,8 +104,8 @@ public final class TokenFilter extends OncePerRequestFilter {
       String secret = authorization.substring(SCHEME.length()).strip();
       token =
           (MONITORING.contains(request.getRequestURI())
-                  ? mirror.lastKnownToken(secret)
-                  : mirror.token(secret))
+                  ? tokens.lastKnown(secret)
+                  : tokens.find(secret))
               .orElseThrow(() -> new ResponseStatusException(HttpStatus.UNAUTHORIZED, NO_TOKEN));
     } else if (cookie != null) {
       ConsoleSession session = sessionOf(request, cookie);

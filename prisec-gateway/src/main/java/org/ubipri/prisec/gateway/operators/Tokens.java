@@ -2,15 +2,17 @@ package org.ubipri.prisec.gateway.operators;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.time.Instant;
 import java.util.Base64;
 import java.util.List;
 import org.ubipri.prisec.gateway.audit.AuditEvent;
+import org.ubipri.prisec.gateway.audit.AuditTable;
 import org.ubipri.prisec.gateway.common.ConflictException;
 import org.ubipri.prisec.gateway.common.Labels;
 import org.ubipri.prisec.gateway.common.NotFoundException;
-import org.ubipri.prisec.gateway.store.Store;
+import org.ubipri.prisec.gateway.database.Database;
 import org.ubipri.prisec.internal.io.PrivateFiles;
 import org.ubipri.prisec.internal.text.Redaction;
 import org.ubipri.prisec.internal.text.Text;
@@ -22,11 +24,15 @@ public final class Tokens {
   /** Lets a scanner for leaked secrets know one when it sees it. */
   private static final String PREFIX = "prisec_";
 
-  private final Store store;
+  private final Database database;
+  private final TokenTable table;
+  private final AuditTable audit;
   private final SecureRandom random = new SecureRandom();
 
-  public Tokens(Store store) {
-    this.store = store;
+  public Tokens(Database database, TokenTable table, AuditTable audit) {
+    this.database = database;
+    this.table = table;
+    this.audit = audit;
   }
 
   /** Returns the token itself, which cannot be had again. */
@@ -35,47 +41,41 @@ public final class Tokens {
     byte[] bytes = new byte[SECRET_BYTES];
     random.nextBytes(bytes);
     String secret = PREFIX + Base64.getUrlEncoder().withoutPadding().encodeToString(bytes);
-    store
-        .database()
-        .change(
-            () -> {
-              if (list().stream().anyMatch(it -> it.name().equals(token.name()))) {
-                throw new ConflictException(
-                    "A token is called " + Text.quote(name) + " already. Revoke it first.");
-              }
-              store.tokens().add(token, Token.hashOf(secret));
-              store.audit().admin(actor, null, "Created the " + role + " token " + token.name());
-            });
+    database.change(
+        () -> {
+          if (list().stream().anyMatch(it -> it.name().equals(token.name()))) {
+            throw new ConflictException(
+                "A token is called " + Text.quote(name) + " already. Revoke it first.");
+          }
+          table.add(token, Token.hashOf(secret));
+          audit.admin(actor, null, "Created the " + role + " token " + token.name());
+        });
     return secret;
   }
 
   /** Writes the first token to its file. One that was revoked does not come back. */
-  public void createFirst() {
-    store
-        .database()
-        .change(
-            () -> {
-              if (!store.tokens().hasEverHadAny()) {
-                String secret = create(AuditEvent.GATEWAY, "admin", Token.Scope.ADMIN);
-                PrivateFiles.replace(store.home().adminToken(), (secret + "\n").getBytes(UTF_8));
-              }
-            });
+  public void createFirst(Path file) {
+    database.change(
+        () -> {
+          if (!table.hasEverHadAny()) {
+            String secret = create(AuditEvent.GATEWAY, "admin", Token.Scope.ADMIN);
+            PrivateFiles.replace(file, (secret + "\n").getBytes(UTF_8));
+          }
+        });
   }
 
   public List<Token> list() {
-    return List.copyOf(store.tokens().byHash().values());
+    return List.copyOf(table.byHash().values());
   }
 
   public void revoke(String actor, String name) {
-    store
-        .database()
-        .change(
-            () -> {
-              if (!store.tokens().remove(Labels.normalise(name))) {
-                throw new NotFoundException(
-                    "No token is called " + Text.quote(Redaction.hideKeys(name)) + ".");
-              }
-              store.audit().admin(actor, null, "Revoked the token " + name);
-            });
+    database.change(
+        () -> {
+          if (!table.remove(Labels.normalise(name))) {
+            throw new NotFoundException(
+                "No token is called " + Text.quote(Redaction.hideKeys(name)) + ".");
+          }
+          audit.admin(actor, null, "Revoked the token " + name);
+        });
   }
 }

@@ -16,7 +16,7 @@ import org.ubipri.prisec.gateway.devices.cache.LoadedDevice;
  * serves all that arrived during the last, and no CoAP thread waits for it.
  */
 public final class Claims implements AutoCloseable {
-  private record Claim(LoadedDevice member, long number, AtomicBoolean isFirst) {}
+  private record Claim(LoadedDevice loaded, long number, AtomicBoolean isFirst) {}
 
   private final Batches<Claim> waiting = new Batches<>("claims", Integer.MAX_VALUE, this::settle);
   private final SharedContexts contexts;
@@ -25,20 +25,20 @@ public final class Claims implements AutoCloseable {
     this.contexts = contexts;
   }
 
-  public CompletableFuture<Boolean> claim(LoadedDevice member, long number) {
-    Claim claim = new Claim(member, number, new AtomicBoolean());
+  public CompletableFuture<Boolean> claim(LoadedDevice loaded, long number) {
+    Claim claim = new Claim(loaded, number, new AtomicBoolean());
     return waiting.add(claim).thenApply(settled -> claim.isFirst().get());
   }
 
   private void settle(List<Claim> batch) {
     // Around a rotation a device can be here with two secrets, of which only the later counts.
-    Map<String, LoadedDevice> members = new HashMap<>();
-    batch.forEach(claim -> members.put(claim.member().id(), claim.member()));
+    Map<String, LoadedDevice> holders = new HashMap<>();
+    batch.forEach(claim -> holders.put(claim.loaded().id(), claim.loaded()));
     Map<Device, Long> highest = new HashMap<>();
     List<Claim> current = new ArrayList<>();
     for (Claim claim : batch) {
-      Device latest = Objects.requireNonNull(members.get(claim.member().id())).device();
-      if (latest.credential().equals(claim.member().device().credential())) {
+      Device latest = Objects.requireNonNull(holders.get(claim.loaded().id())).device();
+      if (latest.credential().equals(claim.loaded().device().credential())) {
         highest.merge(latest, claim.number(), Math::max);
         current.add(claim);
       }
@@ -47,7 +47,7 @@ public final class Claims implements AutoCloseable {
     for (Claim claim : current) {
       claim
           .isFirst()
-          .set(claim.number() > heldAbove.getOrDefault(claim.member().id(), Long.MAX_VALUE));
+          .set(claim.number() > heldAbove.getOrDefault(claim.loaded().id(), Long.MAX_VALUE));
     }
   }
 

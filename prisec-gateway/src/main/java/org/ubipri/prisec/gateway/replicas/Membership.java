@@ -21,7 +21,7 @@ import org.ubipri.prisec.gateway.database.Database;
 /**
  * A replica's place in its fleet. It counts its own commits, in the database and in its mark, so it
  * notices a database that has gone back in time. It then stops the whole fleet, since counters and
- * replay windows have gone back too, until {@link DatabaseRecovery} has run.
+ * replay windows have gone back too, until {@link FleetRecovery} has run.
  */
 public final class Membership {
   private static final Logger LOG = LoggerFactory.getLogger(Membership.class);

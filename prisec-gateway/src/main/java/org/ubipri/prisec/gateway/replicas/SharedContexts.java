@@ -69,18 +69,15 @@ public final class SharedContexts implements Counters {
     this.membership = membership;
   }
 
-  public Membership membership() {
-    return membership;
-  }
-
-  public TenureTable tenures() {
-    return new TenureTable(database, membership);
-  }
-
   @Override
   public void begin() {
     floor = SequenceClock.now();
     membership.join();
+  }
+
+  @Override
+  public boolean servesEveryDevice() {
+    return false;
   }
 
   /** A copy of this database is told by its lineage. */

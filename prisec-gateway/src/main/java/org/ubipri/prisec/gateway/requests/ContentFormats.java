@@ -8,7 +8,6 @@ import org.eclipse.californium.core.coap.MediaTypeRegistry;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.InvalidMediaTypeException;
 import org.springframework.http.MediaType;
-import org.ubipri.prisec.gateway.inbox.InboxTable;
 
 /** Between CoAP's Content-Formats and HTTP's media types (RFC 8075, section 6). */
 public final class ContentFormats {
@@ -27,12 +26,12 @@ public final class ContentFormats {
   }
 
   /** The body as CoAP carries it: under the nearest format (section 6.3), and text in UTF-8. */
-  public static InboxTable.Value toCoap(@Nullable String mediaType, byte[] body) {
+  public static Payload toCoap(@Nullable String mediaType, byte[] body) {
     MediaType type;
     try {
       type = MediaType.parseMediaType(Objects.requireNonNullElse(mediaType, ""));
     } catch (InvalidMediaTypeException e) {
-      return new InboxTable.Value(MediaTypeRegistry.APPLICATION_OCTET_STREAM, body);
+      return new Payload(MediaTypeRegistry.APPLICATION_OCTET_STREAM, body);
     }
     int format = formatOf(type);
     Charset charset = type.getCharset();
@@ -41,7 +40,7 @@ public final class ContentFormats {
             && !charset.equals(UTF_8)
             && (format == MediaTypeRegistry.TEXT_PLAIN
                 || format == MediaTypeRegistry.APPLICATION_JSON);
-    return new InboxTable.Value(format, recodes ? new String(body, charset).getBytes(UTF_8) : body);
+    return new Payload(format, recodes ? new String(body, charset).getBytes(UTF_8) : body);
   }
 
   private static int formatOf(MediaType type) {

@@ -6,18 +6,19 @@ import org.eclipse.californium.core.coap.OptionSet;
 import org.eclipse.californium.core.coap.Request;
 import org.eclipse.californium.core.coap.Response;
 import org.eclipse.californium.core.network.Exchange;
+import org.ubipri.prisec.coap.PrisecServer;
 import org.ubipri.prisec.coap.exchange.Peer;
 import org.ubipri.prisec.gateway.activity.Recorder;
 import org.ubipri.prisec.gateway.devices.cache.LoadedDevice;
 
 /** A verified request from a device, and the ways to answer it. */
 public record DeviceRequest(
-    Exchange exchange, Peer peer, LoadedDevice member, Recorder recorder, Review review) {
+    Exchange exchange, Peer peer, LoadedDevice loaded, Recorder recorder, Review review) {
   /**
    * Decides anew on a request that has waited, and deals with it unless it stays with the target.
    */
   public interface Review {
-    Optional<DeviceRequest> of(Exchange exchange, RequestHandler target);
+    Optional<DeviceRequest> of(Exchange exchange, RequestHandler handler);
   }
 
   /**
@@ -26,20 +27,24 @@ public record DeviceRequest(
    *
    * @throws Diverted if the target must neither send nor answer it
    */
-  public DeviceRequest readmittedTo(RequestHandler target) {
-    return review.of(exchange, target).orElseThrow(Diverted::new);
+  public DeviceRequest readmittedTo(RequestHandler handler) {
+    return review.of(exchange, handler).orElseThrow(Diverted::new);
   }
 
   public DeviceRequest with(Peer current, LoadedDevice itsRecord) {
     return new DeviceRequest(exchange, current, itsRecord, recorder, review);
   }
 
-  public Request request() {
+  public Request message() {
     return exchange.getRequest();
   }
 
+  public Sender sender() {
+    return new Sender(peer, loaded.owner(), PrisecServer.idempotencyKeyOf(message()).orElse(null));
+  }
+
   public OptionSet options() {
-    return request().getOptions();
+    return message().getOptions();
   }
 
   /** Whether the device has asked to observe, and Californium has room for that. */
@@ -87,6 +92,6 @@ public record DeviceRequest(
   }
 
   public void note(String problem, String detail) {
-    recorder.failed(peer.device(), problem, request().getSourceContext().getPeerAddress(), detail);
+    recorder.failed(peer.device(), problem, message().getSourceContext().getPeerAddress(), detail);
   }
 }

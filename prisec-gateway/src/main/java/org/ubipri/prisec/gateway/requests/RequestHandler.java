@@ -7,7 +7,7 @@ public interface RequestHandler {
    *
    * @throws Failure if it will not answer at all
    */
-  void handle(DeviceRequest call);
+  void handle(DeviceRequest request);
 
   /** How many requests have yet to be answered. */
   default int underWay() {

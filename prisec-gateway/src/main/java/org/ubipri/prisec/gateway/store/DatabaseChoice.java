@@ -3,7 +3,6 @@ package org.ubipri.prisec.gateway.store;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -32,7 +31,7 @@ public record DatabaseChoice(GatewayHome home, @Nullable PostgresAddress address
 
   /** By the settings that the gateway was last started with. */
   public static DatabaseChoice of(GatewayHome home) {
-    Path settings = new LastStart(home, List::of).configFile();
+    Path settings = new LastStart(home).configFile();
     try {
       return new DatabaseChoice(
           home, Files.exists(settings) ? ConfigFile.readDatabase(settings) : null);

@@ -35,7 +35,7 @@ public final class LocationHandler implements RequestHandler {
 
   private final GatewayConfig.Ubipri settings;
   private final Dispatch dispatch;
-  private final OwnReports moves;
+  private final OwnReports reports;
   private final Bulkhead bulkhead;
   private final UbipriLink link;
 
@@ -43,27 +43,27 @@ public final class LocationHandler implements RequestHandler {
   private final Set<String> reporting = ConcurrentHashMap.newKeySet();
 
   public LocationHandler(
-      GatewayConfig.Ubipri settings, Dispatch dispatch, OwnReports moves, UbipriTokens tokens) {
+      GatewayConfig.Ubipri settings, Dispatch dispatch, OwnReports reports, UbipriTokens tokens) {
     this.settings = settings;
     this.dispatch = dispatch;
-    this.moves = moves;
+    this.reports = reports;
     this.bulkhead = new Bulkhead(settings.upstream().concurrency(), dispatch.workers());
     this.link = new UbipriLink(settings.upstream(), dispatch, tokens);
   }
 
   @Override
-  public void handle(DeviceRequest call) {
-    String device = call.peer().device();
-    Move move = moveIn(call.request());
+  public void handle(DeviceRequest request) {
+    String device = request.peer().device();
+    Move move = moveIn(request.message());
     // Before it waits too, since a report that fails later costs the device its place.
-    var unused = accountFor(call);
+    var unused = accountFor(request);
     if (!reporting.add(device)) {
       throw new Failure(Failure.Kind.DEVICE_BUSY, "Its last location report is still under way.");
     }
     UbipriLink.Sending sending = link.new Sending(move);
     CompletableFuture<HttpResponse<byte[]>> reply;
     try {
-      reply = bulkhead.run(device, settings.upstream().timeout(), () -> send(call, sending));
+      reply = bulkhead.run(device, settings.upstream().timeout(), () -> send(request, sending));
     } catch (Failure e) {
       reply = CompletableFuture.failedFuture(e);
     }
@@ -79,11 +79,11 @@ public final class LocationHandler implements RequestHandler {
             .thenApply(
                 http -> HttpMapping.response(Code.PUT, http, settings.upstream().uri(), List.of()))
             .whenComplete((sent, error) -> reporting.remove(device));
-    dispatch.answerLater(call, NAME, settings.upstream(), response);
+    dispatch.answerLater(request, NAME, settings.upstream(), response);
   }
 
-  private UbipriAccount accountFor(DeviceRequest call) {
-    UbipriAccount account = settings.accountOf(call.member().owner());
+  private UbipriAccount accountFor(DeviceRequest request) {
+    UbipriAccount account = settings.accountOf(request.loaded().owner());
     if (account == null) {
       throw new Failure(
           Failure.Kind.NOT_ALLOWED, "The settings have no UbiPri user or token for its owner.");
@@ -92,12 +92,12 @@ public final class LocationHandler implements RequestHandler {
   }
 
   private CompletableFuture<HttpResponse<byte[]>> send(
-      DeviceRequest call, UbipriLink.Sending sending) {
-    UbipriAccount account = accountFor(call.readmittedTo(this));
+      DeviceRequest request, UbipriLink.Sending sending) {
+    UbipriAccount account = accountFor(request.readmittedTo(this));
     return sending.start(
         account,
         () -> {
-          DeviceRequest current = call.readmittedTo(this);
+          DeviceRequest current = request.readmittedTo(this);
           if (!accountFor(current).equals(account)) {
             throw new Failure(Failure.Kind.DEVICE_BUSY, "Its owner changed during its report.");
           }
@@ -108,7 +108,7 @@ public final class LocationHandler implements RequestHandler {
   /** Whatever UbiPri says or fails to say, the device is no longer known to be where it was. */
   private void learn(String device, Move move, UbipriLink.Outcome outcome) {
     boolean trusted = settings.trusted();
-    moves.learn(
+    reports.learn(
         device,
         earlier -> {
           if (outcome.fault() != null) {

@@ -13,9 +13,9 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.access.LocationReply;
 import org.ubipri.prisec.error.InvalidInputException;
-import org.ubipri.prisec.gateway.config.GatewayConfig;
 import org.ubipri.prisec.gateway.config.OwnPaths;
 import org.ubipri.prisec.gateway.config.UbipriAccount;
+import org.ubipri.prisec.gateway.config.Upstream;
 import org.ubipri.prisec.gateway.forwarding.Dispatch;
 import org.ubipri.prisec.gateway.forwarding.destination.HttpDestination;
 import org.ubipri.prisec.gateway.forwarding.destination.UriSuffix;
@@ -37,12 +37,12 @@ final class UbipriLink {
   /** What came of a report: a fault, or else whatever context the reply names. */
   record Outcome(@Nullable String fault, Optional<AccessContext> context) {}
 
-  private final GatewayConfig.Upstream server;
+  private final Upstream.Http server;
   private final HttpDestination service;
   private final UbipriLogins logins;
   private final UbipriHealth health = new UbipriHealth();
 
-  UbipriLink(GatewayConfig.Upstream server, Dispatch dispatch, UbipriTokens shared) {
+  UbipriLink(Upstream.Http server, Dispatch dispatch, UbipriTokens shared) {
     this.server = server;
     this.service = new HttpDestination(server, dispatch.maxBodyBytes(), dispatch.workers());
     this.logins = new UbipriLogins(server, service, shared, dispatch.workers());
@@ -107,7 +107,7 @@ final class UbipriLink {
       lacksToken = false;
       DeviceRequest call = current.get();
       CompletableFuture<HttpResponse<byte[]>> sent =
-          service.send(request(call.peer().device(), move, token), call);
+          service.send(request(call.peer().device(), move, token), call.sender());
       var unused = result.whenComplete((reply, error) -> sent.cancel(true));
       return sent;
     }

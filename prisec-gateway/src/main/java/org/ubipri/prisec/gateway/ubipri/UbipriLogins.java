@@ -13,9 +13,9 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
-import org.ubipri.prisec.gateway.config.GatewayConfig;
+import org.ubipri.prisec.gateway.common.Futures;
 import org.ubipri.prisec.gateway.config.UbipriAccount.Login;
-import org.ubipri.prisec.gateway.forwarding.Dispatch;
+import org.ubipri.prisec.gateway.config.Upstream;
 import org.ubipri.prisec.gateway.forwarding.destination.HttpDestination;
 import org.ubipri.prisec.gateway.forwarding.destination.UriSuffix;
 import org.ubipri.prisec.gateway.operators.Token;
@@ -42,7 +42,7 @@ final class UbipriLogins {
           "unauthorized_client",
           "unsupported_grant_type");
 
-  private final GatewayConfig.Upstream server;
+  private final Upstream.Http server;
   private final HttpDestination service;
   private final UbipriTokens shared;
   private final Executor workers;
@@ -51,10 +51,7 @@ final class UbipriLogins {
   private final Map<Login, CompletableFuture<String>> tokens = new ConcurrentHashMap<>();
 
   UbipriLogins(
-      GatewayConfig.Upstream server,
-      HttpDestination service,
-      UbipriTokens shared,
-      Executor workers) {
+      Upstream.Http server, HttpDestination service, UbipriTokens shared, Executor workers) {
     this.server = server;
     this.service = service;
     this.shared = shared;
@@ -78,7 +75,7 @@ final class UbipriLogins {
 
   private String next(Login login, @Nullable String refused) {
     String account =
-        Token.hashOf(String.join("\n", server.toString(), login.clientId(), login.name()));
+        Token.hashOf(String.join("\n", server.uri().toString(), login.clientId(), login.name()));
     // Half, so that a report which waits for a dead replica still has time to be sent.
     return shared.next(account, refused, server.timeout().dividedBy(2), () -> signIn(login));
   }
@@ -96,7 +93,7 @@ final class UbipriLogins {
             .header("Content-Type", "application/x-www-form-urlencoded")
             .header("Accept", "application/json")
             .POST(HttpRequest.BodyPublishers.ofString(form));
-    return Dispatch.map(service.send(request), reply -> tokenIn(reply, login))
+    return Futures.map(service.send(request), reply -> tokenIn(reply, login))
         .orTimeout(server.timeout().toMillis(), TimeUnit.MILLISECONDS)
         .join();
   }

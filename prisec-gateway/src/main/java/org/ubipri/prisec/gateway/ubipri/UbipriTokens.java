@@ -1,104 +1,18 @@
 package org.ubipri.prisec.gateway.ubipri;
 
 import java.time.Duration;
-import java.util.Optional;
-import java.util.concurrent.CancellationException;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import org.ubipri.prisec.error.PrisecException;
-import org.ubipri.prisec.gateway.database.Database;
-import org.ubipri.prisec.gateway.keys.Vault;
-import org.ubipri.prisec.gateway.store.Store;
 
-/**
- * Lets replicas share each UbiPri token, and has one of them at a time get the next: the server
- * keeps one for each user, so two who ask at once cut each other off. Nothing is lost with a row.
- */
-public record UbipriTokens(Store store) {
-  private static final Duration POLL = Duration.ofMillis(50);
+/** Gets a user's next token, in step with any other replicas. */
+@FunctionalInterface
+public interface UbipriTokens {
+  /** For a gateway with nobody to share them with. */
+  UbipriTokens UNSHARED = (account, refused, patience, signIn) -> signIn.get();
 
   /**
    * A token other than {@code refused} that another replica got, or else one from {@code signIn}.
    * It waits for a replica that is getting one, but for no longer than {@code patience}.
    */
-  public String next(
-      String account, @Nullable String refused, Duration patience, Supplier<String> signIn) {
-    if (!store.isShared()) {
-      return signIn.get();
-    }
-    Optional<String> shared;
-    try {
-      shared = awaitTokenOrTurn(account, refused, patience);
-    } catch (PrisecException e) {
-      // UbiPri's blocks must be heard even while the database is down, which is reported elsewhere.
-      return signIn.get();
-    }
-    if (shared.isPresent()) {
-      return shared.get();
-    }
-    String token = null;
-    try {
-      token = signIn.get();
-      return token;
-    } finally {
-      endTurn(account, token);
-    }
-  }
-
-  /** Empty if it is this replica's turn. */
-  private Optional<String> awaitTokenOrTurn(
-      String account, @Nullable String refused, Duration patience) {
-    Database database = store.database();
-    Vault vault = store.vault();
-    database.update("INSERT INTO ubipri_tokens VALUES (?, '', 0) ON CONFLICT DO NOTHING", account);
-    long start = System.nanoTime();
-    while (true) {
-      String sealed =
-          database
-              .first(
-                  "SELECT sealed FROM ubipri_tokens WHERE account = ?",
-                  (row, n) -> row.getString(1),
-                  account)
-              .orElse("");
-      Optional<String> token = vault.openText(account, sealed).filter(it -> !it.equals(refused));
-      if (token.isPresent()
-          || claim(account, sealed, patience)
-          || System.nanoTime() - start > patience.toNanos()) {
-        return token;
-      }
-      try {
-        Thread.sleep(POLL.toMillis());
-      } catch (InterruptedException e) {
-        Thread.currentThread().interrupt();
-        throw new CancellationException();
-      }
-    }
-  }
-
-  /** An old claim is that of a replica which died. Clocks that differ only cost a sign-in. */
-  private boolean claim(String account, String sealed, Duration patience) {
-    long now = System.currentTimeMillis();
-    return store
-            .database()
-            .update(
-                "UPDATE ubipri_tokens SET claimed_at = ? WHERE account = ? AND sealed = ? AND claimed_at < ?",
-                now,
-                account,
-                sealed,
-                now - patience.toMillis())
-        > 0;
-  }
-
-  private void endTurn(String account, @Nullable String token) {
-    try {
-      store
-          .database()
-          .update(
-              "UPDATE ubipri_tokens SET sealed = ?, claimed_at = 0 WHERE account = ?",
-              token == null ? "" : store.vault().sealText(account, token),
-              account);
-    } catch (PrisecException e) {
-      // This replica has its token, and the others get their own once the claim is old.
-    }
-  }
+  String next(String account, @Nullable String refused, Duration patience, Supplier<String> signIn);
 }

@@ -40,7 +40,7 @@ class ConfigFileTest {
     GatewayConfig config = parse(all);
 
     assertThat(config.startup().listeners()).hasSize(2);
-    assertThat(config.routes().get(0).upstream().headers())
+    assertThat(((Upstream.Http) config.routes().get(0).upstream()).headers())
         .containsEntry("Authorization", "Bearer s3cret");
     assertThat(config.ubipri().accountOf("alice"))
         .isEqualTo(new UbipriAccount.Fixed("ubipri.tokens.alice", "s3cret"));

@@ -18,6 +18,7 @@ import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
 import org.ubipri.prisec.gateway.TestDatabase;
 import org.ubipri.prisec.gateway.audit.AuditEvent;
+import org.ubipri.prisec.gateway.backup.Aftermath;
 import org.ubipri.prisec.gateway.common.GatewayHome;
 import org.ubipri.prisec.gateway.config.ConfigFile;
 import org.ubipri.prisec.gateway.config.PostgresAddress;
@@ -98,7 +99,8 @@ class UpgradeTest {
       assertThat(levelsIn(store))
           .containsExactly("blocked", "guest", "blocked", "blocked", "blocked");
 
-      Contexts contexts = new Contexts(store);
+      Contexts contexts =
+          new Contexts(store.database(), store.devices(), store.roles(), store.audit());
       assertThatThrownBy(() -> contexts.unblock("test", Contexts.Target.owner(PLAIN)))
           .hasMessageContaining("No level is known that 'blocked' had");
       store.database().change(() -> store.devices().remove("blocked"));
@@ -125,8 +127,8 @@ class UpgradeTest {
   }
 
   @Test
-  void aCopyFromBeforeTheRecordOfEndingsIsSaidToLackIt() {
-    new EndingsFile(home.endings()).add(List.of());
+  void aCopyFromBeforeTheRecordOfEndingsIsSaidToLackIt() throws IOException {
+    Files.createFile(home.endings());
 
     for (boolean isOld : List.of(true, false)) {
       try (Store store = Store.open(home)) {

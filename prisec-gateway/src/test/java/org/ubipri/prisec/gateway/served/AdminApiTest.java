@@ -37,7 +37,9 @@ class AdminApiTest extends SiteCase {
   void everyDescribedRouteButLivenessNeedsATokenAndAReaderChangesNothing() {
     String reader;
     try (Store store = Store.open(site.home)) {
-      reader = new Tokens(store).create("test", "reader", Token.Scope.READ_ONLY);
+      reader =
+          new Tokens(store.database(), store.tokens(), store.audit())
+              .create("test", "reader", Token.Scope.READ_ONLY);
     }
     await()
         .until(() -> site.call("GET", "/health/ready", null, "text/plain", reader).status() == 200);
@@ -73,7 +75,7 @@ class AdminApiTest extends SiteCase {
     site.call("POST", "/api/v1/devices/x/export.zip", "{}", "application/json", null).expect(401);
     site.call("POST", "/api/v1/devices/x/export.zip", "{}", "application/json", reader).expect(403);
     try (Store store = Store.open(site.home)) {
-      new Tokens(store).revoke("test", "reader");
+      new Tokens(store.database(), store.tokens(), store.audit()).revoke("test", "reader");
     }
     await()
         .until(() -> site.call("GET", "/health/ready", null, "text/plain", reader).status() == 401);

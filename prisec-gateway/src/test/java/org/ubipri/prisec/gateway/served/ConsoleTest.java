@@ -19,6 +19,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.ubipri.prisec.gateway.operators.ConsoleSession;
+import org.ubipri.prisec.gateway.operators.SessionTable;
 import org.ubipri.prisec.gateway.operators.Sessions;
 import org.ubipri.prisec.gateway.operators.Token;
 import org.ubipri.prisec.gateway.operators.Tokens;
@@ -123,7 +124,9 @@ class ConsoleTest extends SiteCase {
   @Test
   void aReadOnlySessionSeesButCannotChangeAndEndsWithItsToken() {
     try (Store store = Store.open(site.home)) {
-      String token = new Tokens(store).create("test", "watcher", Token.Scope.READ_ONLY);
+      String token =
+          new Tokens(store.database(), store.tokens(), store.audit())
+              .create("test", "watcher", Token.Scope.READ_ONLY);
       await().until(() -> status("GET", DEVICES, "Authorization", "Bearer " + token) == 200);
       Browser browser = signIn(token);
 
@@ -132,7 +135,7 @@ class ConsoleTest extends SiteCase {
       assertThat(status("POST", RELOAD, browser.headers())).isEqualTo(403);
       assertThat(status("POST", "/api/v1/what-if/../reload", browser.headers())).isEqualTo(403);
 
-      new Tokens(store).revoke("test", "watcher");
+      new Tokens(store.database(), store.tokens(), store.audit()).revoke("test", "watcher");
       assertThat(status("GET", DEVICES, browser.headers())).isEqualTo(401);
     }
   }
@@ -141,11 +144,11 @@ class ConsoleTest extends SiteCase {
   void onlyTheOperatorsOwnRequestsKeepASessionAlive() {
     Browser browser = signIn(site.token);
     try (Store store = Store.open(site.home)) {
-      Sessions sessions = new Sessions(store, InstantSource.system());
+      Sessions sessions = new Sessions(store.database(), store.audit(), InstantSource.system());
       Supplier<ConsoleSession> session = () -> sessions.find(browser.key()).orElseThrow();
       Instant earlier = Instant.now().minusSeconds(600).truncatedTo(ChronoUnit.MILLIS);
       String hash = session.get().hash();
-      store.database().change(() -> store.sessions().touch(hash, earlier));
+      store.database().change(() -> new SessionTable(store.database()).touch(hash, earlier));
 
       assertThat(status("GET", DEVICES, browser.headers("Prisec-Background", "1"))).isEqualTo(200);
       assertThat(session.get().usedAt()).isEqualTo(earlier);

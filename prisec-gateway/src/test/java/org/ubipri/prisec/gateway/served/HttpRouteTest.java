@@ -8,6 +8,7 @@ import com.sun.net.httpserver.HttpsServer;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.UUID;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
@@ -190,6 +191,18 @@ class HttpRouteTest extends SiteCase {
         .isEqualTo(ResponseCode.BAD_GATEWAY);
     awaitFinding(sensor, "over 65536 bytes");
     assertThat(site.seen).hasSize(2);
+  }
+
+  @Test
+  void aKeyInAnUpstreamsPathIsNotRecorded() throws Exception {
+    site.configure("routes: [{path: /hook, to: SERVICE/webhook/k3y-in-path}]");
+    site.handler = it -> Site.respond(it, 500, "");
+    Sensor sensor = site.sensor("");
+
+    sensor.send(Code.POST, "/hook", "");
+
+    awaitFinding(sensor, "answered 5.00");
+    assertThat(show(sensor).toString()).doesNotContain("k3y-in-path");
   }
 
   @Test

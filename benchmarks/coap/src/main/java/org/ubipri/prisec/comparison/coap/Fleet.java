@@ -26,6 +26,7 @@ import org.ubipri.prisec.coap.Transport;
 import org.ubipri.prisec.coap.context.Credentials;
 import org.ubipri.prisec.gateway.devices.Credential;
 import org.ubipri.prisec.gateway.devices.Device;
+import org.ubipri.prisec.gateway.devices.OscoreCredential;
 import org.ubipri.prisec.gateway.keys.Vault;
 import org.ubipri.prisec.gateway.store.Store;
 import org.ubipri.prisec.selection.Offer;
@@ -54,14 +55,15 @@ final class Fleet {
         .database()
         .change(
             () -> {
-              Vault vault = store.vault();
+              Vault vault = store.keys().vault();
               List<Device> exported = new ArrayList<>();
               for (Device device : devices) {
-                Credentials credentials = vault.open(device);
+                Credentials credentials = device.baseContext(vault);
                 contexts.add(new MemoryContext(credentials));
                 exported.add(
                     device.with(
-                        vault.seal(
+                        OscoreCredential.seal(
+                            vault,
                             device.id(),
                             credentials,
                             Credential.State.EXPORTED,

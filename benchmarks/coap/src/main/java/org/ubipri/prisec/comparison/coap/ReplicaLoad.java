@@ -1,5 +1,6 @@
 package org.ubipri.prisec.comparison.coap;
 
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -14,6 +15,7 @@ import org.ubipri.prisec.cipher.Cipher;
 import org.ubipri.prisec.coap.exchange.Peer;
 import org.ubipri.prisec.gateway.activity.Recorder;
 import org.ubipri.prisec.gateway.common.GatewayHome;
+import org.ubipri.prisec.gateway.devices.Device;
 import org.ubipri.prisec.gateway.store.Store;
 import org.ubipri.prisec.policy.AccessContext;
 import org.ubipri.prisec.policy.AccessLevel;
@@ -99,8 +101,10 @@ final class ReplicaLoad {
     AccessContext access = AccessContext.of(AccessLevel.BASIC, Environment.PRIVATE);
     InetSocketAddress source = new InetSocketAddress(InetAddress.getLoopbackAddress(), 5683);
     try (Store store = Store.open(new GatewayHome(home));
-        Recorder recorder = new Recorder(store)) {
-      Collection<String> ids = store.devices().ids();
+        Recorder recorder =
+            new Recorder(store.database(), store.audit(), new SimpleMeterRegistry())) {
+      Collection<String> ids =
+          store.devices().page(null, "", Integer.MAX_VALUE).stream().map(Device::id).toList();
       Spent before = spent(ProcessHandle.current());
       int noted = 0;
       for (String id : ids) {

@@ -10,7 +10,16 @@ public sealed interface Ruling {
   /** In words for the operator. */
   String reason();
 
-  /** {@code decision} is null if the device had no choice of cipher. */
+  /** Null for a refusal. */
+  default @Nullable Cipher cipher() {
+    return null;
+  }
+
+  /** Null unless the cipher was chosen from an offer. */
+  default @Nullable Decision decision() {
+    return null;
+  }
+
   record Admitted(Cipher cipher, String reason, @Nullable Decision decision) implements Ruling {}
 
   record Refused(Reason cause, String reason) implements Ruling {}

@@ -224,7 +224,7 @@ public final class Authority {
     if (ruling instanceof Ruling.Refused refused) {
       return Issue.refused(Verdict.Refuse.of(refused, admission.floor()));
     }
-    Decision decision = Objects.requireNonNull(((Ruling.Admitted) ruling).decision());
+    Decision decision = Objects.requireNonNull(ruling.decision());
     while (true) {
       byte[] id = unusedId();
       Long name = tenure == null ? null : tenure.nextName();

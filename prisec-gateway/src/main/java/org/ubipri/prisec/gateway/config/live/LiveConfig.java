@@ -12,14 +12,13 @@ import org.ubipri.prisec.error.UnavailableException;
 import org.ubipri.prisec.gateway.audit.AuditEvent;
 import org.ubipri.prisec.gateway.config.GatewayConfig;
 import org.ubipri.prisec.gateway.config.SettingsFiles;
-import org.ubipri.prisec.gateway.store.Store;
 
 /** The settings in force, which follow their files for as long as those are good. */
 public final class LiveConfig {
   private static final Logger LOG = LoggerFactory.getLogger(LiveConfig.class);
 
   private final SettingsFiles files;
-  private final Store store;
+
   private final Policies policies;
   private final GatewayConfig.Startup started;
   private final List<Consumer<GatewayConfig>> listeners = new CopyOnWriteArrayList<>();
@@ -28,10 +27,10 @@ public final class LiveConfig {
   private volatile GatewayConfig current;
   private volatile @Nullable String problem;
 
-  public LiveConfig(SettingsFiles files, Store store) {
+  public LiveConfig(SettingsFiles files, Policies policies) {
     this.files = files;
-    this.store = store;
-    this.policies = new Policies(store);
+
+    this.policies = policies;
     this.inFiles = files.first();
     this.started = inFiles.startup();
     policies.followFile(AuditEvent.GATEWAY, inFiles.definedPolicy());
@@ -116,6 +115,6 @@ public final class LiveConfig {
   }
 
   private void audit(String actor, String detail) {
-    store.database().change(() -> store.audit().admin(actor, null, detail));
+    policies.database().change(() -> policies.audit().admin(actor, null, detail));
   }
 }

@@ -2,34 +2,44 @@ package org.ubipri.prisec.gateway.config.live;
 
 import java.time.Instant;
 import java.util.Optional;
+import org.ubipri.prisec.gateway.audit.AuditTable;
+import org.ubipri.prisec.gateway.common.LastStart;
 import org.ubipri.prisec.gateway.config.DefinedPolicy;
 import org.ubipri.prisec.gateway.config.GatewayConfig;
-import org.ubipri.prisec.gateway.store.Store;
+import org.ubipri.prisec.gateway.database.Database;
 import org.ubipri.prisec.policy.Policy;
 
 /** Changes the policy of every gateway that uses a store. */
-public record Policies(Store store) {
+public record Policies(
+    Database database, PolicyTable table, AuditTable audit, LastStart lastStart, FileRule rule) {
+  /** How the policy in a settings file stands to one that was applied. */
+  public enum FileRule {
+    /** An edit of the file ends the applied policy. */
+    OVERRIDES,
+    /** An edit is applied, so that it reaches the replicas that have other files. */
+    IS_APPLIED
+  }
+
+  public Optional<PolicyTable.Applied> applied() {
+    return table.get();
+  }
+
   /** Reads a built-in policy's name, or the text of a policy file. */
   public static Policy parse(String definition) {
     return DefinedPolicy.parse(definition).policy();
   }
 
   public void apply(String actor, DefinedPolicy defined) {
-    store
-        .database()
-        .change(
-            () -> {
-              store
-                  .policy()
-                  .put(new PolicyTable.Applied(defined.definition(), actor, Instant.now()));
-              store.audit().admin(actor, null, "Applied the policy " + defined.policy());
-            });
+    database.change(
+        () -> {
+          table.put(new PolicyTable.Applied(defined.definition(), actor, Instant.now()));
+          audit.admin(actor, null, "Applied the policy " + defined.policy());
+        });
   }
 
   /** The settings, with the policy that was applied in place of their own. */
   public GatewayConfig inForce(GatewayConfig settings) {
-    return store
-        .policy()
+    return table
         .get()
         .map(applied -> settings.with(DefinedPolicy.parse(applied.definition())))
         .orElse(settings);
@@ -40,26 +50,21 @@ public record Policies(Store store) {
    * wins. A new replica's file is no edit, or its default could weaken the whole fleet.
    */
   public void followFile(String actor, DefinedPolicy inFile) {
-    Optional<String> before = store.lastStart().policy();
+    Optional<String> before = lastStart.policy();
     boolean edited = before.filter(it -> !it.equals(inFile.definition())).isPresent();
-    if (edited || (store.isShared() && store.policy().get().isEmpty())) {
-      store
-          .database()
-          .change(
-              () -> {
-                Optional<String> applied =
-                    store.policy().get().map(PolicyTable.Applied::definition);
-                if (!store.isShared()) {
-                  store.policy().clear();
-                } else if (applied
-                    .filter(it -> !edited || it.equals(inFile.definition()))
-                    .isEmpty()) {
-                  apply(actor, inFile);
-                }
-              });
+    if (edited || (rule == FileRule.IS_APPLIED && table.get().isEmpty())) {
+      database.change(
+          () -> {
+            Optional<String> applied = table.get().map(PolicyTable.Applied::definition);
+            if (rule == FileRule.OVERRIDES) {
+              table.clear();
+            } else if (applied.filter(it -> !edited || it.equals(inFile.definition())).isEmpty()) {
+              apply(actor, inFile);
+            }
+          });
     }
     if (edited || before.isEmpty()) {
-      store.lastStart().sawPolicy(inFile.definition());
+      lastStart.sawPolicy(inFile.definition());
     }
   }
 }

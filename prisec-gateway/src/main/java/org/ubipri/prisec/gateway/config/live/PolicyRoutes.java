@@ -7,7 +7,6 @@ import io.swagger.v3.oas.annotations.tags.Tag;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
 import java.time.Instant;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PutMapping;
@@ -15,10 +14,9 @@ import org.springframework.web.bind.annotation.RequestAttribute;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RestController;
 import org.ubipri.prisec.gateway.config.DefinedPolicy;
-import org.ubipri.prisec.gateway.health.Health;
+import org.ubipri.prisec.gateway.database.ChangeFeed;
 import org.ubipri.prisec.gateway.http.AdminApi;
-import org.ubipri.prisec.gateway.http.Services;
-import org.ubipri.prisec.gateway.replicas.Replica;
+import org.ubipri.prisec.gateway.http.RequestBodies;
 
 @RestController
 @RequestMapping(AdminApi.BASE)
@@ -28,28 +26,22 @@ public final class PolicyRoutes {
   record PolicyView(
       String name, String definition, @Nullable String appliedBy, @Nullable Instant appliedAt) {}
 
-  private final Services services;
-  private final Health roster;
+  private final Policies policies;
+  private final LiveConfig config;
+  private final ChangeFeed feed;
 
-  PolicyRoutes(Services services, Health roster) {
-    this.services = services;
-    this.roster = roster;
-  }
-
-  @Operation(summary = "List the gateways that share the database, with their traffic")
-  @GetMapping("/replicas")
-  List<Replica> listReplicas() {
-    return roster.list();
+  public PolicyRoutes(Policies policies, LiveConfig config, ChangeFeed feed) {
+    this.policies = policies;
+    this.config = config;
+    this.feed = feed;
   }
 
   @Operation(summary = "Show the policy in force")
   @GetMapping("/policy")
   PolicyView showPolicy() {
-    DefinedPolicy own = services.config().get().definedPolicy();
-    return services
-        .store()
-        .policy()
-        .get()
+    DefinedPolicy own = config.get().definedPolicy();
+    return policies
+        .applied()
         .map(
             it ->
                 new PolicyView(
@@ -65,9 +57,9 @@ public final class PolicyRoutes {
   @PutMapping("/policy")
   PolicyView applyPolicy(@RequestAttribute String actor, HttpServletRequest request)
       throws IOException {
-    String definition = Services.policyIn(request);
-    new Policies(services.store()).apply(actor, DefinedPolicy.parse(definition));
-    services.mirror().sync();
+    String definition = RequestBodies.policyIn(request);
+    policies.apply(actor, DefinedPolicy.parse(definition));
+    feed.sync();
     return showPolicy();
   }
 }

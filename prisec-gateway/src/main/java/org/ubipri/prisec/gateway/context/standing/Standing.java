@@ -7,6 +7,7 @@ import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.access.AccessRules;
+import org.ubipri.prisec.gateway.config.GatewayConfig;
 import org.ubipri.prisec.policy.AccessContext;
 import org.ubipri.prisec.policy.AccessLevel;
 import org.ubipri.prisec.policy.Environment;
@@ -44,6 +45,14 @@ public record Standing(
     public String toString() {
       return name().toLowerCase(Locale.ROOT).replace('_', '-');
     }
+  }
+
+  /** Under these settings, in which trust that was withdrawn counts for nothing. */
+  public static Standing under(
+      GatewayConfig config, Whereabouts said, List<Role> roles, Instant now) {
+    GatewayConfig.Ubipri ubipri = config.ubipri();
+    return of(
+        ubipri != null && ubipri.trusted() ? said : said.distrusted(), roles, config.rules(), now);
   }
 
   /** Weighs all that has been said. {@code roles} are those of the device's owner. */

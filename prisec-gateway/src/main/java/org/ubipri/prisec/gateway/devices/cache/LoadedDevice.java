@@ -8,11 +8,9 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.coap.context.Enrolment;
 import org.ubipri.prisec.gateway.context.standing.Role;
-import org.ubipri.prisec.gateway.counters.SpareNumbers;
-import org.ubipri.prisec.gateway.devices.Credential;
+import org.ubipri.prisec.gateway.context.standing.RoleTable;
 import org.ubipri.prisec.gateway.devices.Description;
 import org.ubipri.prisec.gateway.devices.Device;
-import org.ubipri.prisec.gateway.store.Store;
 import org.ubipri.prisec.selection.Offer;
 
 /**
@@ -22,39 +20,33 @@ import org.ubipri.prisec.selection.Offer;
  * @param enrolment null unless its secret has been opened
  */
 public record LoadedDevice(
-    Device device,
-    Offer terms,
-    List<Role> roles,
-    @Nullable Enrolment enrolment,
-    SpareNumbers.Slot spare) {
+    Device device, Offer terms, List<Role> roles, @Nullable Enrolment enrolment, SpareBlock spare) {
 
   /** A fleet has few kinds, which its devices share. */
   private static final Cache<Description, Offer> TERMS =
       Caffeine.newBuilder().maximumSize(1024).executor(Runnable::run).build();
 
   /** Without their secrets. */
-  public static List<LoadedDevice> of(Store store, List<Device> devices) {
+  public static List<LoadedDevice> of(RoleTable table, List<Device> devices) {
     Map<String, List<Role>> roles =
-        store
-            .roles()
-            .ofEach(
-                devices.stream()
-                    .filter(LoadedDevice::goesByRules)
-                    .map(it -> it.description().owner())
-                    .filter(Objects::nonNull)
-                    .distinct()
-                    .toList());
+        table.ofEach(
+            devices.stream()
+                .filter(LoadedDevice::goesByRules)
+                .map(it -> it.description().owner())
+                .filter(Objects::nonNull)
+                .distinct()
+                .toList());
     return devices.stream()
         .map(
             it ->
                 new LoadedDevice(
-                    withoutSealedSecret(it),
+                    it.with(it.credential().withoutSecret()),
                     termsOf(it.description()),
                     goesByRules(it)
                         ? roles.getOrDefault(it.description().owner(), List.of())
                         : List.of(),
                     null,
-                    new SpareNumbers.Slot()))
+                    new SpareBlock()))
         .toList();
   }
 
@@ -62,18 +54,12 @@ public record LoadedDevice(
     return device.whereabouts().assigned().level() == null;
   }
 
-  /** It would be half of what a device takes up. */
-  private static Device withoutSealedSecret(Device device) {
-    Credential it = device.credential();
-    return device.with(new Credential(it.cipher(), it.senderId(), "", it.state(), it.since()));
-  }
-
   private static Offer termsOf(Description it) {
     return TERMS.get(
         new Description(null, List.of(), it.profile(), it.ciphers()), Description::terms);
   }
 
-  LoadedDevice with(@Nullable Enrolment opened, SpareNumbers.Slot numbers) {
+  LoadedDevice with(@Nullable Enrolment opened, SpareBlock numbers) {
     return new LoadedDevice(device, terms, roles, opened, numbers);
   }
 

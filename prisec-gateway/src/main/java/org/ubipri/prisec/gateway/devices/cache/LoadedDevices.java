@@ -1,11 +1,11 @@
 package org.ubipri.prisec.gateway.devices.cache;
 
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -16,10 +16,11 @@ import org.slf4j.LoggerFactory;
 import org.ubipri.prisec.coap.context.Enrolment;
 import org.ubipri.prisec.error.PrisecException;
 import org.ubipri.prisec.error.UnavailableException;
+import org.ubipri.prisec.gateway.context.standing.RoleTable;
 import org.ubipri.prisec.gateway.devices.Credential;
 import org.ubipri.prisec.gateway.devices.Device;
+import org.ubipri.prisec.gateway.keys.Keys;
 import org.ubipri.prisec.gateway.keys.Vault;
-import org.ubipri.prisec.gateway.store.Store;
 import org.ubipri.prisec.internal.lazy.Lazy;
 
 /**
@@ -29,11 +30,13 @@ import org.ubipri.prisec.internal.lazy.Lazy;
 final class LoadedDevices {
   private static final Logger LOG = LoggerFactory.getLogger(LoadedDevices.class);
 
-  private final Store store;
+  private static final DeviceEntry ABSENT = new DeviceEntry();
+
+  private final RoleTable roles;
+  private final Keys keys;
   private final int maxSpare;
-  private final Map<String, LoadedDevice> byId = new ConcurrentHashMap<>();
+  private final Map<String, DeviceEntry> byId = new ConcurrentHashMap<>();
   private final Map<Long, LoadedDevice> bySenderId = new ConcurrentHashMap<>();
-  private final Set<String> retained = new HashSet<>();
 
   /** Those that are not retained, oldest first. */
   private final Set<String> spare = new LinkedHashSet<>();
@@ -41,14 +44,10 @@ final class LoadedDevices {
   /** Those whose secrets were read while the keys were missing. They are refused meanwhile. */
   private final Set<String> unopened = ConcurrentHashMap.newKeySet();
 
-  LoadedDevices(Store store, int maxSpare) {
-    this.store = store;
+  LoadedDevices(RoleTable roles, Keys keys, int maxSpare) {
+    this.roles = roles;
+    this.keys = keys;
     this.maxSpare = maxSpare;
-  }
-
-  /** As many as can wait to be fetched, so that each is still here when its request returns. */
-  static int defaultSpareRoom() {
-    return (int) Math.min(10_000, Runtime.getRuntime().maxMemory() >> 15);
   }
 
   /** How many more fit without displacing one. */
@@ -61,7 +60,12 @@ final class LoadedDevices {
   }
 
   @Nullable LoadedDevice get(String id) {
-    return byId.get(id);
+    return entryOf(id).current;
+  }
+
+  /** One that stays empty if the device is not here. */
+  DeviceEntry entryOf(String id) {
+    return byId.getOrDefault(id, ABSENT);
   }
 
   /** The id has under eight bytes. */
@@ -73,6 +77,8 @@ final class LoadedDevices {
     return owners.isEmpty()
         ? List.of()
         : byId.values().stream()
+            .map(DeviceEntry::current)
+            .filter(Objects::nonNull)
             .filter(it -> owners.contains(it.owner()))
             .map(LoadedDevice::id)
             .toList();
@@ -82,8 +88,8 @@ final class LoadedDevices {
     return List.copyOf(unopened);
   }
 
-  boolean isUnopened(LoadedDevice member) {
-    return unopened.contains(member.id());
+  boolean isUnopened(LoadedDevice loaded) {
+    return unopened.contains(loaded.id());
   }
 
   /**
@@ -94,23 +100,23 @@ final class LoadedDevices {
   List<LoadedDevice> put(List<Device> devices) {
     // Only a new secret needs the keys, so a block takes effect even if they have gone.
     Supplier<Optional<Vault>> vault = new Lazy<>(this::vaultIfAny);
-    List<LoadedDevice> closed = LoadedDevice.of(store, devices);
+    List<LoadedDevice> closed = LoadedDevice.of(roles, devices);
     List<LoadedDevice> renewed = new ArrayList<>();
     for (int i = 0; i < devices.size(); i++) {
       Device device = devices.get(i);
-      LoadedDevice member = closed.get(i);
-      LoadedDevice known = byId.get(device.id());
+      LoadedDevice loaded = closed.get(i);
+      LoadedDevice known = get(device.id());
       if (known != null
           && known.enrolment() != null
-          && known.device().credential().equals(member.device().credential())) {
-        list(member.with(known.enrolment(), known.spare()), false);
+          && known.device().credential().equals(loaded.device().credential())) {
+        list(loaded.with(known.enrolment(), known.spare()), false);
         continue;
       }
-      Enrolment enrolment = vault.get().map(keys -> enrolmentOf(device, keys)).orElse(null);
-      member = member.with(enrolment, member.spare());
-      list(member, vault.get().isEmpty());
+      Enrolment enrolment = vault.get().map(it -> enrolmentOf(device, it)).orElse(null);
+      loaded = loaded.with(enrolment, loaded.spare());
+      list(loaded, vault.get().isEmpty());
       if (enrolment != null && device.credential().state() == Credential.State.EXPORTED) {
-        renewed.add(member);
+        renewed.add(loaded);
       }
     }
     return renewed;
@@ -118,9 +124,9 @@ final class LoadedDevices {
 
   private Optional<Vault> vaultIfAny() {
     try {
-      return Optional.of(store.vault());
+      return Optional.of(keys.vault());
     } catch (PrisecException e) {
-      // It is Mirror.openSecrets that reports the cause.
+      // It is DeviceCache.openSecrets that reports the cause.
       return Optional.empty();
     }
   }
@@ -130,47 +136,55 @@ final class LoadedDevices {
     try {
       return device.credential().state() == Credential.State.UNSAFE
           ? null
-          : new Enrolment(device.id(), vault.open(device));
+          : new Enrolment(device.id(), device.baseContext(vault));
     } catch (UnavailableException e) {
       LOG.error("{}", e.getMessage());
       return null;
     }
   }
 
-  private synchronized void list(LoadedDevice member, boolean lacksKeys) {
+  private synchronized void list(LoadedDevice loaded, boolean lacksKeys) {
     if (lacksKeys) {
-      unopened.add(member.id());
+      unopened.add(loaded.id());
     }
-    LoadedDevice old = byId.put(member.id(), member);
-    bySenderId.put(keyOf(member), member);
+    DeviceEntry entry = byId.computeIfAbsent(loaded.id(), id -> new DeviceEntry());
+    LoadedDevice old = entry.current;
+    entry.current = loaded;
+    bySenderId.put(keyOf(loaded), loaded);
     if (old != null) {
       bySenderId.remove(keyOf(old), old);
     }
     if (!lacksKeys) {
-      unopened.remove(member.id());
+      unopened.remove(loaded.id());
     }
-    if (!retained.contains(member.id())) {
-      keepSpare(member.id());
+    if (entry.retentions == 0) {
+      keepSpare(loaded.id());
     }
   }
 
   synchronized void remove(String id) {
-    LoadedDevice old = byId.remove(id);
-    if (old != null) {
+    DeviceEntry entry = byId.remove(id);
+    if (entry != null) {
+      LoadedDevice old = Objects.requireNonNull(entry.current);
+      entry.current = null;
       bySenderId.remove(keyOf(old), old);
     }
     spare.remove(id);
     unopened.remove(id);
   }
 
-  synchronized void retain(String id) {
-    retained.add(id);
+  /** Keeps a device from making way, until its entry is released. */
+  synchronized DeviceEntry retain(String id) {
+    DeviceEntry entry = entryOf(id);
+    entry.retentions++;
     spare.remove(id);
+    return entry;
   }
 
-  synchronized void release(String id) {
-    if (retained.remove(id) && byId.containsKey(id)) {
-      keepSpare(id);
+  synchronized void release(DeviceEntry entry) {
+    LoadedDevice device = entry.current;
+    if (--entry.retentions == 0 && device != null) {
+      keepSpare(device.id());
     }
   }
 
@@ -181,8 +195,8 @@ final class LoadedDevices {
     }
   }
 
-  private static long keyOf(LoadedDevice member) {
-    return keyOf(member.device().credential().senderId());
+  private static long keyOf(LoadedDevice loaded) {
+    return keyOf(loaded.device().credential().identity());
   }
 
   static long keyOf(String senderId) {

@@ -6,17 +6,14 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.ubipri.prisec.error.InvalidInputException;
 import org.ubipri.prisec.gateway.common.ConflictException;
-import org.ubipri.prisec.gateway.devices.Credential;
 import org.ubipri.prisec.gateway.devices.Device;
 import org.ubipri.prisec.gateway.devices.Devices;
 import org.ubipri.prisec.gateway.devices.Handout;
 import org.ubipri.prisec.gateway.devices.export.ExportDrafts.Draft;
-import org.ubipri.prisec.gateway.store.Store;
 import org.ubipri.prisec.internal.text.Text;
 
 /**
@@ -39,7 +36,6 @@ public final class ExportFolder {
     default void skipped(String id, String cause) {}
   }
 
-  private final Store store;
   private final Devices devices;
   private final String actor;
   private final CredentialFormat format;
@@ -47,13 +43,8 @@ public final class ExportFolder {
   private final Listener listener;
 
   public ExportFolder(
-      Store store,
-      Devices devices,
-      String actor,
-      CredentialFormat format,
-      Path folder,
-      Listener listener) {
-    this.store = store;
+      Devices devices, String actor, CredentialFormat format, Path folder, Listener listener) {
+
     this.devices = devices;
     this.actor = actor;
     this.format = format;
@@ -96,7 +87,7 @@ public final class ExportFolder {
   public void writeNew(Predicate<Device> wanted) {
     try (ExportDrafts drafts = new ExportDrafts(folder, listener::waits)) {
       settle(drafts).keySet().forEach(it -> listener.exported(it.id()));
-      for (List<Device> page : store.devices().unexported()) {
+      for (List<Device> page : devices.unexported()) {
         List<Device> due = page.stream().filter(wanted).toList();
         for (int start = 0; start < due.size(); start += AT_ONCE) {
           writeEach(drafts, due.subList(start, Math.min(start + AT_ONCE, due.size())));
@@ -135,8 +126,8 @@ public final class ExportFolder {
   private Map<Draft, List<Path>> settle(ExportDrafts drafts) {
     Map<Draft, List<Path>> published = new LinkedHashMap<>();
     for (Draft draft : drafts.list()) {
-      // Under the write lock, behind a commit that the killed run may still have under way.
-      if (store.database().write(() -> isInForce(draft))) {
+      // The run that was killed may still have a commit under way.
+      if (devices.exported(draft.id()).filter(draft::holds).isPresent()) {
         published.put(draft, drafts.publish(draft));
       } else {
         drafts.discard(draft);
@@ -144,12 +135,5 @@ public final class ExportFolder {
     }
     drafts.sync();
     return published;
-  }
-
-  private boolean isInForce(Draft draft) {
-    Optional<Device> device = store.devices().find(draft.id());
-    return device.isPresent()
-        && device.get().credential().state() == Credential.State.EXPORTED
-        && draft.holds(store.vault().open(device.get()));
   }
 }

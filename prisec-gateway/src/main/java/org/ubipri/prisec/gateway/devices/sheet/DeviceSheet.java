@@ -42,9 +42,6 @@ public final class DeviceSheet {
   }
 
   /** The headings that mean nothing here. */
-  public static List<String> ignoredColumns(Sheet sheet) {
-    return sheet.unknownHeadings();
-  }
 
   /** What the operator set, in the form that an import reads. */
   public static void write(Iterable<List<Device>> pages, Appendable out) {

@@ -5,10 +5,15 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.util.ArrayDeque;
+import java.util.List;
 import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.eclipse.californium.core.coap.CoAP;
+import org.eclipse.californium.core.coap.MessageObserverAdapter;
 import org.eclipse.californium.core.coap.OptionSet;
 import org.eclipse.californium.core.coap.Request;
 import org.eclipse.californium.core.coap.Response;
@@ -20,43 +25,93 @@ import org.eclipse.californium.elements.AddressEndpointContext;
 import org.eclipse.californium.elements.config.Configuration;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.coap.Transport;
-import org.ubipri.prisec.gateway.config.GatewayConfig;
-import org.ubipri.prisec.gateway.forwarding.Dispatch;
-import org.ubipri.prisec.gateway.requests.DeviceRequest;
+import org.ubipri.prisec.gateway.common.Futures;
+import org.ubipri.prisec.gateway.config.Upstream;
 import org.ubipri.prisec.gateway.requests.Failure;
+import org.ubipri.prisec.gateway.requests.Sender;
 
 /**
  * One CoAP upstream. Both ends know a block-wise transfer by its address and URI, so two devices'
  * blocks would mix if they shared a socket: each exchange has a line to itself.
  */
-public final class CoapDestination {
+public final class CoapDestination implements Destination {
   /** A socket has 65,536 message ids for 247 seconds, so a busy line gives way to a new one. */
   private static final int MAX_USES_PER_LINE = 30_000;
 
   /** A socket and the CoAP stack on it. */
   public record Line(Endpoint endpoint, InetSocketAddress upstream, AtomicInteger messages) {}
 
-  private final GatewayConfig.Route route;
+  private final Upstream.Coap settings;
   private final UpstreamSockets sockets;
-  private final Dispatch dispatch;
+  private final ScheduledExecutorService timer;
   private final Configuration configuration;
   private final Queue<Line> idle = new ArrayDeque<>();
   private boolean retired;
 
-  public CoapDestination(GatewayConfig.Route route, UpstreamSockets sockets, Dispatch dispatch) {
-    this.route = route;
+  public CoapDestination(
+      Upstream.Coap settings,
+      int maxBodyBytes,
+      UpstreamSockets sockets,
+      ScheduledExecutorService timer) {
+    this.settings = settings;
     this.sockets = sockets;
-    this.dispatch = dispatch;
+    this.timer = timer;
     this.configuration =
         Transport.defaultConfiguration()
-            .set(CoapConfig.MAX_RESOURCE_BODY_SIZE, dispatch.maxBodyBytes())
+            .set(CoapConfig.MAX_RESOURCE_BODY_SIZE, maxBodyBytes)
             .set(CoapConfig.MAX_ACTIVE_PEERS, 2)
             .set(CoapConfig.PEERS_MARK_AND_SWEEP_MESSAGES, 16);
   }
 
+  public Upstream.Coap settings() {
+    return settings;
+  }
+
+  @Override
+  public Delivery prepare(Request request, List<String> routePath) {
+    UriSuffix suffix = UriSuffix.of(request.getOptions(), routePath.size(), settings.uri());
+    return sender -> send(request, suffix, routePath, sender);
+  }
+
+  private CompletableFuture<Response> send(
+      Request received, UriSuffix suffix, List<String> routePath, Supplier<Sender> sender) {
+    Line line = open();
+    CompletableFuture<Response> result = new CompletableFuture<>();
+    var unused = result.whenComplete((response, error) -> release(line, error == null));
+    try {
+      Request request = request(received, suffix, sender.get(), line);
+      request.addMessageObserver(
+          new MessageObserverAdapter() {
+            @Override
+            public void onResponse(Response response) {
+              result.complete(response);
+            }
+
+            @Override
+            protected void failed() {
+              result.completeExceptionally(
+                  new Failure(
+                      Failure.Kind.UPSTREAM_FAILED,
+                      settings + " cannot be reached, or its response is broken or too long."));
+            }
+          });
+      unused =
+          result.whenComplete(
+              (response, error) -> {
+                if (error != null) {
+                  request.cancel();
+                }
+              });
+      line.endpoint().sendRequest(request);
+    } catch (RuntimeException e) {
+      result.completeExceptionally(e);
+    }
+    return Futures.map(result, reply -> response(reply, routePath));
+  }
+
   /** May wait for a name look-up, so call it on a worker. */
   public Line open() {
-    URI uri = route.upstream().uri();
+    URI uri = settings.uri();
     try {
       InetSocketAddress upstream =
           new InetSocketAddress(
@@ -66,7 +121,7 @@ public final class CoapDestination {
       return reused != null ? reused : connect(upstream);
     } catch (IOException e) {
       throw new Failure(
-          Failure.Kind.UPSTREAM_FAILED, route.upstream() + " cannot be reached: " + e.getMessage());
+          Failure.Kind.UPSTREAM_FAILED, settings + " cannot be reached: " + e.getMessage());
     }
   }
 
@@ -92,7 +147,7 @@ public final class CoapDestination {
             messages.incrementAndGet();
           }
         });
-    endpoint.setExecutors(dispatch.timer(), dispatch.timer());
+    endpoint.setExecutors(timer, timer);
     endpoint.start();
     return new Line(endpoint, upstream, messages);
   }
@@ -106,6 +161,7 @@ public final class CoapDestination {
     }
   }
 
+  @Override
   public synchronized void retire() {
     retired = true;
     idle.forEach(line -> line.endpoint().destroy());
@@ -113,29 +169,30 @@ public final class CoapDestination {
   }
 
   /** Copies only the options that are the device's to choose. */
-  public Request request(DeviceRequest call, UriSuffix tail, Line line) {
-    URI uri = route.upstream().uri();
-    OptionSet from = call.options();
-    Request request = new Request(call.request().getCode(), CoAP.Type.CON);
+  public Request request(Request received, UriSuffix suffix, Sender sender, Line line) {
+    URI uri = settings.uri();
+    OptionSet from = received.getOptions();
+    Request request = new Request(received.getCode(), CoAP.Type.CON);
     request.setDestinationContext(new AddressEndpointContext(line.upstream()));
     OptionSet to = request.setURI("coap://" + uri.getRawAuthority()).getOptions();
-    Stream.concat(UriSuffix.segmentsOf(uri).stream(), tail.segments().stream())
+    Stream.concat(UriSuffix.segmentsOf(uri).stream(), suffix.segments().stream())
         .forEach(to::addUriPath);
-    Stream.concat(UriSuffix.queryOf(uri).stream(), tail.query().stream()).forEach(to::addUriQuery);
+    Stream.concat(UriSuffix.queryOf(uri).stream(), suffix.query().stream())
+        .forEach(to::addUriQuery);
     copyRepresentation(from, to);
     from.getIfMatch().forEach(to::addIfMatch);
     to.setIfNoneMatch(from.hasIfNoneMatch());
     if (from.hasAccept()) {
       to.setAccept(from.getAccept());
     }
-    Identity.addTo(to, call);
+    Identity.addTo(to, sender);
     if (request.isIntendedPayload()) {
-      request.setPayload(call.request().getPayload());
+      request.setPayload(received.getPayload());
     }
     return request;
   }
 
-  public Response response(Response upstream) {
+  public Response response(Response upstream, List<String> routePath) {
     OptionSet from = upstream.getOptions();
     Response response = new Response(upstream.getCode());
     copyRepresentation(from, response.getOptions());
@@ -143,8 +200,7 @@ public final class CoapDestination {
       response.getOptions().setMaxAge(from.getMaxAge());
     }
     if (from.getLocationPathCount() > 0) {
-      CreatedLocation.set(
-          response.getOptions(), from.getLocationPath(), route.upstream().uri(), route.path());
+      CreatedLocation.set(response.getOptions(), from.getLocationPath(), settings.uri(), routePath);
     }
     response.setPayload(upstream.getPayload());
     return response;

@@ -1,6 +1,7 @@
 package org.ubipri.prisec.gateway.forwarding.destination;
 
 import java.io.IOException;
+import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
@@ -12,16 +13,18 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManagerFactory;
-import org.ubipri.prisec.gateway.config.GatewayConfig;
-import org.ubipri.prisec.gateway.requests.DeviceRequest;
+import org.eclipse.californium.core.coap.Request;
+import org.ubipri.prisec.gateway.common.Futures;
+import org.ubipri.prisec.gateway.config.Upstream;
+import org.ubipri.prisec.gateway.requests.Sender;
 
 /** One HTTP upstream, with connections of its own. */
-public final class HttpDestination {
-  private final GatewayConfig.Upstream settings;
+public final class HttpDestination implements Destination {
+  private final Upstream.Http settings;
   private final int maxBodyBytes;
   private final HttpClient client;
 
-  public HttpDestination(GatewayConfig.Upstream settings, int maxBodyBytes, Executor executor) {
+  public HttpDestination(Upstream.Http settings, int maxBodyBytes, Executor executor) {
     this.settings = settings;
     this.maxBodyBytes = maxBodyBytes;
     HttpClient.Builder builder =
@@ -38,10 +41,20 @@ public final class HttpDestination {
     this.client = builder.build();
   }
 
+  @Override
+  public Delivery prepare(Request request, List<String> routePath) {
+    URI base = settings.uri();
+    URI target = UriSuffix.of(request.getOptions(), routePath.size(), base).below(base);
+    HttpRequest.Builder http = HttpMapping.request(request, target);
+    return sender ->
+        Futures.map(
+            send(http, sender.get()),
+            reply -> HttpMapping.response(request.getCode(), reply, base, routePath));
+  }
+
   /** Adds the route's headers and the device's identity. Cancelling closes the connection. */
-  public CompletableFuture<HttpResponse<byte[]>> send(
-      HttpRequest.Builder request, DeviceRequest call) {
-    Identity.addTo(request, call);
+  public CompletableFuture<HttpResponse<byte[]>> send(HttpRequest.Builder request, Sender sender) {
+    Identity.addTo(request, sender);
     return send(request);
   }
 

@@ -13,9 +13,9 @@ import org.eclipse.californium.core.coap.CoAP.ResponseCode;
 import org.eclipse.californium.core.coap.OptionSet;
 import org.eclipse.californium.core.coap.Request;
 import org.eclipse.californium.core.coap.Response;
-import org.ubipri.prisec.gateway.inbox.InboxTable;
 import org.ubipri.prisec.gateway.requests.ContentFormats;
 import org.ubipri.prisec.gateway.requests.Failure;
+import org.ubipri.prisec.gateway.requests.Payload;
 
 /** Turns CoAP requests into HTTP's and the responses back: RFC 8075's tables, read in reverse. */
 public final class HttpMapping {
@@ -74,10 +74,10 @@ public final class HttpMapping {
     Response coap = new Response(codeOf(method, http.statusCode()));
     OptionSet options = coap.getOptions();
     if (http.body().length > 0) {
-      InboxTable.Value body =
+      Payload body =
           ContentFormats.toCoap(headers.firstValue("Content-Type").orElse(null), http.body());
-      options.setContentFormat(body.contentFormat());
-      coap.setPayload(body.content());
+      options.setContentFormat(body.format());
+      coap.setPayload(body.bytes());
     }
     headers
         .firstValue("ETag")

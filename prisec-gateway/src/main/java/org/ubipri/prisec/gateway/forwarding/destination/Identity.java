@@ -3,12 +3,12 @@ package org.ubipri.prisec.gateway.forwarding.destination;
 import java.net.http.HttpRequest;
 import java.util.EnumMap;
 import java.util.Map;
+import java.util.Optional;
 import org.eclipse.californium.core.coap.OptionSet;
 import org.eclipse.californium.core.coap.option.StringOptionDefinition;
-import org.ubipri.prisec.coap.PrisecServer;
-import org.ubipri.prisec.gateway.requests.DeviceRequest;
+import org.ubipri.prisec.gateway.requests.Sender;
 
-/** What an upstream is told about a device and its request. It comes from the gateway alone. */
+/** The headers and options that carry a {@link Sender}. */
 enum Identity {
   DEVICE("Prisec-Device", 65_002),
   OWNER("Prisec-Owner", 65_006),
@@ -28,8 +28,8 @@ enum Identity {
     this.option = option;
   }
 
-  static void addTo(HttpRequest.Builder request, DeviceRequest call) {
-    valuesOf(call).forEach((it, value) -> request.setHeader(it.header, it.inHttp(value)));
+  static void addTo(HttpRequest.Builder request, Sender sender) {
+    valuesOf(sender).forEach((it, value) -> request.setHeader(it.header, it.inHttp(value)));
   }
 
   /** The key is a string of RFC 8941. As a UUID, it has nothing to escape. */
@@ -37,24 +37,24 @@ enum Identity {
     return this == KEY ? '"' + value + '"' : UriSuffix.encode(value);
   }
 
-  static void addTo(OptionSet options, DeviceRequest call) {
-    valuesOf(call)
+  static void addTo(OptionSet options, Sender sender) {
+    valuesOf(sender)
         .forEach(
             (it, value) ->
                 options.addOption(new StringOptionDefinition(it.option, it.header).create(value)));
   }
 
-  private static Map<Identity, String> valuesOf(DeviceRequest call) {
+  private static Map<Identity, String> valuesOf(Sender sender) {
     Map<Identity, String> values = new EnumMap<>(Identity.class);
-    values.put(DEVICE, call.peer().device());
-    values.put(LEVEL, call.peer().access().level().toString());
-    values.put(ENVIRONMENT, call.peer().access().environment().toString());
-    values.put(CIPHER, call.peer().cipher().toString());
-    String owner = call.member().owner();
+    values.put(DEVICE, sender.peer().device());
+    values.put(LEVEL, sender.peer().access().level().toString());
+    values.put(ENVIRONMENT, sender.peer().access().environment().toString());
+    values.put(CIPHER, sender.peer().cipher().toString());
+    String owner = sender.owner();
     if (owner != null) {
       values.put(OWNER, owner);
     }
-    PrisecServer.idempotencyKeyOf(call.request()).ifPresent(key -> values.put(KEY, key));
+    Optional.ofNullable(sender.idempotencyKey()).ifPresent(key -> values.put(KEY, key));
     return values;
   }
 }

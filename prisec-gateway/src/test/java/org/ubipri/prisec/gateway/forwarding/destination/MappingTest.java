@@ -35,7 +35,7 @@ class MappingTest {
             "video/mp4|42", "nonsense|42", "*/*|42"
       })
   void mediaTypesBecomeTheNearestFormat(String type, int format) {
-    assertThat(ContentFormats.toCoap(type, new byte[1]).contentFormat()).isEqualTo(format);
+    assertThat(ContentFormats.toCoap(type, new byte[1]).format()).isEqualTo(format);
   }
 
   @Test
@@ -46,7 +46,7 @@ class MappingTest {
             format ->
                 assertThat(
                         ContentFormats.toCoap(ContentFormats.mediaTypeOf(format), new byte[1])
-                            .contentFormat())
+                            .format())
                     .isEqualTo(format));
   }
 
@@ -54,7 +54,7 @@ class MappingTest {
   void textBecomesUtf8() {
     assertThat(
             ContentFormats.toCoap("text/plain; charset=ISO-8859-1", new byte[] {(byte) 0xe9})
-                .content())
+                .bytes())
         .asString(UTF_8)
         .isEqualTo("é");
   }

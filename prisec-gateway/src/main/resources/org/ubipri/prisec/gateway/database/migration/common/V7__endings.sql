@@ -14,4 +14,7 @@ CREATE INDEX endings_by_revision ON endings (revision);
 -- The key that every secret is sealed under, once that has been checked.
 ALTER TABLE state ADD COLUMN sealed_under TEXT;
 
+-- Null for a value in the clear, which the next start seals.
+ALTER TABLE inbox ADD COLUMN sealed_under TEXT;
+
 CREATE INDEX refused_devices ON devices (id) WHERE secret_state = 'UNSAFE';

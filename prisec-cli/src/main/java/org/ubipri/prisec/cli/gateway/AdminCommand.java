@@ -2,19 +2,26 @@ package org.ubipri.prisec.cli.gateway;
 
 import java.util.List;
 import org.ubipri.prisec.cli.support.Output;
+import org.ubipri.prisec.gateway.Administration;
+import org.ubipri.prisec.gateway.common.GatewayHome;
 import org.ubipri.prisec.gateway.devices.DeviceView;
 import picocli.CommandLine.Mixin;
 
-/** A command that works on the gateway's store, whether or not the gateway runs. */
-abstract class StoreCommand implements Runnable {
+/** A command that administers a gateway, whether or not it runs. */
+abstract class AdminCommand implements Runnable {
   @Mixin final Output output = new Output();
 
-  abstract void run(Workspace workspace);
+  /** Who made a change, for the audit log. */
+  static String actor() {
+    return "user " + System.getProperty("user.name");
+  }
+
+  abstract void run(Administration admin);
 
   @Override
   public final void run() {
-    try (Workspace workspace = Workspace.open()) {
-      run(workspace);
+    try (Administration admin = Administration.open(GatewayHome.locate())) {
+      run(admin);
     }
   }
 

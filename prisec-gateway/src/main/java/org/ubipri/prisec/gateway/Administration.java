@@ -1,0 +1,179 @@
+package org.ubipri.prisec.gateway;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+import org.ubipri.prisec.Prisec;
+import org.ubipri.prisec.cipher.NativeMode;
+import org.ubipri.prisec.error.InvalidInputException;
+import org.ubipri.prisec.gateway.audit.AuditEvent;
+import org.ubipri.prisec.gateway.backup.Backups;
+import org.ubipri.prisec.gateway.backup.DatabaseMove;
+import org.ubipri.prisec.gateway.backup.DatabaseRecovery;
+import org.ubipri.prisec.gateway.common.GatewayHome;
+import org.ubipri.prisec.gateway.common.Labels;
+import org.ubipri.prisec.gateway.config.ConfigFile;
+import org.ubipri.prisec.gateway.config.GatewayConfig;
+import org.ubipri.prisec.gateway.config.live.Policies;
+import org.ubipri.prisec.gateway.context.Contexts;
+import org.ubipri.prisec.gateway.devices.DeviceRules;
+import org.ubipri.prisec.gateway.devices.DeviceViews;
+import org.ubipri.prisec.gateway.devices.Devices;
+import org.ubipri.prisec.gateway.devices.sheet.DeviceImports;
+import org.ubipri.prisec.gateway.diagnosis.Diagnoses;
+import org.ubipri.prisec.gateway.diagnosis.Diagnosis;
+import org.ubipri.prisec.gateway.keys.KeyRotation;
+import org.ubipri.prisec.gateway.operators.Tokens;
+import org.ubipri.prisec.gateway.replicas.Deployment;
+import org.ubipri.prisec.gateway.replicas.Replica;
+import org.ubipri.prisec.gateway.store.Store;
+import org.ubipri.prisec.internal.lazy.Lazy;
+import org.ubipri.prisec.internal.library.ProfileLibrary;
+
+/**
+ * Everything that an operator can do to a gateway, whether or not it runs. The command line knows
+ * only this door, and the admin API gets its operations here.
+ */
+public final class Administration implements AutoCloseable {
+  private final Store store;
+  private final Supplier<GatewayConfig> config;
+  private final Lazy<ProfileLibrary> profiles;
+
+  /** {@code config} gives the settings in force. */
+  public Administration(Store store, Supplier<GatewayConfig> config) {
+    this.store = store;
+    this.config = config;
+    this.profiles =
+        new Lazy<>(
+            () -> new ProfileLibrary(store.home().root(), config.get().startup().knownProfiles()));
+  }
+
+  /** For a command, with the settings that the gateway was last started with. */
+  public static Administration open(GatewayHome home) {
+    Store store = Store.open(home);
+    return new Administration(store, new Lazy<>(() -> store.policies().inForce(settingsOf(store))));
+  }
+
+  /** A bad file must not keep an operator from blocking a device, so the defaults stand in. */
+  private static GatewayConfig settingsOf(Store store) {
+    Path file = store.lastStart().configFile();
+    if (Files.exists(file)) {
+      try {
+        return ConfigFile.readWithoutSecrets(file);
+      } catch (InvalidInputException e) {
+        LoggerFactory.getLogger(Administration.class)
+            .warn("Floors, rules and routes are shown as by default. {}", e.getMessage());
+      }
+    }
+    return ConfigFile.parse(file, ConfigFile.template(), name -> null);
+  }
+
+  /** Checks a settings file and those that it names, without the secrets that it refers to. */
+  public static GatewayConfig check(Path file) {
+    return ConfigFile.readWithoutSecrets(file);
+  }
+
+  public static void backUp(GatewayHome home, Path file, String actor) {
+    Backups.write(home, file, actor);
+  }
+
+  /** {@code takeOver} is the operator's word that no other gateway serves its secrets. */
+  public static Backups.Restored restore(
+      GatewayHome home, Path backup, String actor, boolean takeOver) {
+    return Backups.restore(home, backup, actor, takeOver);
+  }
+
+  public static DatabaseMove.Moved moveToPostgres(GatewayHome home, String actor) {
+    return DatabaseMove.toPostgres(home, actor);
+  }
+
+  public DatabaseRecovery.Recovered recover(String actor, Deployment.Means means) {
+    return DatabaseRecovery.run(store, actor, means);
+  }
+
+  public GatewayHome home() {
+    return store.home();
+  }
+
+  /** A command reads them once, when it first needs them. */
+  public GatewayConfig config() {
+    return config.get();
+  }
+
+  public Devices devices() {
+    return new Devices(
+        store.database(),
+        store.devices(),
+        store.audit(),
+        store.keys(),
+        new DeviceRules(profiles),
+        store.counters()::ensureMark);
+  }
+
+  public DeviceImports imports() {
+    return new DeviceImports(
+        store.database(), store.devices(), store.audit(), store.keys(), new DeviceRules(profiles));
+  }
+
+  public DeviceViews views() {
+    return new DeviceViews(store.database(), store.roles(), config);
+  }
+
+  public Diagnosis diagnose(String id) {
+    // Loading the native library takes time, and only such a policy's rulings depend on it.
+    NativeMode mode = config().policy().requiresConstantTime() ? NativeMode.AUTO : NativeMode.OFF;
+    return new Diagnoses(store, views(), () -> prisec().nativeMode(mode).build()).of(id);
+  }
+
+  public Contexts contexts() {
+    return new Contexts(store.database(), store.devices(), store.roles(), store.audit());
+  }
+
+  public Policies policies() {
+    return store.policies();
+  }
+
+  public Tokens tokens() {
+    return new Tokens(store.database(), store.tokens(), store.audit());
+  }
+
+  public KeyRotation keyRotation() {
+    return store.keyRotation();
+  }
+
+  /** Newest first. */
+  public List<AuditEvent> events(
+      @Nullable String device, AuditEvent.@Nullable Kind kind, int limit) {
+    return store
+        .audit()
+        .page(device == null ? null : Labels.normalise(device), kind, Long.MAX_VALUE, limit);
+  }
+
+  public List<Replica> replicas() {
+    return store.deployment().replicas();
+  }
+
+  public String whyNoReplicas() {
+    return store.deployment().whyNoReplicas();
+  }
+
+  Supplier<ProfileLibrary> profiles() {
+    return profiles;
+  }
+
+  /** With the gateway's policy and profiles. */
+  Prisec.Builder prisec() {
+    return Prisec.builder()
+        .policy(config().policy())
+        .home(home().root())
+        .knownProfiles(config().startup().knownProfiles());
+  }
+
+  @Override
+  public void close() {
+    store.close();
+  }
+}

@@ -1,0 +1,70 @@
+package org.ubipri.prisec.gateway.devices.export;
+
+import io.swagger.v3.oas.annotations.Hidden;
+import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.tags.Tag;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestAttribute;
+import org.springframework.web.bind.annotation.RequestBody;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RestController;
+import org.ubipri.prisec.gateway.database.ChangeFeed;
+import org.ubipri.prisec.gateway.devices.Devices;
+import org.ubipri.prisec.gateway.http.AdminApi;
+
+@RestController
+@RequestMapping(AdminApi.BASE)
+@Tag(name = "Devices")
+public final class ExportRoutes {
+  /**
+   * A request for credentials.
+   *
+   * @param gateway ignored, since credentials hold for every address
+   * @param folder where the files will lie on the device; by default its working folder
+   */
+  record Export(@Nullable String format, @Nullable String gateway, @Nullable String folder) {}
+
+  /** {@code warning} is null unless the export has cut off a device that had been heard. */
+  record ExportedFiles(Map<String, String> files, @Nullable String warning) {
+    @Override
+    public String toString() {
+      return files.keySet().toString();
+    }
+  }
+
+  private final Devices devices;
+  private final ChangeFeed feed;
+
+  public ExportRoutes(Devices devices, ChangeFeed feed) {
+    this.devices = devices;
+    this.feed = feed;
+  }
+
+  @Operation(
+      summary =
+          "Make a new secret, and return the files for the device. The earlier secret stops working")
+  @PostMapping("/devices/{id}/export")
+  ExportedFiles exportDevice(
+      @RequestAttribute String actor, @PathVariable String id, @RequestBody Export export) {
+    CredentialFormat format =
+        CredentialFormat.parse(Objects.requireNonNullElse(export.format(), ""));
+    String folder = Objects.requireNonNullElse(export.folder(), ".");
+    Map<String, String> files = new TreeMap<>();
+    String warning = devices.cutOffWarning(devices.get(id)).orElse(null);
+    devices.export(actor, id, credentials -> files.putAll(format.files(credentials, folder)));
+    return feed.applied(new ExportedFiles(files, warning));
+  }
+
+  /** The console's own, since a browser saves one file at a time. */
+  @Hidden
+  @PostMapping(path = "/devices/{id}/export.zip", produces = "application/zip")
+  byte[] exportArchive(
+      @RequestAttribute String actor, @PathVariable String id, @RequestBody Export export) {
+    return ExportArchive.zip(exportDevice(actor, id, export).files());
+  }
+}

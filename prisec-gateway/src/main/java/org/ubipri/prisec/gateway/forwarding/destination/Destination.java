@@ -1,0 +1,32 @@
+package org.ubipri.prisec.gateway.forwarding.destination;
+
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import org.eclipse.californium.core.coap.Request;
+import org.eclipse.californium.core.coap.Response;
+import org.ubipri.prisec.gateway.requests.Sender;
+
+/** Where a route's requests go. It sees messages, and nothing of how a device is answered. */
+public sealed interface Destination permits HttpDestination, CoapDestination {
+  /** A request that is fit to send. */
+  interface Delivery {
+    /**
+     * May wait, so call it on a worker. Cancelling the result gives the request up.
+     *
+     * @param sender asked after the last wait; if it throws, nothing is sent
+     */
+    CompletableFuture<Response> send(Supplier<Sender> sender);
+  }
+
+  /**
+   * Checks a device's request before it waits for its turn.
+   *
+   * @param routePath the start of the request's path, which the destination's own replaces
+   * @throws Failure if it cannot be sent there
+   */
+  Delivery prepare(Request request, List<String> routePath);
+
+  /** No more requests will come. Those that were sent still finish. */
+  default void retire() {}
+}
