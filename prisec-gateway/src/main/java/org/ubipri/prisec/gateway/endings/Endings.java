@@ -1,7 +1,9 @@
 package org.ubipri.prisec.gateway.endings;
 
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import org.ubipri.prisec.error.UnavailableException;
 import org.ubipri.prisec.gateway.common.GatewayHome;
@@ -89,10 +91,10 @@ public final class Endings {
     List<Ending> page = file.page(null, PAGE);
     while (!page.isEmpty()) {
       List<Ending> candidates = page;
-      if (database.read(() -> candidates.stream().anyMatch(this::isMissing))) {
+      if (!database.read(() -> missingAmong(candidates)).isEmpty()) {
         database.change(
             () -> {
-              List<Ending> missing = candidates.stream().filter(this::isMissing).toList();
+              List<Ending> missing = missingAmong(candidates);
               missing.forEach(action);
               write(ADOPT, missing);
             });
@@ -101,13 +103,23 @@ public final class Endings {
     }
   }
 
-  private boolean isMissing(Ending ending) {
-    return database.number(
-            "SELECT count(*) FROM endings WHERE kind = ? AND name = ? AND stamp >= ?",
-            ending.kind().name(),
-            ending.name(),
-            ending.stamp())
-        == 0;
+  /** Many to a query, since every start asks about each entry. */
+  private List<Ending> missingAmong(List<Ending> endings) {
+    List<Ending> missing = new ArrayList<>();
+    for (Ending.Kind kind : Ending.Kind.values()) {
+      List<Ending> ofKind = endings.stream().filter(it -> it.kind() == kind).toList();
+      Map<String, Long> stamps = new HashMap<>();
+      database
+          .listAmong(
+              "SELECT name, stamp FROM endings WHERE kind = '" + kind.name() + "' AND name IN (%s)",
+              (row, n) -> Map.entry(row.getString(1), row.getLong(2)),
+              ofKind.stream().map(Ending::name).toList())
+          .forEach(it -> stamps.put(it.getKey(), it.getValue()));
+      ofKind.stream()
+          .filter(it -> stamps.getOrDefault(it.name(), Long.MIN_VALUE) < it.stamp())
+          .forEach(missing::add);
+    }
+    return missing;
   }
 
   private long write(String statement, List<Ending> endings) {
