@@ -58,7 +58,7 @@ public final class JsonOutput {
             .build();
     try (JsonGenerator json = factory.createGenerator(new Layout(), out)) {
       if (value instanceof JsonNode tree) {
-        // Starting a mapper would add a third to the time of a short command.
+        // A mapper takes long to start, which a short command would show.
         var tokens = tree.traverse(ObjectReadContext.empty());
         tokens.nextToken();
         json.copyCurrentStructure(tokens);
