@@ -138,7 +138,7 @@ class ToStringTest {
             // The literature's keys are published test vectors.
             name -> !name.matches(".*\\.(e2e|testkit|literature)\\..*"));
 
-    assertThat(records).map(Class::getSimpleName).contains("RootKey", "PostgresAddress", "Held");
+    assertThat(records).map(Class::getSimpleName).contains("RootKey", "PostgresAddress", "Replied");
     assertThat(hasGeneratedToString(Control.class)).isTrue();
     assertThat(records).filteredOn(ToStringTest::hasGeneratedToString).isEmpty();
   }

@@ -14,11 +14,11 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.gateway.common.Futures;
+import org.ubipri.prisec.gateway.common.Sha256;
 import org.ubipri.prisec.gateway.config.UbipriAccount.Login;
 import org.ubipri.prisec.gateway.config.Upstream;
 import org.ubipri.prisec.gateway.forwarding.destination.HttpDestination;
 import org.ubipri.prisec.gateway.forwarding.destination.UriSuffix;
-import org.ubipri.prisec.gateway.operators.Token;
 import org.ubipri.prisec.gateway.requests.Failure;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
@@ -75,7 +75,7 @@ final class UbipriLogins {
 
   private String next(Login login, @Nullable String refused) {
     String account =
-        Token.hashOf(String.join("\n", server.uri().toString(), login.clientId(), login.name()));
+        Sha256.hexOf(String.join("\n", server.uri().toString(), login.clientId(), login.name()));
     // Half, so that a report which waits for a dead replica still has time to be sent.
     return shared.next(account, refused, server.timeout().dividedBy(2), () -> signIn(login));
   }

@@ -8,7 +8,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -18,10 +17,10 @@ import java.util.stream.Stream;
 import org.springframework.util.FileSystemUtils;
 import org.ubipri.prisec.coap.context.Credentials;
 import org.ubipri.prisec.error.InvalidInputException;
+import org.ubipri.prisec.gateway.common.Sha256;
 import org.ubipri.prisec.gateway.devices.Handout;
 import org.ubipri.prisec.internal.io.BulkFiles;
 import org.ubipri.prisec.internal.io.PrivateFiles;
-import org.ubipri.prisec.internal.kdf.Hkdf;
 import org.ubipri.prisec.internal.text.Text;
 
 /**
@@ -46,9 +45,8 @@ final class ExportDrafts implements AutoCloseable {
     }
 
     private static String fingerprintOf(Credentials credentials) {
-      byte[] info = "PRISEC-DRAFT-1".getBytes(UTF_8);
-      return HexFormat.of()
-          .formatHex(Hkdf.derive(credentials.masterSecret(), new byte[0], info, 8));
+      String secret = ExportText.hex(credentials.masterSecret());
+      return Sha256.hexOf("PRISEC-DRAFT-1/" + secret).substring(0, 16);
     }
   }
 
