@@ -1,5 +1,6 @@
 package org.ubipri.prisec.gateway;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -9,6 +10,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.List;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledIf;
@@ -18,10 +20,13 @@ import org.ubipri.prisec.coap.context.Credentials;
 import org.ubipri.prisec.coap.context.Enrolment;
 import org.ubipri.prisec.gateway.backup.Aftermath;
 import org.ubipri.prisec.gateway.backup.Backups;
+import org.ubipri.prisec.gateway.context.ContextChange;
+import org.ubipri.prisec.gateway.context.Contexts;
 import org.ubipri.prisec.gateway.context.standing.Report;
 import org.ubipri.prisec.gateway.context.standing.Whereabouts;
 import org.ubipri.prisec.gateway.devices.Credential;
 import org.ubipri.prisec.gateway.devices.Device;
+import org.ubipri.prisec.gateway.devices.sheet.DeviceSheet;
 import org.ubipri.prisec.gateway.operators.Token;
 import org.ubipri.prisec.gateway.store.Store;
 import org.ubipri.prisec.policy.AccessLevel;
@@ -169,6 +174,25 @@ class EndedAccessTest extends StoreCase {
     restore();
 
     assertThat(whereaboutsOf("blocked").assigned().level()).isEqualTo(AccessLevel.BLOCKED);
+  }
+
+  @Test
+  void anOwnersBlockReachesEveryPageOfDevicesAndIsRecordedForEach() {
+    StringBuilder sheet = new StringBuilder("id,level,environment,owner\n");
+    IntStream.range(0, 2500).forEach(i -> sheet.append("d" + i + ",admin,private,acme\n"));
+    adminOf(store)
+        .imports()
+        .run("test", DeviceSheet.parse(sheet.toString().getBytes(UTF_8)), false);
+    backup = backUpAs("later.db");
+    Contexts.Target acme = Contexts.Target.owner("acme");
+    ContextChange block = new ContextChange("blocked", null, null);
+
+    assertThat(adminOf(store).contexts().set("test", acme, block).count()).isEqualTo(2500);
+    assertThat(restore().repeated()).isEqualTo(2500);
+
+    assertThat(whereaboutsOf("d999").assigned().level()).isEqualTo(AccessLevel.BLOCKED);
+    assertThat(adminOf(store).contexts().unblock("test", acme).count()).isEqualTo(2500);
+    assertThat(whereaboutsOf("d999").assigned().level()).isEqualTo(AccessLevel.ADMIN);
   }
 
   private Path backUpAs(String name) {

@@ -8,7 +8,6 @@ import org.ubipri.prisec.error.InvalidInputException;
 import org.ubipri.prisec.gateway.Administration;
 import org.ubipri.prisec.gateway.context.ContextChange;
 import org.ubipri.prisec.gateway.context.Contexts;
-import org.ubipri.prisec.gateway.devices.Device;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -44,7 +43,7 @@ public final class ContextCommand {
         description = "In place of ID: all this owner's devices.")
     private @Nullable String owner;
 
-    abstract List<Device> change(Contexts contexts, Contexts.Target target);
+    abstract Contexts.Changed change(Contexts contexts, Contexts.Target target);
 
     @Override
     final void run(Administration admin) {
@@ -55,8 +54,12 @@ public final class ContextCommand {
           id != null
               ? Contexts.Target.device(id)
               : Contexts.Target.owner(Objects.requireNonNull(owner));
-      List<Device> changed = change(admin.contexts(), target);
-      print(admin.views().views(changed), target.isOwner());
+      Contexts.Changed changed = change(admin.contexts(), target);
+      if (target.isOwner()) {
+        printAll(admin, target.name());
+      } else {
+        print(admin.views().views(List.of(changed.first())), false);
+      }
     }
   }
 
@@ -89,7 +92,7 @@ public final class ContextCommand {
     private @Nullable String expires;
 
     @Override
-    List<Device> change(Contexts contexts, Contexts.Target target) {
+    Contexts.Changed change(Contexts contexts, Contexts.Target target) {
       return contexts.set(actor(), target, new ContextChange(level, environment, expires));
     }
   }
@@ -100,7 +103,7 @@ public final class ContextCommand {
       footer = {"  prisec context unblock lamp", "  prisec context unblock --owner ana"})
   static final class Unblock extends Targeted {
     @Override
-    List<Device> change(Contexts contexts, Contexts.Target target) {
+    Contexts.Changed change(Contexts contexts, Contexts.Target target) {
       return contexts.unblock(actor(), target);
     }
   }
@@ -111,7 +114,7 @@ public final class ContextCommand {
       footer = "  prisec context leave lamp")
   static final class Leave extends Targeted {
     @Override
-    List<Device> change(Contexts contexts, Contexts.Target target) {
+    Contexts.Changed change(Contexts contexts, Contexts.Target target) {
       return contexts.leave(actor(), target);
     }
   }

@@ -2,8 +2,6 @@ package org.ubipri.prisec.cli.gateway;
 
 import java.nio.file.Path;
 import java.util.List;
-import java.util.stream.Stream;
-import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.cipher.Cipher;
 import org.ubipri.prisec.cli.support.Choices;
@@ -13,7 +11,6 @@ import org.ubipri.prisec.gateway.Administration;
 import org.ubipri.prisec.gateway.common.BadRowsException;
 import org.ubipri.prisec.gateway.devices.Device;
 import org.ubipri.prisec.gateway.devices.DeviceChange;
-import org.ubipri.prisec.gateway.devices.DeviceView;
 import org.ubipri.prisec.gateway.devices.NewDevice;
 import org.ubipri.prisec.gateway.devices.sheet.DeviceSheet;
 import org.ubipri.prisec.gateway.diagnosis.Diagnosis;
@@ -204,16 +201,12 @@ public final class DeviceCommand {
       if (csv && output.isJson()) {
         throw new InvalidInputException("Choose either --csv or --json.");
       }
-      Iterable<List<Device>> pages = admin.devices().pages(owner);
       if (csv) {
+        Iterable<List<Device>> pages = admin.devices().pages(owner);
         output.print(List::of, out -> DeviceSheet.write(pages, out));
-        return;
+      } else {
+        printAll(admin, owner);
       }
-      Stream<List<DeviceView>> views =
-          StreamSupport.stream(pages.spliterator(), false).map(admin.views()::views);
-      output.print(
-          () -> views.flatMap(List::stream).iterator(),
-          out -> DeviceText.list(views.iterator(), out));
     }
   }
 

@@ -49,7 +49,8 @@ public final class PeriodicTasks implements AutoCloseable {
       if (logged.remove(name)) {
         LOG.info("{} works again.", name);
       }
-    } catch (RuntimeException e) {
+    } catch (RuntimeException | OutOfMemoryError e) {
+      // Whatever escapes ends the schedule in silence, and another thread may have filled the heap.
       String problem = name + " fails: " + (e instanceof PrisecException ? e.getMessage() : e);
       failing.put(name, problem);
       if (!logged.contains(name) && gates.computeIfAbsent(name, it -> new LogGate()).admits()) {

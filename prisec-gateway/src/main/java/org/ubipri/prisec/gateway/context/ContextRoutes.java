@@ -25,7 +25,6 @@ import org.springframework.web.bind.annotation.RestController;
 import org.ubipri.prisec.error.InvalidInputException;
 import org.ubipri.prisec.gateway.context.standing.Role;
 import org.ubipri.prisec.gateway.database.ChangeFeed;
-import org.ubipri.prisec.gateway.devices.Device;
 import org.ubipri.prisec.gateway.devices.DeviceView;
 import org.ubipri.prisec.gateway.devices.DeviceViews;
 import org.ubipri.prisec.gateway.http.AdminApi;
@@ -164,7 +163,7 @@ public final class ContextRoutes {
     feed.sync();
   }
 
-  private List<Device> push(
+  private Contexts.Changed push(
       String actor,
       Contexts.Target target,
       HttpServletRequest request,
@@ -180,11 +179,11 @@ public final class ContextRoutes {
     }
   }
 
-  private DeviceView one(List<Device> changed) {
-    return feed.applied(views.view(changed.get(0)));
+  private DeviceView one(Contexts.Changed changed) {
+    return feed.applied(views.view(changed.first()));
   }
 
-  private Reached all(List<Device> changed) {
-    return feed.applied(new Reached(changed.size()));
+  private Reached all(Contexts.Changed changed) {
+    return feed.applied(new Reached(changed.count()));
   }
 }

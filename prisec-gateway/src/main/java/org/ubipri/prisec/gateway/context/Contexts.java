@@ -45,6 +45,9 @@ public final class Contexts {
     }
   }
 
+  /** How many devices a change reached, and the first of them as it is now. */
+  public record Changed(int count, Device first) {}
+
   private final Database database;
   private final DeviceTable table;
   private final RoleTable roles;
@@ -57,7 +60,7 @@ public final class Contexts {
     this.audit = audit;
   }
 
-  public List<Device> set(String actor, Target target, ContextChange change) {
+  public Changed set(String actor, Target target, ContextChange change) {
     String level = change.level();
     String environment = change.environment();
     if (level == null && environment == null) {
@@ -84,12 +87,12 @@ public final class Contexts {
         });
   }
 
-  public List<Device> leave(String actor, Target target) {
+  public Changed leave(String actor, Target target) {
     return update(actor, target, "Left its place", Whereabouts::left);
   }
 
   /** Lifts the operator's block, so that the level and the reports under it hold again. */
-  public List<Device> unblock(String actor, Target target) {
+  public Changed unblock(String actor, Target target) {
     return database.write(
         () -> {
           requireLiftable(target);
@@ -99,15 +102,17 @@ public final class Contexts {
 
   private void requireLiftable(Target target) {
     boolean lifts = false;
-    for (Device device : devicesOf(target)) {
-      Assignment assigned = device.whereabouts().assigned();
-      boolean isUppermost = assigned.levelIsOwners() || !target.isOwner();
-      if (assigned.covered() != null && isUppermost && assigned.levelUnderBlock() == null) {
-        throw new ConflictException(
-            "No level is known that %s had before its block. Set one, which unblocks it."
-                .formatted(Text.quote(device.id())));
+    for (List<Device> page : pagesOf(target)) {
+      for (Device device : page) {
+        Assignment assigned = device.whereabouts().assigned();
+        boolean isUppermost = assigned.levelIsOwners() || !target.isOwner();
+        if (assigned.covered() != null && isUppermost && assigned.levelUnderBlock() == null) {
+          throw new ConflictException(
+              "No level is known that %s had before its block. Set one, which unblocks it."
+                  .formatted(Text.quote(device.id())));
+        }
+        lifts |= !device.whereabouts().unblocked(target.isOwner()).equals(device.whereabouts());
       }
-      lifts |= !device.whereabouts().unblocked(target.isOwner()).equals(device.whereabouts());
     }
     if (!lifts) {
       throw new ConflictException(
@@ -125,7 +130,7 @@ public final class Contexts {
    * @param exiting what the report said, since the reply to an exit is empty
    * @throws InvalidInputException if it is no such reply. The level is then in doubt.
    */
-  public List<Device> push(
+  public Changed push(
       String actor, Target target, String reply, boolean exiting, @Nullable String expires) {
     Instant end = expiry(expires);
     Optional<AccessContext> context;
@@ -150,7 +155,7 @@ public final class Contexts {
         before -> before.withPushed(report));
   }
 
-  private List<Device> doubt(String actor, Target target, String why) {
+  private Changed doubt(String actor, Target target, String why) {
     return update(actor, target, "Moved with no level (" + why + ")", it -> it.inDoubt(why));
   }
 
@@ -222,34 +227,40 @@ public final class Contexts {
         });
   }
 
-  private List<Device> update(
+  /** A page at a time, since one owner may have the whole fleet. */
+  private Changed update(
       String actor, Target target, String what, UnaryOperator<Whereabouts> change) {
+    String detail = target.isOwner() ? what + ", for owner " + target.name() : what;
     return database.write(
         () -> {
-          List<Device> changed =
-              devicesOf(target).stream()
-                  .map(it -> it.with(change.apply(it.whereabouts())))
-                  .toList();
-          changed.forEach(
-              it -> DeviceRules.requireOwnerForRules(it.description(), it.whereabouts()));
-          table.save(changed);
-          String detail = target.isOwner() ? what + ", for owner " + target.name() : what;
           Instant now = Instant.now();
-          audit.add(
-              changed.stream()
-                  .map(it -> new AuditEvent(0, now, AuditEvent.Kind.ADMIN, actor, it.id(), detail))
-                  .toList());
-          return changed;
+          Device first = null;
+          int count = 0;
+          for (List<Device> page : pagesOf(target)) {
+            List<Device> changed =
+                page.stream().map(it -> it.with(change.apply(it.whereabouts()))).toList();
+            changed.forEach(
+                it -> DeviceRules.requireOwnerForRules(it.description(), it.whereabouts()));
+            table.save(changed);
+            audit.add(
+                changed.stream()
+                    .map(
+                        it -> new AuditEvent(0, now, AuditEvent.Kind.ADMIN, actor, it.id(), detail))
+                    .toList());
+            first = Objects.requireNonNullElse(first, changed.get(0));
+            count += changed.size();
+          }
+          return new Changed(count, Objects.requireNonNull(first));
         });
   }
 
-  private List<Device> devicesOf(Target target) {
-    List<Device> devices =
-        target.isOwner() ? table.ownedBy(target.name()) : List.of(table.get(target.name()));
-    if (devices.isEmpty()) {
+  private Iterable<List<Device>> pagesOf(Target target) {
+    if (!target.isOwner()) {
+      return List.of(List.of(table.get(target.name())));
+    } else if (table.page(target.name(), "", 1).isEmpty()) {
       throw new NotFoundException("No device has the owner " + Text.quote(target.name()) + ".");
     }
-    return devices;
+    return table.pages(target.name());
   }
 
   private static @Nullable Instant expiry(@Nullable String text) {

@@ -166,15 +166,17 @@ public final class Database implements AutoCloseable {
 
   /**
    * Runs once the current transaction has committed. If it throws, so does the transaction's call.
+   * Equal actions run once.
    */
   public void afterCommit(Runnable action) {
-    TransactionSynchronizationManager.registerSynchronization(
-        new TransactionSynchronization() {
-          @Override
-          public void afterCommit() {
-            action.run();
-          }
-        });
+    TransactionSynchronizationManager.registerSynchronization(new AfterCommit(action));
+  }
+
+  private record AfterCommit(Runnable action) implements TransactionSynchronization {
+    @Override
+    public void afterCommit() {
+      action.run();
+    }
   }
 
   /** Call it once values have been overwritten that must not stay on the disk. */

@@ -96,10 +96,6 @@ public final class DeviceTable {
     return database.first("SELECT * FROM devices WHERE id = ?", DeviceTable::read, id);
   }
 
-  public List<Device> ownedBy(String owner) {
-    return page(owner, "", Integer.MAX_VALUE);
-  }
-
   /** Devices in order of their ids, from the one after {@code after}; any owner's if null. */
   public List<Device> page(@Nullable String owner, String after, int limit) {
     String rest = " id > ? ORDER BY id LIMIT ?";

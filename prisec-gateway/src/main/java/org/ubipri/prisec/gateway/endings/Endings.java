@@ -56,14 +56,19 @@ public final class Endings {
     }
     long revision = write(RECORD, endings);
     // Not before, or a change that fails would take effect at the next start.
-    database.afterCommit(
-        () -> {
-          try {
-            copy("revision = ?", revision);
-          } catch (UnavailableException e) {
-            throw new UnavailableException("The change is in force, but " + e.getMessage(), e);
-          }
-        });
+    database.afterCommit(new Copy(this, revision));
+  }
+
+  /** A record, so that a change which comes in many pages is copied once. */
+  private record Copy(Endings endings, long revision) implements Runnable {
+    @Override
+    public void run() {
+      try {
+        endings.copy("revision = ?", revision);
+      } catch (UnavailableException e) {
+        throw new UnavailableException("The change is in force, but " + e.getMessage(), e);
+      }
+    }
   }
 
   /** Copies to the file what other replicas have recorded, or a command that was killed. */

@@ -39,6 +39,20 @@ class PeriodicTasksTest {
     assertThat(log.toString(UTF_8)).containsOnlyOnce("Flapping fails");
   }
 
+  @Test
+  void aTaskOutlivesAHeapThatWasFull() {
+    try (PeriodicTasks chores = new PeriodicTasks()) {
+      chores.run(
+          "Following",
+          () -> {
+            throw new OutOfMemoryError("Java heap space");
+          });
+
+      assertThat(chores.problems())
+          .containsExactly("Following fails: java.lang.OutOfMemoryError: Java heap space.");
+    }
+  }
+
   private static Runnable failure(String cause) {
     return () -> {
       throw new UnavailableException(cause);

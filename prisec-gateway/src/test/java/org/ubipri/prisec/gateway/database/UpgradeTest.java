@@ -62,7 +62,7 @@ class UpgradeTest {
     device("c", "\u00a0", "", "basic", false);
 
     try (Store store = Store.open(home)) {
-      assertThat(store.devices().ownedBy(PLAIN))
+      assertThat(store.devices().page(PLAIN, "", 9))
           .map(it -> it.id() + it.description().groups())
           .containsExactly("a\u00a0b[east wing, 1º]", "b[]");
       assertThat(store.devices().find("c").orElseThrow().description().owner()).isNull();
@@ -120,7 +120,7 @@ class UpgradeTest {
     try (Store store = Store.open(home)) {
       store.database().change(() -> store.devices().markExpired(Instant.ofEpochMilli(1999)));
 
-      assertThat(store.devices().ownedBy(PLAIN))
+      assertThat(store.devices().page(PLAIN, "", 9))
           .map(it -> it.whereabouts().expired())
           .containsExactly(true, false);
     }
@@ -144,7 +144,7 @@ class UpgradeTest {
   }
 
   private static List<String> levelsIn(Store store) {
-    return store.devices().ownedBy(PLAIN).stream()
+    return store.devices().page(PLAIN, "", 9).stream()
         .map(Device::whereabouts)
         .map(it -> it.assigned().levelName())
         .toList();

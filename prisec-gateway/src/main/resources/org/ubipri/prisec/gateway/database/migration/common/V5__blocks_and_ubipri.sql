@@ -20,3 +20,7 @@ CREATE TABLE ubipri_tokens (
   -- When a replica began to get the next one, or 0.
   claimed_at BIGINT NOT NULL
 );
+
+-- An owner's devices are changed a page at a time, in order of their ids.
+DROP INDEX devices_by_owner;
+CREATE INDEX devices_by_owner ON devices (owner, id);
