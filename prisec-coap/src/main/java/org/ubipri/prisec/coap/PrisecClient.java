@@ -16,8 +16,8 @@ import org.ubipri.prisec.cipher.Cipher;
 import org.ubipri.prisec.coap.context.DeviceContext;
 import org.ubipri.prisec.coap.exchange.ProtectionException;
 import org.ubipri.prisec.coap.exchange.ProtectionListener;
-import org.ubipri.prisec.coap.internal.layer.Call;
-import org.ubipri.prisec.coap.internal.layer.ClientSide;
+import org.ubipri.prisec.coap.internal.client.ClientCall;
+import org.ubipri.prisec.coap.internal.endpoint.ClientRole;
 import org.ubipri.prisec.coap.internal.session.GrantHolder;
 import org.ubipri.prisec.coap.internal.session.Reporter;
 import org.ubipri.prisec.error.UnavailableException;
@@ -40,7 +40,7 @@ import org.ubipri.prisec.selection.Offer;
  */
 public final class PrisecClient implements AutoCloseable {
   private final GrantHolder grants;
-  private final ClientSide side;
+  private final ClientRole side;
   private final Endpoint endpoint;
 
   private PrisecClient(Builder builder) {
@@ -52,7 +52,7 @@ public final class PrisecClient implements AutoCloseable {
             builder.usesGrants ? offer : null,
             Wiring.backendsOf(builder.prisec),
             random);
-    this.side = new ClientSide(grants);
+    this.side = new ClientRole(grants);
     Reporter reporter = new Reporter(builder.listener, ClockUtil.nanoRealtime());
     this.endpoint = builder.transport.protect(side, reporter, random).coap();
   }
@@ -72,7 +72,7 @@ public final class PrisecClient implements AutoCloseable {
    * restart. GET and FETCH always are.
    */
   public static Request repeatable(Request request) {
-    Call.of(request).markRepeatable();
+    ClientCall.of(request).markRepeatable();
     return request;
   }
 

@@ -16,9 +16,9 @@ import org.ubipri.prisec.coap.exchange.AccessResolver;
 import org.ubipri.prisec.coap.exchange.Peer;
 import org.ubipri.prisec.coap.exchange.ProtectionListener;
 import org.ubipri.prisec.coap.exchange.Throttle;
-import org.ubipri.prisec.coap.internal.layer.AdmittedRequest;
-import org.ubipri.prisec.coap.internal.layer.Listeners;
-import org.ubipri.prisec.coap.internal.layer.ServerSide;
+import org.ubipri.prisec.coap.internal.endpoint.ServerEndpoints;
+import org.ubipri.prisec.coap.internal.endpoint.ServerRole;
+import org.ubipri.prisec.coap.internal.server.AdmittedRequest;
 import org.ubipri.prisec.coap.internal.session.Authority;
 import org.ubipri.prisec.coap.internal.session.Reporter;
 import org.ubipri.prisec.policy.Environment;
@@ -46,7 +46,7 @@ public final class PrisecServer {
   private final SecureRandom random = new SecureRandom();
   private final Reporter reporter;
   private final Authority authority;
-  private final Listeners listeners;
+  private final ServerEndpoints listeners;
   private final Throttle throttle;
 
   private PrisecServer(Builder builder) {
@@ -55,7 +55,7 @@ public final class PrisecServer {
     this.reporter = new Reporter(builder.listener, now);
     this.authority =
         new Authority(builder.prisec, builder.store, builder.access, reporter, random, now);
-    this.listeners = new Listeners(authority);
+    this.listeners = new ServerEndpoints(authority);
   }
 
   /**
@@ -130,7 +130,7 @@ public final class PrisecServer {
 
   private Endpoint build(Transport transport, @Nullable Environment environment) {
     Reporter own = reporter.at(environment);
-    ServerSide side = new ServerSide(listeners, own, throttle, environment);
+    ServerRole side = new ServerRole(listeners, own, throttle, environment);
     return transport.protect(side, own, random).coap();
   }
 

@@ -12,8 +12,8 @@ import org.eclipse.californium.elements.config.Configuration;
 import org.eclipse.californium.elements.config.SystemConfig;
 import org.eclipse.californium.elements.config.UdpConfig;
 import org.jspecify.annotations.Nullable;
-import org.ubipri.prisec.coap.internal.layer.ProtectedEndpoint;
-import org.ubipri.prisec.coap.internal.layer.Side;
+import org.ubipri.prisec.coap.internal.endpoint.EndpointRole;
+import org.ubipri.prisec.coap.internal.endpoint.ProtectedEndpoint;
 import org.ubipri.prisec.coap.internal.session.Reporter;
 
 /** Where an endpoint listens, and Californium's settings for it. Immutable. */
@@ -64,7 +64,7 @@ public final class Transport {
     return new Transport(connector, configuration, value);
   }
 
-  ProtectedEndpoint protect(Side side, Reporter reporter, SecureRandom random) {
+  ProtectedEndpoint protect(EndpointRole side, Reporter reporter, SecureRandom random) {
     Configuration config = configuration != null ? configuration : defaultConfiguration();
     return new ProtectedEndpoint(
         side,

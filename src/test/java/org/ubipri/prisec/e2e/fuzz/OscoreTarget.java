@@ -20,9 +20,9 @@ import org.eclipse.californium.core.coap.Request;
 import org.eclipse.californium.core.coap.Response;
 import org.eclipse.californium.core.coap.Token;
 import org.eclipse.californium.core.coap.option.StandardOptionRegistry;
-import org.ubipri.prisec.coap.internal.layer.MessageCodec;
-import org.ubipri.prisec.coap.internal.layer.WireParser;
 import org.ubipri.prisec.coap.internal.oscore.OscoreOption;
+import org.ubipri.prisec.coap.internal.wire.MessageCodec;
+import org.ubipri.prisec.coap.internal.wire.WireParser;
 
 /** Reads the input as an OSCORE option, as the plaintext of a message, and as a datagram. */
 final class OscoreTarget implements Target {

@@ -10,8 +10,8 @@ import org.eclipse.californium.core.coap.CoAP.ResponseCode;
 import org.eclipse.californium.core.coap.Response;
 import org.ubipri.prisec.coap.internal.grant.Inquiry;
 import org.ubipri.prisec.coap.internal.grant.RequestId;
-import org.ubipri.prisec.coap.internal.session.Finding;
 import org.ubipri.prisec.coap.internal.session.Handover;
+import org.ubipri.prisec.coap.internal.session.RequestOutcome;
 import org.ubipri.prisec.internal.cbor.CborException;
 import org.ubipri.prisec.internal.cbor.CborReader;
 
@@ -27,9 +27,10 @@ final class RecoveryTarget implements Target {
     Handover handover = new Handover();
     handover.addGrant(1, "lamp", 9);
     handover.addGrant(Long.MIN_VALUE, "door", -1);
-    handover.add(new RequestId(1, 7), Finding.Bare.NOT_RUN);
-    handover.add(new RequestId(1, 8), Finding.Bare.LOST);
-    handover.add(new RequestId(1, 9), new Finding.Replied(new Response(ResponseCode.CHANGED)));
+    handover.add(new RequestId(1, 7), RequestOutcome.Bare.NOT_RUN);
+    handover.add(new RequestId(1, 8), RequestOutcome.Bare.LOST);
+    handover.add(
+        new RequestId(1, 9), new RequestOutcome.Replied(new Response(ResponseCode.CHANGED)));
     RequestId request = new RequestId(-2, 300);
     return List.of(
         handover.encode(),
@@ -69,8 +70,9 @@ final class RecoveryTarget implements Target {
       for (int findings = in.map(); findings > 0; findings--) {
         RequestId request = new RequestId(name, in.integer());
         boolean ran = in.integer() != 0;
-        Finding finding = handover.find(device, request);
-        require(!ran || finding != Finding.Bare.NOT_RUN, "a request that ran may be sent again");
+        RequestOutcome finding = handover.find(device, request);
+        require(
+            !ran || finding != RequestOutcome.Bare.NOT_RUN, "a request that ran may be sent again");
         require(
             String.valueOf(finding).equals(String.valueOf(again.find(device, request))),
             "a finding has changed");

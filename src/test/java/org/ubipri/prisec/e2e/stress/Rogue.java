@@ -19,14 +19,14 @@ import org.eclipse.californium.core.coap.option.StandardOptionRegistry;
 import org.eclipse.californium.core.network.serialization.UdpDataParser;
 import org.eclipse.californium.elements.AddressEndpointContext;
 import org.ubipri.prisec.coap.context.Credentials;
-import org.ubipri.prisec.coap.internal.layer.MessageCodec;
-import org.ubipri.prisec.coap.internal.layer.WireSerializer;
 import org.ubipri.prisec.coap.internal.oscore.Binding;
 import org.ubipri.prisec.coap.internal.oscore.KeyCache;
 import org.ubipri.prisec.coap.internal.oscore.MasterKey;
 import org.ubipri.prisec.coap.internal.oscore.OscoreOption;
 import org.ubipri.prisec.coap.internal.oscore.SecurityContext;
 import org.ubipri.prisec.coap.internal.oscore.SequenceNumbers;
+import org.ubipri.prisec.coap.internal.wire.MessageCodec;
+import org.ubipri.prisec.coap.internal.wire.WireSerializer;
 
 /** An enrolled device gone wrong: it sends what it is told to, and never follows a reply up. */
 final class Rogue implements AutoCloseable {

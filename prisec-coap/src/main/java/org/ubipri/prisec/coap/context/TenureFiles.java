@@ -77,7 +77,7 @@ final class TenureFiles implements TenureStore, AutoCloseable {
   }
 
   private void load(int id, Path file, long openedWallMillis) {
-    Promise promise = readPromise(id).orElse(null);
+    TenurePromise promise = readPromise(id).orElse(null);
     if (promise == null || !(file.equals(promiseFile(id)) || file.equals(handoverFile(id)))) {
       discard(file);
       return;
@@ -89,9 +89,10 @@ final class TenureFiles implements TenureStore, AutoCloseable {
     lastSerial = Math.max(lastSerial, promise.serial());
   }
 
-  private Optional<Promise> readPromise(int id) {
+  private Optional<TenurePromise> readPromise(int id) {
     try (InputStream in = Files.newInputStream(promiseFile(id))) {
-      return Promise.parse(in.readNBytes(Promise.BYTES + 1)).filter(it -> it.tenure() == id);
+      return TenurePromise.parse(in.readNBytes(TenurePromise.BYTES + 1))
+          .filter(it -> it.tenure() == id);
     } catch (IOException asGoodAsDamaged) {
       return Optional.empty();
     }
@@ -197,7 +198,8 @@ final class TenureFiles implements TenureStore, AutoCloseable {
   }
 
   private byte[] promiseOf(Tenure tenure, Duration term) {
-    return new Promise(tenure.id, tenure.serial, wallMillis.getAsLong(), nanos.getAsLong(), term)
+    return new TenurePromise(
+            tenure.id, tenure.serial, wallMillis.getAsLong(), nanos.getAsLong(), term)
         .toBytes();
   }
 

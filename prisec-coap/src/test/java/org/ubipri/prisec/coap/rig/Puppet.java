@@ -15,12 +15,12 @@ import org.eclipse.californium.core.network.serialization.UdpDataParser;
 import org.eclipse.californium.elements.util.DatagramWriter;
 import org.ubipri.prisec.cipher.NativeMode;
 import org.ubipri.prisec.coap.context.Credentials;
-import org.ubipri.prisec.coap.internal.layer.MessageCodec;
 import org.ubipri.prisec.coap.internal.oscore.Binding;
 import org.ubipri.prisec.coap.internal.oscore.KeyCache;
 import org.ubipri.prisec.coap.internal.oscore.MasterKey;
 import org.ubipri.prisec.coap.internal.oscore.SecurityContext;
 import org.ubipri.prisec.coap.internal.oscore.SequenceNumbers;
+import org.ubipri.prisec.coap.internal.wire.MessageCodec;
 import org.ubipri.prisec.internal.backend.Backends;
 
 /** A stock client whose every sequence number, token and option the test chooses. */

@@ -19,10 +19,10 @@ public sealed interface Action {
    *
    * @param renew whether the last step's session is of no more use
    */
-  record Retry(Step step, boolean renew, Duration delay) implements Action {}
+  record Retry(RecoveryStep step, boolean renew, Duration delay) implements Action {}
 
   /** Take this step if the last one has had no response by then. */
-  record AskLater(Step step, Duration delay) implements Action {}
+  record AskLater(RecoveryStep step, Duration delay) implements Action {}
 
   /**
    * Drop the round, and send the request again from its first block.

@@ -13,9 +13,9 @@ import org.ubipri.prisec.coap.exchange.Reason;
 import org.ubipri.prisec.coap.internal.grant.Inquiry;
 import org.ubipri.prisec.coap.internal.grant.RequestId;
 import org.ubipri.prisec.coap.internal.grant.Signal;
-import org.ubipri.prisec.coap.internal.recovery.Step.Part;
-import org.ubipri.prisec.coap.internal.recovery.Step.Purpose;
-import org.ubipri.prisec.coap.internal.session.Moment;
+import org.ubipri.prisec.coap.internal.recovery.RecoveryStep.Part;
+import org.ubipri.prisec.coap.internal.recovery.RecoveryStep.Purpose;
+import org.ubipri.prisec.coap.internal.session.ClockReading;
 
 /**
  * All that one request does when it meets a challenge, a signal, a restart or an outage. It takes
@@ -66,8 +66,8 @@ public final class Recovery {
   }
 
   /** The layers above have handed down a message. */
-  public synchronized Step begin(Part part) {
-    return new Step(round, part, Purpose.MESSAGE, 0, 0, null, null, null);
+  public synchronized RecoveryStep begin(Part part) {
+    return new RecoveryStep(round, part, Purpose.MESSAGE, 0, 0, null, null, null);
   }
 
   /**
@@ -75,7 +75,7 @@ public final class Recovery {
    *
    * @param namedAt when it arrived, if it is a grant with a name
    */
-  public synchronized Action granted(Step step, @Nullable Moment namedAt, long now) {
+  public synchronized Action granted(RecoveryStep step, @Nullable ClockReading namedAt, long now) {
     if (isOver(step)) {
       return DISCARD;
     }
@@ -89,7 +89,7 @@ public final class Recovery {
     if (namedAt == null) {
       return inDoubt(step, "The server does not answer inquiries.", now);
     }
-    Step.Sent sent = Objects.requireNonNull(step.original());
+    RecoveryStep.Sent sent = Objects.requireNonNull(step.original());
     // A server that has lost its storage still runs requests with an Echo.
     Duration age = sent.hadEcho() ? null : sent.at().until(namedAt);
     return new Action.Ask(new Inquiry(Objects.requireNonNull(sent.id()), age).encode());
@@ -101,7 +101,7 @@ public final class Recovery {
    * @param retryAfter null if asking again is of no use
    */
   public synchronized Action noGrant(
-      Step step, @Nullable Duration retryAfter, String cause, long now) {
+      RecoveryStep step, @Nullable Duration retryAfter, String cause, long now) {
     if (isOver(step)) {
       return DISCARD;
     }
@@ -117,7 +117,7 @@ public final class Recovery {
   }
 
   /** An empty acknowledgement has stopped the retransmissions. */
-  public synchronized Action acknowledged(Step step, long now) {
+  public synchronized Action acknowledged(RecoveryStep step, long now) {
     if (timer != null && !isOver(step)) {
       timer.acknowledged(now);
     }
@@ -130,7 +130,7 @@ public final class Recovery {
    * The last retransmission is due. A timeout would leave the request in doubt, while an inquiry in
    * its place has retransmissions of its own, with which to outlast a restart.
    */
-  public synchronized Action unanswered(Step step, long now) {
+  public synchronized Action unanswered(RecoveryStep step, long now) {
     if (isOver(step) || step.purpose() != Purpose.MESSAGE || step.id() == null) {
       return WAIT;
     }
@@ -141,7 +141,7 @@ public final class Recovery {
   }
 
   /** The peer does not hold an upload's earlier blocks, as after a change of address. */
-  public synchronized Action uploadLost(Step step, long now) {
+  public synchronized Action uploadLost(RecoveryStep step, long now) {
     if (isOver(step)) {
       return DISCARD;
     }
@@ -151,7 +151,7 @@ public final class Recovery {
         : PASS_ON;
   }
 
-  public synchronized Action challenged(Step step, byte[] echo) {
+  public synchronized Action challenged(RecoveryStep step, byte[] echo) {
     if (hasRun(step)) {
       // The peer has restarted, and would take the request for a block as one to run.
       return lost("");
@@ -160,7 +160,7 @@ public final class Recovery {
   }
 
   /** A signal answers the step. */
-  public synchronized Action signalled(Step step, Signal signal, long now) {
+  public synchronized Action signalled(RecoveryStep step, Signal signal, long now) {
     if (isOver(step)) {
       return DISCARD;
     }
@@ -181,7 +181,7 @@ public final class Recovery {
   }
 
   /** A protected 4.29 or 5.03 answers the step. */
-  public synchronized Action turnedAway(Step step, Duration retryAfter, long now) {
+  public synchronized Action turnedAway(RecoveryStep step, Duration retryAfter, long now) {
     if (isOver(step)) {
       return DISCARD;
     }
@@ -189,7 +189,7 @@ public final class Recovery {
   }
 
   /** A protected error answers the step, at which block-wise transfer would upload again. */
-  public synchronized Action askedToUploadAgain(Step step) {
+  public synchronized Action askedToUploadAgain(RecoveryStep step) {
     return hasRun(step) && step.purpose() == Purpose.MESSAGE ? lost("") : PASS_ON;
   }
 
@@ -198,12 +198,13 @@ public final class Recovery {
    *
    * @param sessionLost whether a new grant may help
    */
-  public synchronized Action interrupted(Step step, boolean sessionLost, String cause, long now) {
+  public synchronized Action interrupted(
+      RecoveryStep step, boolean sessionLost, String cause, long now) {
     if (isOver(step)) {
       return DISCARD;
     }
     if (step.purpose() != Purpose.MESSAGE) {
-      Step next = step.again();
+      RecoveryStep next = step.again();
       return sessionLost || next.tries() >= MAX_TRIES
           ? retry(next, false)
           : new Action.Retry(next, false, Duration.ofSeconds(next.tries()));
@@ -229,7 +230,7 @@ public final class Recovery {
 
   /** Returns whether this has become an observation to keep, or still is one. */
   public synchronized boolean notified(
-      Step step, Duration maxAge, RandomGenerator random, long now) {
+      RecoveryStep step, Duration maxAge, RandomGenerator random, long now) {
     if (isOver(step)) {
       return false;
     }
@@ -246,7 +247,7 @@ public final class Recovery {
    *
    * @param stopping whether the server is going down
    */
-  public synchronized Action toldToRegisterAgain(Step step, boolean stopping, long now) {
+  public synchronized Action toldToRegisterAgain(RecoveryStep step, boolean stopping, long now) {
     if (isOver(step) || timer == null) {
       return DISCARD;
     }
@@ -295,7 +296,7 @@ public final class Recovery {
     return timer;
   }
 
-  private boolean isOver(Step step) {
+  private boolean isOver(RecoveryStep step) {
     return ended || step.round() != round;
   }
 
@@ -305,23 +306,23 @@ public final class Recovery {
     }
   }
 
-  private boolean canInquire(Step step) {
+  private boolean canInquire(RecoveryStep step) {
     return step.part() == Part.DECISIVE && step.purpose() != Purpose.CLAIM && step.id() != null;
   }
 
-  private static boolean mayAskAt(Step step, long time) {
-    Step.Sent sent = step.original();
+  private static boolean mayAskAt(RecoveryStep step, long time) {
+    RecoveryStep.Sent sent = step.original();
     return sent != null && time - sent.at().nanos() < LAST_INQUIRY;
   }
 
   /** Whether an unsafe request is known to have run, because there is a response to it. */
-  private boolean hasRun(Step step) {
+  private boolean hasRun(RecoveryStep step) {
     return !safe
         && (step.part() == Part.RESPONSE_BLOCK
             || (step.part() == Part.DECISIVE && step.purpose() == Purpose.CLAIM));
   }
 
-  private Action retry(Step next, boolean renew) {
+  private Action retry(RecoveryStep next, boolean renew) {
     if (isOver(next)) {
       return DISCARD;
     }
@@ -341,7 +342,7 @@ public final class Recovery {
     return earlierCopyMayHaveRun ? unknown(cause) : new Action.Fail(Reason.NO_GRANT, cause);
   }
 
-  private Action inDoubt(Step step, String cause, long now) {
+  private Action inDoubt(RecoveryStep step, String cause, long now) {
     return mayRepeat() ? repeat(step, now) : unknown(cause);
   }
 
@@ -349,7 +350,7 @@ public final class Recovery {
     return repeatable && fruitlessRounds < MAX_FRUITLESS_ROUNDS;
   }
 
-  private Action repeat(Step step, long now) {
+  private Action repeat(RecoveryStep step, long now) {
     earlierCopyMayHaveRun = true;
     if (firstCopy == null) {
       firstCopy = step.id();
@@ -373,7 +374,7 @@ public final class Recovery {
   }
 
   /** Null if no copy of the request can have had an effect. */
-  private @Nullable Action failureIfItMayHaveRun(Step step, String cause) {
+  private @Nullable Action failureIfItMayHaveRun(RecoveryStep step, String cause) {
     if (hasRun(step)) {
       return lost(" " + cause);
     }

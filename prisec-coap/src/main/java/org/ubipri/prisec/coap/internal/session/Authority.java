@@ -107,7 +107,7 @@ public final class Authority {
    *
    * @throws ProtectionException if the store fails, or there is no room for the device
    */
-  public @Nullable Session sessionFor(OscoreOption option) {
+  public @Nullable OscoreSession sessionFor(OscoreOption option) {
     byte[] kid = option.kid();
     if (kid == null) {
       return null;
@@ -118,7 +118,7 @@ public final class Authority {
         return grant;
       }
     }
-    Session base = enrolmentOf(kid, option.kidContext()).map(this::baseOf).orElse(null);
+    OscoreSession base = enrolmentOf(kid, option.kidContext()).map(this::baseOf).orElse(null);
     return base != null && base.context().isNamedBy(option) ? base : null;
   }
 
@@ -134,7 +134,7 @@ public final class Authority {
 
   /** The verdict on a Blocked device's request, if that is to its exit. */
   public Optional<Verdict> judgeAtExit(
-      Session session, List<String> path, @Nullable Environment listener, long now) {
+      OscoreSession session, List<String> path, @Nullable Environment listener, long now) {
     ServerSession own = (ServerSession) session;
     return checks.atExit(own.state(), path::equals, listener).map(exit -> own.judge(exit, now));
   }
@@ -150,11 +150,11 @@ public final class Authority {
    * @param outdated a session that the device has said it no longer uses
    * @throws ProtectionException if the device is refused
    */
-  public @Nullable Session sessionToward(
-      String device, @Nullable Session outdated, @Nullable Environment listener, long now) {
+  public @Nullable OscoreSession sessionToward(
+      String device, @Nullable OscoreSession outdated, @Nullable Environment listener, long now) {
     DeviceState state = devices.get(device);
     if (state != null) {
-      for (Session session : state.sessionsNewerThan(outdated)) {
+      for (OscoreSession session : state.sessionsNewerThan(outdated)) {
         Verdict verdict = session.judge(listener, now);
         if (verdict instanceof Verdict.Refuse refusal) {
           throw new ProtectionException(refusal.reason(), refusal.detail());
@@ -168,7 +168,7 @@ public final class Authority {
   }
 
   /** The grant that the device most likely holds, whether or not it may still carry data. */
-  public Optional<Session> latestGrantOf(String device) {
+  public Optional<OscoreSession> latestGrantOf(String device) {
     return Optional.ofNullable(devices.get(device)).stream()
         .flatMap(state -> state.sessionsNewerThan(null).stream())
         .filter(session -> session.context().isEphemeral())
@@ -192,7 +192,7 @@ public final class Authority {
    * @param serial the request's sequence number, which orders a device's grants
    */
   public Issue issue(
-      Session session,
+      OscoreSession session,
       long serial,
       byte[] encodedOffer,
       InetSocketAddress source,
@@ -239,7 +239,8 @@ public final class Authority {
       SecurityContext context =
           SecurityContext.ephemeral(answer.masterKey(secret, encodedOffer), SERVER_ID, id, keys);
       ServerGrant grant =
-          new ServerGrant(device, context, answer, tenure, serial, offer, source, Moment.at(now));
+          new ServerGrant(
+              device, context, answer, tenure, serial, offer, source, ClockReading.at(now));
       if (grants.putIfAbsent(grant.id(), grant) == null) {
         if (!device.add(grant)) {
           return Issue.badOffer("The offer is older than the device's other grants.");
@@ -276,7 +277,7 @@ public final class Authority {
     return grants.size();
   }
 
-  private Session baseOf(Enrolment enrolment) {
+  private OscoreSession baseOf(Enrolment enrolment) {
     while (true) {
       DeviceState state = devices.get(enrolment.device());
       if (state == null) {

@@ -210,7 +210,7 @@ final class DeviceState {
   }
 
   /** The sessions that the device may hold, the likeliest first. */
-  synchronized List<Session> sessionsNewerThan(@Nullable Session outdated) {
+  synchronized List<OscoreSession> sessionsNewerThan(@Nullable OscoreSession outdated) {
     if (grants.isEmpty()) {
       return !usesGrants && address != null ? List.of(base) : List.of();
     }
@@ -220,7 +220,7 @@ final class DeviceState {
         .sorted(
             Comparator.comparing((ServerGrant grant) -> grant.serial() != activeSerial)
                 .thenComparingLong(grant -> -grant.serial()))
-        .map(Session.class::cast)
+        .map(OscoreSession.class::cast)
         .toList();
   }
 

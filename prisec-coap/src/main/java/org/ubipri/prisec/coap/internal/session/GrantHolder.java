@@ -36,7 +36,7 @@ public final class GrantHolder {
   private static final long LONGEST_SILENCE = Duration.ofSeconds(60).toNanos();
 
   /** What an inquiry needs of a grant. */
-  public record Naming(long name, Moment arrived) {}
+  public record Naming(long name, ClockReading arrived) {}
 
   private final DeviceContext stored;
   private final @Nullable Offer offer;
@@ -44,7 +44,7 @@ public final class GrantHolder {
   private final RandomGenerator random;
   private final Base base;
   private volatile @Nullable Grant current;
-  private volatile List<Session> receiving;
+  private volatile List<OscoreSession> receiving;
 
   /** Without an offer the base context carries everything, as a stock client's does. */
   public GrantHolder(
@@ -58,12 +58,12 @@ public final class GrantHolder {
     this.receiving = offer == null ? List.of(base) : List.of();
   }
 
-  public Session base() {
+  public OscoreSession base() {
     return base;
   }
 
   /** The session for a new request, or null if a grant must be got first. */
-  public @Nullable Session usable(long now) {
+  public @Nullable OscoreSession usable(long now) {
     if (offer == null) {
       return base;
     }
@@ -72,7 +72,7 @@ public final class GrantHolder {
   }
 
   /** The sessions that a request from the server may be under. Its id is the same in all. */
-  public List<Session> receiving() {
+  public List<OscoreSession> receiving() {
     return receiving;
   }
 
@@ -91,8 +91,9 @@ public final class GrantHolder {
    * @param askedAt when the offer was sent, which is before the server's clock for it started
    * @throws ProtectionException if the answer is malformed or picks what was not offered
    */
-  public synchronized Session accept(byte[] encodedOffer, byte[] encodedAnswer, long askedAt) {
-    Moment arrived = Moment.now();
+  public synchronized OscoreSession accept(
+      byte[] encodedOffer, byte[] encodedAnswer, long askedAt) {
+    ClockReading arrived = ClockReading.now();
     Answer answer;
     try {
       answer = Answer.decode(encodedAnswer);
@@ -114,7 +115,7 @@ public final class GrantHolder {
     long renewAt = askedAt + answer.lifetime().toNanos() / 10 * 9;
     Long name = answer.name();
     Grant grant = new Grant(context, renewAt, name == null ? null : new Naming(name, arrived));
-    List<Session> kept = new ArrayList<>(List.of(grant));
+    List<OscoreSession> kept = new ArrayList<>(List.of(grant));
     kept.addAll(receiving);
     kept.stream().skip(KEPT_GRANTS).forEach(old -> old.context().shrink());
     receiving = kept.stream().limit(KEPT_GRANTS).toList();
@@ -124,7 +125,7 @@ public final class GrantHolder {
 
   /** Stops using a grant for new requests. Returns whether it was the current one. */
   @SuppressWarnings("ReferenceEquality") // Sessions have identity, not value.
-  public synchronized boolean retire(Session session) {
+  public synchronized boolean retire(OscoreSession session) {
     boolean wasCurrent = session == current;
     if (wasCurrent) {
       current = null;
@@ -135,24 +136,24 @@ public final class GrantHolder {
   /** Stops sending under every grant so far, retransmissions included. */
   public synchronized void abandonGrants() {
     current = null;
-    for (Session session : receiving) {
+    for (OscoreSession session : receiving) {
       if (session instanceof Grant grant) {
         grant.abandoned = true;
       }
     }
   }
 
-  public static boolean isAbandoned(Session session) {
+  public static boolean isAbandoned(OscoreSession session) {
     return session instanceof Grant grant && grant.abandoned;
   }
 
   /** Null unless the session is a client's grant whose server answers inquiries. */
-  public static @Nullable Naming namingOf(Session session) {
+  public static @Nullable Naming namingOf(OscoreSession session) {
     return session instanceof Grant grant ? grant.naming : null;
   }
 
   /** A request that wants a response is leaving under the session. */
-  public static void expectAnswer(Session session, long now) {
+  public static void expectAnswer(OscoreSession session, long now) {
     if (session instanceof Grant grant && !grant.unanswered) {
       grant.unansweredSince = now;
       grant.unanswered = true;
@@ -163,7 +164,7 @@ public final class GrantHolder {
     keys.clear();
   }
 
-  private abstract class ClientSession extends Session {
+  private abstract class ClientSession extends OscoreSession {
     ClientSession(SecurityContext context) {
       super(context, null);
     }

@@ -34,37 +34,39 @@ public final class Handover {
   }
 
   /** It is left out unless its grant has been added. */
-  public void add(RequestId request, Finding finding) {
+  public void add(RequestId request, RequestOutcome finding) {
     Grant grant = grants.get(request.grant());
-    if (grant != null && finding != Finding.Bare.UNKNOWN) {
+    if (grant != null && finding != RequestOutcome.Bare.UNKNOWN) {
       grant.findings().put(request.number(), valueOf(finding));
     }
   }
 
-  private static int valueOf(Finding finding) {
-    if (finding instanceof Finding.Replied replied) {
+  private static int valueOf(RequestOutcome finding) {
+    if (finding instanceof RequestOutcome.Replied replied) {
       Response response = replied.response();
       boolean bare =
           response.getPayloadSize() == 0 && response.getOptions().asSortedList().isEmpty();
       return bare ? response.getRawCode() : LOST;
     }
-    return finding == Finding.Bare.NOT_RUN ? NOT_RUN : LOST;
+    return finding == RequestOutcome.Bare.NOT_RUN ? NOT_RUN : LOST;
   }
 
   /** Returns null if the device had no such grant at the stop. */
-  public @Nullable Finding find(String device, RequestId request) {
+  public @Nullable RequestOutcome find(String device, RequestId request) {
     Grant grant = grants.get(request.grant());
     if (grant == null || !grant.device().equals(device)) {
       return null;
     }
     Integer value = grant.findings().get(request.number());
     if (value == null) {
-      return request.number() > grant.highest() ? Finding.Bare.NOT_RUN : Finding.Bare.UNKNOWN;
+      return request.number() > grant.highest()
+          ? RequestOutcome.Bare.NOT_RUN
+          : RequestOutcome.Bare.UNKNOWN;
     }
     return switch (value) {
-      case NOT_RUN -> Finding.Bare.NOT_RUN;
-      case LOST -> Finding.Bare.LOST;
-      default -> new Finding.Replied(new Response(CoAP.ResponseCode.valueOf(value)));
+      case NOT_RUN -> RequestOutcome.Bare.NOT_RUN;
+      case LOST -> RequestOutcome.Bare.LOST;
+      default -> new RequestOutcome.Replied(new Response(CoAP.ResponseCode.valueOf(value)));
     };
   }
 

@@ -42,25 +42,27 @@ final class Predecessors {
    *
    * @param sentAtMostAgo asked once the store has answered; null if time may prove nothing
    */
-  CompletableFuture<Finding> find(
+  CompletableFuture<RequestOutcome> find(
       String device, RequestId request, Supplier<@Nullable Duration> sentAtMostAgo) {
     return endOf(request.tenure())
         .thenApply(
             end ->
                 end.map(it -> judge(it, device, request, sentAtMostAgo))
-                    .orElse(Finding.Bare.UNKNOWN));
+                    .orElse(RequestOutcome.Bare.UNKNOWN));
   }
 
-  private static Finding judge(
+  private static RequestOutcome judge(
       End end, String device, RequestId request, Supplier<@Nullable Duration> sentAtMostAgo) {
-    Finding recorded = end.handover().find(device, request);
+    RequestOutcome recorded = end.handover().find(device, request);
     if (recorded != null) {
       return recorded;
     }
     // In this order, so that a pause between the two makes the request look older.
     Duration ended = end.agoNow();
     Duration sent = sentAtMostAgo.get();
-    return sent != null && sent.compareTo(ended) < 0 ? Finding.Bare.NOT_RUN : Finding.Bare.UNKNOWN;
+    return sent != null && sent.compareTo(ended) < 0
+        ? RequestOutcome.Bare.NOT_RUN
+        : RequestOutcome.Bare.UNKNOWN;
   }
 
   private CompletableFuture<Optional<End>> endOf(int tenure) {

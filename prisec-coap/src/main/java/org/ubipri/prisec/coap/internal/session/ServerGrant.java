@@ -28,7 +28,7 @@ public final class ServerGrant extends ServerSession {
   private final int id;
   private final long serial;
   private final Offer offer;
-  private final Moment issued;
+  private final ClockReading issued;
   private final long grantedNanos;
   private final long name;
 
@@ -44,7 +44,7 @@ public final class ServerGrant extends ServerSession {
       long serial,
       Offer offer,
       InetSocketAddress source,
-      Moment now) {
+      ClockReading now) {
     super(state, context, source);
     this.id = idOf(answer.senderId());
     this.serial = serial;
@@ -108,11 +108,11 @@ public final class ServerGrant extends ServerSession {
   synchronized void addTo(Handover handover) {
     handover.addGrant(name, device(), context().window().highest());
     for (long gap : context().window().gaps()) {
-      handover.add(new RequestId(name, gap), Finding.Bare.NOT_RUN);
+      handover.add(new RequestId(name, gap), RequestOutcome.Bare.NOT_RUN);
     }
   }
 
-  Moment issued() {
+  ClockReading issued() {
     return issued;
   }
 

@@ -14,7 +14,7 @@ import org.ubipri.prisec.internal.kdf.Hkdf;
 import org.ubipri.prisec.policy.Environment;
 
 /** The server's end of a session. It decides again only when the place or the policy changes. */
-public abstract class ServerSession extends Session {
+public abstract class ServerSession extends OscoreSession {
   private record Judgement(Admission admission, Verdict verdict, long lifetimeNanos) {}
 
   private final DeviceState state;

@@ -51,7 +51,7 @@ public final class Succession {
   }
 
   /** Answers an inquiry about a grant that is not in memory. It fails if the store does. */
-  public CompletableFuture<Finding> findElsewhere(ServerGrant asker, Inquiry inquiry) {
+  public CompletableFuture<RequestOutcome> findElsewhere(ServerGrant asker, Inquiry inquiry) {
     Tenure own = current();
     if (own == null || own.id() != inquiry.request().tenure()) {
       return predecessors.find(
@@ -61,8 +61,8 @@ public final class Succession {
     Duration sent = sentAtMostAgo(asker, inquiry);
     return CompletableFuture.completedFuture(
         sent != null && sent.compareTo(forgotten) < 0
-            ? Finding.Bare.NOT_RUN
-            : Finding.Bare.UNKNOWN);
+            ? RequestOutcome.Bare.NOT_RUN
+            : RequestOutcome.Bare.UNKNOWN);
   }
 
   /** The age ends when the asking grant's answer arrived, which is after that was issued. */
@@ -70,7 +70,7 @@ public final class Succession {
     Duration age = inquiry.age();
     return age == null
         ? null
-        : asker.issued().until(Moment.now()).plus(age).plus(age.dividedBy(DRIFT_DIVISOR));
+        : asker.issued().until(ClockReading.now()).plus(age).plus(age.dividedBy(DRIFT_DIVISOR));
   }
 
   void tick(long now) {

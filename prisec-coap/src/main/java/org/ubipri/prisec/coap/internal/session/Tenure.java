@@ -26,7 +26,7 @@ final class Tenure {
   private final @Nullable TenureStore store;
   private final CompletableFuture<Void> begun;
   private final AtomicBoolean extending = new AtomicBoolean();
-  private volatile Moment promisedAt = Moment.now();
+  private volatile ClockReading promisedAt = ClockReading.now();
   private volatile boolean failing;
   private volatile boolean over;
 
@@ -62,7 +62,7 @@ final class Tenure {
 
   /** Whether no other server can yet take this one for dead. */
   boolean holds() {
-    return store == null || promisedAt.until(Moment.now()).compareTo(TERM) < 0;
+    return store == null || promisedAt.until(ClockReading.now()).compareTo(TERM) < 0;
   }
 
   /** Then another server may have told a device that its request will never run here. */
@@ -75,7 +75,7 @@ final class Tenure {
       return;
     }
     // From before the store is asked, since this process may freeze at any point after.
-    Moment asked = Moment.now();
+    ClockReading asked = ClockReading.now();
     var unused =
         ask(() -> store.extend(id, TERM))
             .whenComplete(

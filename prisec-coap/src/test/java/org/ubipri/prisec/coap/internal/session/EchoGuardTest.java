@@ -11,19 +11,19 @@ import org.ubipri.prisec.coap.internal.session.EchoGuard.Freshness;
 class EchoGuardTest extends GrantCase {
   /** Returns the challenge, or null if the request may run. */
   private byte[] send(
-      Session session, long number, InetSocketAddress source, byte[] echo, boolean observe) {
+      OscoreSession session, long number, InetSocketAddress source, byte[] echo, boolean observe) {
     Freshness freshness = session.echo().accept(session.context().bind(number));
     assertThat(freshness).isNotEqualTo(Freshness.REPLAY);
     return session.echo().challenge(number, freshness, source, echo, observe, random);
   }
 
-  private static Freshness freshnessOf(Session session, long number) {
+  private static Freshness freshnessOf(OscoreSession session, long number) {
     return session.echo().accept(session.context().bind(number));
   }
 
   @Test
   void theAnswerSetsTheWindowOnceAndAllBeforeItCountAsSeen() {
-    Session base = serverBase();
+    OscoreSession base = serverBase();
     byte[] echo = send(base, 10, SOURCE, null, false);
     assertThat(freshnessOf(base, 11)).isEqualTo(Freshness.UNPROVEN);
 
@@ -37,7 +37,7 @@ class EchoGuardTest extends GrantCase {
 
   @Test
   void anEchoHoldsOnlyForItsAddressAndItsWindow() throws UnknownHostException {
-    Session base = serverBase();
+    OscoreSession base = serverBase();
     assertThat(send(base, 1, SOURCE, new byte[8], false)).as("before any challenge").isNotNull();
     byte[] echo = send(base, 2, SOURCE, null, false);
     InetSocketAddress otherHost =
@@ -48,14 +48,14 @@ class EchoGuardTest extends GrantCase {
     assertThat(send(base, 4, otherHost, echo, false)).isNotNull().isNotEqualTo(echo);
 
     authority = authorityOn(store, random);
-    Session restarted = serverBase();
+    OscoreSession restarted = serverBase();
     assertThat(send(restarted, 5, SOURCE, null, false)).isNotEqualTo(echo);
     assertThat(send(restarted, 6, SOURCE, echo, false)).isNotNull();
   }
 
   @Test
   void aGrantIsChallengedOnlyToObserveFromANewAddress() {
-    Session grant = usedGrant();
+    OscoreSession grant = usedGrant();
 
     assertThat(send(grant, 1, SOURCE, null, true)).isNull();
     assertThat(send(grant, 2, ELSEWHERE, null, false)).isNull();
@@ -68,9 +68,9 @@ class EchoGuardTest extends GrantCase {
 
   @Test
   void aBaseContextForgetsItsChallengesOnlyWhenANewGrantIsFirstUsed() {
-    Session base = serverBase();
+    OscoreSession base = serverBase();
     byte[] earlier = send(base, 1, SOURCE, null, false);
-    Session grant = usedGrant();
+    OscoreSession grant = usedGrant();
     byte[] echo = send(base, 2, SOURCE, earlier, false);
     assertThat(echo).isNotNull();
 

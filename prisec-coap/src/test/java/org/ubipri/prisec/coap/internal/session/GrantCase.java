@@ -110,13 +110,13 @@ abstract class GrantCase {
   }
 
   /** Null if the server does not know the session. */
-  final Session serverEndOf(Session client) {
+  final OscoreSession serverEndOf(OscoreSession client) {
     SecurityContext context = client.context();
     Binding request = context.protectRequest(new byte[17]);
     return authority.sessionFor(OscoreOption.parse(context.optionOf(request)));
   }
 
-  final Session serverBase() {
+  final OscoreSession serverBase() {
     return serverEndOf(holder.base());
   }
 
@@ -125,18 +125,18 @@ abstract class GrantCase {
   }
 
   /** Returns the client's end. */
-  final Session grant() {
+  final OscoreSession grant() {
     return grant(serial++);
   }
 
-  final Session grant(long number) {
+  final OscoreSession grant(long number) {
     byte[] offer = holder.newOffer();
     return holder.accept(offer, ask(offer, number).answer().encoded(), START);
   }
 
   /** Returns the server's end of a new grant that the device has used. */
-  final Session usedGrant() {
-    Session server = serverEndOf(grant());
+  final OscoreSession usedGrant() {
+    OscoreSession server = serverEndOf(grant());
     server.confirm(SOURCE);
     return server;
   }

@@ -38,7 +38,7 @@ class GrantHolderTest extends GrantCase {
 
   @Test
   void aGrantIsRenewedATenthBeforeItsEnd() {
-    Session grant = grant();
+    OscoreSession grant = grant();
     long due = START + 24 * HOUR / 10 * 9;
 
     assertThat(holder.usable(due - 1)).isSameAs(grant);
@@ -49,12 +49,12 @@ class GrantHolderTest extends GrantCase {
 
   @Test
   void theGrantBeforeCarriesDataOnlyIfItsSuccessorHasItsCipher() {
-    Session first = grant();
-    Session second = grant();
+    OscoreSession first = grant();
+    OscoreSession second = grant();
     assertThat(first.judge(null, START)).isEqualTo(new Verdict.Renew(null, true));
 
     access = THEATRE;
-    Session third = grant();
+    OscoreSession third = grant();
 
     assertThat(second.judge(null, START)).isEqualTo(new Verdict.Renew(null, false));
     assertThat(third.judge(null, START)).isInstanceOf(Verdict.Serve.class);
@@ -63,8 +63,8 @@ class GrantHolderTest extends GrantCase {
 
   @Test
   void aLateSignalUnderAnOldGrantLeavesTheNewOneInUse() {
-    Session old = grant();
-    Session current = grant();
+    OscoreSession old = grant();
+    OscoreSession current = grant();
 
     assertThat(holder.retire(old)).isFalse();
     assertThat(holder.usable(START)).isSameAs(current);
@@ -75,7 +75,7 @@ class GrantHolderTest extends GrantCase {
 
   @Test
   void afterAMoveNothingIsSentUnderAnEarlierGrant() {
-    List<Session> earlier = List.of(grant(), grant());
+    List<OscoreSession> earlier = List.of(grant(), grant());
 
     holder.abandonGrants();
 

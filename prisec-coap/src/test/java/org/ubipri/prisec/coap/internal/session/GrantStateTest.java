@@ -15,7 +15,7 @@ class GrantStateTest extends GrantCase {
   @Test
   void aDeviceHoldsAtMostFiveGrantsHoweverManyItAsksFor() {
     for (int i = 0; i < 200; i++) {
-      Session grant = grant();
+      OscoreSession grant = grant();
       if (random.nextBoolean()) {
         serverEndOf(grant).confirm(SOURCE);
       }
@@ -26,8 +26,8 @@ class GrantStateTest extends GrantCase {
   @Test
   @Tag("million")
   void bothEndsRenewBeforeTheMessageLimit() {
-    Session client = grant();
-    Session server = serverEndOf(client);
+    OscoreSession client = grant();
+    OscoreSession server = serverEndOf(client);
     int limit = client.context().cipher().messageLimit();
 
     int served = 0;
@@ -45,7 +45,7 @@ class GrantStateTest extends GrantCase {
 
   @Test
   void anExpiredGrantSignalsRenewalForADayAndIsThenForgotten() {
-    Session client = grant();
+    OscoreSession client = grant();
     long expired = START + Duration.ofHours(47).toNanos();
 
     authority.tick(expired);
@@ -57,7 +57,7 @@ class GrantStateTest extends GrantCase {
 
   @Test
   void anOldRequestThatPassedTheWindowJustBeforeItWasSetIsStillChallenged() {
-    Session base = serverEndOf(holder.base());
+    OscoreSession base = serverEndOf(holder.base());
     EchoGuard guard = base.echo();
     byte[] echo =
         guard.challenge(50, guard.accept(base.context().bind(50)), SOURCE, null, false, random);

@@ -24,8 +24,8 @@ import org.ubipri.prisec.testkit.ObjectGraph;
 class IssuingTest extends GrantCase {
   @Test
   void bothEndsGetTheSameKeysAndTheListenerHearsOfIt() {
-    Session client = grant();
-    Session server = serverEndOf(client);
+    OscoreSession client = grant();
+    OscoreSession server = serverEndOf(client);
     byte[] message = new byte[17];
 
     Binding request = client.context().protectRequest(message);
@@ -82,13 +82,13 @@ class IssuingTest extends GrantCase {
     assertThat(ServerGrant.idOf(new byte[] {1, -2, 3, -4})).isEqualTo(0x01fe03fc);
   }
 
-  private Session named(String option) {
+  private OscoreSession named(String option) {
     return authority.sessionFor(OscoreOption.parse(HexFormat.of().parseHex(option)));
   }
 
   @Test
   void aRefusalSaysWhy() {
-    Session grant = usedGrant();
+    OscoreSession grant = usedGrant();
     byte[] offer = holder.newOffer();
 
     assertRefused(
@@ -105,9 +105,9 @@ class IssuingTest extends GrantCase {
   @Test
   void aDelayedRequestDisplacesNoGrant() {
     serial = 10;
-    Session active = usedGrant();
-    Session newest = grant(14);
-    Session newer = grant(13);
+    OscoreSession active = usedGrant();
+    OscoreSession newest = grant(14);
+    OscoreSession newer = grant(13);
 
     assertRefused(ask(holder.newOffer(), 9).refusal(), Reason.BAD_OFFER, 0);
     assertRefused(ask(holder.newOffer(), 12).refusal(), Reason.BAD_OFFER, 0);
@@ -119,7 +119,7 @@ class IssuingTest extends GrantCase {
 
   @Test
   void usingAGrantRetiresTheOlderOnesAndTwoOfThoseAreKept() {
-    List<Session> grants = Stream.generate(this::usedGrant).limit(4).toList();
+    List<OscoreSession> grants = Stream.generate(this::usedGrant).limit(4).toList();
 
     grants.get(2).confirm(ELSEWHERE);
 
@@ -133,9 +133,9 @@ class IssuingTest extends GrantCase {
 
   @Test
   void theServerCallsUnderTheGrantInUseAndThenUnderTheNewest() {
-    Session active = usedGrant();
+    OscoreSession active = usedGrant();
     serverEndOf(grant());
-    Session newest = serverEndOf(grant());
+    OscoreSession newest = serverEndOf(grant());
 
     assertThat(authority.sessionToward("lamp", null, null, START)).isSameAs(active);
     assertThat(authority.latestGrantOf("lamp")).containsSame(active);
@@ -150,7 +150,7 @@ class IssuingTest extends GrantCase {
 
   @Test
   void theServerCallsUnderTheBaseContextOnlyADeviceThatNeverAskedForAGrant() {
-    Session base = serverBase();
+    OscoreSession base = serverBase();
     assertThat(authority.sessionToward("lamp", null, null, START)).isNull();
 
     base.confirm(SOURCE);
@@ -195,9 +195,9 @@ class IssuingTest extends GrantCase {
   @Test
   void keysAreExpandedOnlyWhileTheyAreInUse() {
     long none = expandedKeys();
-    Session base = serverBase();
+    OscoreSession base = serverBase();
     use(base, none);
-    Session grant = usedGrant();
+    OscoreSession grant = usedGrant();
     assertThat(expandedKeys()).as("once a grant is in use").isEqualTo(none);
 
     use(grant, none);
@@ -217,7 +217,7 @@ class IssuingTest extends GrantCase {
     return expandedKeysIn(authority);
   }
 
-  private void use(Session session, long none) {
+  private void use(OscoreSession session, long none) {
     session.context().protectRequest(new byte[17]);
     assertThat(expandedKeys()).isGreaterThan(none);
   }

@@ -32,7 +32,7 @@ class JudgingTest extends GrantCase {
 
   @Test
   void aGrantIsRenewedWhenTheDecisionChangesAndCarriesDataOnlyAboveTheFloor() {
-    Session weak = usedGrant();
+    OscoreSession weak = usedGrant();
     assertThat(weak.judge(null, START))
         .isEqualTo(new Verdict.Serve(peer(HOME, Cipher.AES_128_GCM)));
 
@@ -40,7 +40,7 @@ class JudgingTest extends GrantCase {
     assertThat(weak.judge(null, START))
         .isEqualTo(new Verdict.Renew(peer(THEATRE, Cipher.AES_128_GCM), false));
 
-    Session strong = usedGrant();
+    OscoreSession strong = usedGrant();
     access = HOME;
     assertThat(strong.judge(null, START))
         .isEqualTo(new Verdict.Renew(peer(HOME, Cipher.AES_192_GCM), true));
@@ -48,7 +48,7 @@ class JudgingTest extends GrantCase {
 
   @Test
   void aNewPolicyHoldsAtOnce() {
-    Session grant = usedGrant();
+    OscoreSession grant = usedGrant();
     assertThat(grant.judge(null, START)).isSameAs(grant.judge(null, START));
 
     authority.setPolicy(policy("\"ciphers\": [\"LEA\"]"));
@@ -60,7 +60,7 @@ class JudgingTest extends GrantCase {
   @Test
   void theServersTermsNarrowTheOfferAndRaiseTheFloor() {
     holder = holderWith(Offer.any().withCiphersNamed("AES", "SPECK128", "LEA"));
-    Session grant = usedGrant();
+    OscoreSession grant = usedGrant();
     assertThat(grant.judge(null, START).allowsData()).isTrue();
 
     terms = Offer.any().withMinKeyBits(192);
@@ -75,7 +75,7 @@ class JudgingTest extends GrantCase {
   @Test
   void aBaseContextIsServedWhileItMeetsTheFloor() {
     enrolWith(Cipher.AES_128_GCM);
-    Session base = serverBase();
+    OscoreSession base = serverBase();
     assertThat(base.judge(null, START + 10_000 * HOUR))
         .isEqualTo(new Verdict.Serve(peer(HOME, Cipher.AES_128_GCM)));
 
@@ -87,7 +87,7 @@ class JudgingTest extends GrantCase {
   @Test
   void aGrantEndsWithTheShorterOfItsOwnLifetimeAndThatOfThePlace() {
     access = AccessContext.of(AccessLevel.ADMIN, Environment.PRIVATE);
-    Session grant = usedGrant();
+    OscoreSession grant = usedGrant();
     Verdict.Renew renew = new Verdict.Renew(peer(access, Cipher.AES_256_GCM), true);
 
     assertThat(grant.judge(null, START + 24 * HOUR - 1)).isInstanceOf(Verdict.Serve.class);
@@ -108,7 +108,7 @@ class JudgingTest extends GrantCase {
           """)
   void theStricterOfTheListenersAndTheDevicesPlaceHolds(String members, Environment stricter) {
     authority.setPolicy(policy(members));
-    Session base = serverBase();
+    OscoreSession base = serverBase();
 
     assertThat(base.judge(Environment.PUBLIC, START).peer().access().environment())
         .isEqualTo(stricter);
@@ -119,7 +119,7 @@ class JudgingTest extends GrantCase {
 
   @Test
   void blockedEndsTransfersAndLeavesOnlyTheExit() {
-    Session grant = usedGrant();
+    OscoreSession grant = usedGrant();
     Object scope = grant.transferScope();
     List<String> door = List.of("leave");
     assertThat(scope).isNotNull().isSameAs(serverBase().transferScope());
@@ -141,7 +141,7 @@ class JudgingTest extends GrantCase {
 
   @Test
   void aResolverThatFailsLetsNobodyIn() {
-    Session grant = usedGrant();
+    OscoreSession grant = usedGrant();
     exit = Optional.of(new AccessResolver.Exit(List.of(), HOME));
 
     access = null;
@@ -154,8 +154,8 @@ class JudgingTest extends GrantCase {
 
   @Test
   void rotationEndsTheOldSessionsAndStartsANewOne() {
-    Session base = serverBase();
-    Session grant = usedGrant();
+    OscoreSession base = serverBase();
+    OscoreSession grant = usedGrant();
 
     credentials = store.put("lamp", credentials.rotated());
 
@@ -167,8 +167,8 @@ class JudgingTest extends GrantCase {
 
   @Test
   void aContextThatAnotherServerTookStaysDeadThoughTheStoreStillHasIt() {
-    Session base = serverBase();
-    Session grant = usedGrant();
+    OscoreSession base = serverBase();
+    OscoreSession grant = usedGrant();
 
     store.failWith(new IllegalStateException("disk full"));
     assertFails(base.context()::prepareToRespond, Reason.STORE_FAILED);
@@ -196,8 +196,8 @@ class JudgingTest extends GrantCase {
     authority =
         authorityOn(
             (ContextStore) Proxy.newProxyInstance(type[0].getClassLoader(), type, flaky), random);
-    Session base = serverBase();
-    Session grant = usedGrant();
+    OscoreSession base = serverBase();
+    OscoreSession grant = usedGrant();
 
     down.set(true);
     assertUnusable(grant.judge(null, START), Reason.STORE_FAILED);

@@ -37,11 +37,11 @@ class ResidentsTest extends GrantCase {
 
   @Test
   void forgeriesThatNameDevicesDisplaceOnlyEachOther() {
-    Session grant = usedGrant();
-    Session stock = proven(false);
-    Session challenged = named();
+    OscoreSession grant = usedGrant();
+    OscoreSession stock = proven(false);
+    OscoreSession challenged = named();
     challenged.claim(0, false).join();
-    Session first = named();
+    OscoreSession first = named();
 
     repeat(10 * ROOM, this::named);
     pass(Duration.ofMinutes(5));
@@ -53,9 +53,9 @@ class ResidentsTest extends GrantCase {
 
   @Test
   void aNewcomerIsRefusedWhileAllAreActiveAndAdmittedOnceTheOldestIsIdle() {
-    Session oldest = proven(false);
+    OscoreSession oldest = proven(false);
     pass(Duration.ofSeconds(1));
-    List<Session> others = fill(false);
+    List<OscoreSession> others = fill(false);
     pass(Duration.ofSeconds(43));
     assertFails(this::named, Reason.NO_ROOM);
 
@@ -78,9 +78,9 @@ class ResidentsTest extends GrantCase {
 
   @Test
   void aLiveGrantOutlastsDevicesThatWereHeardLater() {
-    Session grant = usedGrant();
+    OscoreSession grant = usedGrant();
     pass(Duration.ofSeconds(10));
-    List<Session> others = fill(false);
+    List<OscoreSession> others = fill(false);
 
     pass(Duration.ofMinutes(1));
 
@@ -92,8 +92,8 @@ class ResidentsTest extends GrantCase {
   void replacedGrantsGoBeforeAnyDevice() {
     usedGrant();
     usedGrant();
-    Session grant = usedGrant();
-    List<Session> others = new ArrayList<>();
+    OscoreSession grant = usedGrant();
+    List<OscoreSession> others = new ArrayList<>();
     repeat(ROOM - 3, () -> others.add(proven(false)));
 
     pass(Duration.ofMinutes(5));
@@ -106,7 +106,7 @@ class ResidentsTest extends GrantCase {
   /** It can then still be told that a request which it sent since did not run. */
   @Test
   void aDeviceThatReturnsHasForgottenNothingSinceItsLastRequest() {
-    Session grant = usedGrant();
+    OscoreSession grant = usedGrant();
     pass(Duration.ofSeconds(10));
     assertThat(isServed(grant)).isTrue();
     fill(true);
@@ -116,30 +116,30 @@ class ResidentsTest extends GrantCase {
     assertThat(((ServerSession) serverBase()).state().sinceItForgotAGrant()).hasSeconds(100);
   }
 
-  private List<Session> fill(boolean hasEffect) {
-    List<Session> sessions = new ArrayList<>();
+  private List<OscoreSession> fill(boolean hasEffect) {
+    List<OscoreSession> sessions = new ArrayList<>();
     while (store.retained().size() < ROOM - authority.liveGrants()) {
       sessions.add(proven(hasEffect));
     }
     return sessions;
   }
 
-  private Session proven(boolean hasEffect) {
-    Session session = named();
+  private OscoreSession proven(boolean hasEffect) {
+    OscoreSession session = named();
     session.claim(0, hasEffect).join();
     session.confirm(SOURCE);
     return session;
   }
 
-  private Session named() {
+  private OscoreSession named() {
     Credentials own = credentials;
     credentials = store.put("device " + ++enrolled, Credentials.generate(Cipher.AES_256_GCM));
-    Session client = holderWith(AES).base();
+    OscoreSession client = holderWith(AES).base();
     credentials = own;
     return serverEndOf(client);
   }
 
-  private boolean isServed(Session session) {
+  private boolean isServed(OscoreSession session) {
     return session.judge(null, now) instanceof Verdict.Serve;
   }
 

@@ -16,7 +16,7 @@ class UsageLimitsTest extends GrantCase {
 
   @Test
   void aGrantIsRenewedWithASixtyFourthOfItsMessagesLeft() {
-    Session grant = usedGrant();
+    OscoreSession grant = usedGrant();
 
     repeat(MESSAGES - MESSAGES / 64 - 1, grant::countRequest);
     assertThat(grant.judge(null, START)).isInstanceOf(Verdict.Serve.class);
@@ -27,8 +27,8 @@ class UsageLimitsTest extends GrantCase {
   @Test
   void failedTagsRenewAGrantAtHalfTheLimitAndEndItAtTheLimit() {
     holder = holderWith(Offer.any().withCiphersNamed("AES-CCM-16-64-128"));
-    Session client = grant();
-    Session server = serverEndOf(client);
+    OscoreSession client = grant();
+    OscoreSession server = serverEndOf(client);
     Runnable forgery =
         () -> {
           client.countForgery();
@@ -53,7 +53,7 @@ class UsageLimitsTest extends GrantCase {
   @Test
   void failedTagsFlagABaseContextAndNeverLockItOut() {
     enrolWith(Cipher.AES_CCM_16_64_256);
-    Session base = serverBase();
+    OscoreSession base = serverBase();
 
     repeat(SHORT_TAG_FORGERIES, base::countForgery);
 
@@ -63,7 +63,7 @@ class UsageLimitsTest extends GrantCase {
 
   @Test
   void theDevicesLastMessageFlagsABaseContextOnce() {
-    Session base = serverBase();
+    OscoreSession base = serverBase();
 
     receive(base, MESSAGES - 2);
     assertThat(events).isEmpty();
@@ -76,7 +76,7 @@ class UsageLimitsTest extends GrantCase {
   @Test
   void soDoTheRepliesOfEarlierProcesses() {
     store.reserve(new Enrolment("lamp", credentials), MESSAGES);
-    Session base = serverBase();
+    OscoreSession base = serverBase();
 
     base.context().prepareToRespond();
     receive(base, 0);
@@ -87,7 +87,7 @@ class UsageLimitsTest extends GrantCase {
   @Test
   void numbersFromTheClockAreNoCountOfMessages() {
     store.followTheClock(SequenceClock.now());
-    Session base = serverBase();
+    OscoreSession base = serverBase();
     base.context().prepareToRespond();
 
     receive(base, SequenceClock.now());
@@ -100,7 +100,7 @@ class UsageLimitsTest extends GrantCase {
   @Test
   void aCounterThatALeapOfTheClockHasLeftAheadFlagsItsContext() {
     store.followTheClock(SequenceClock.at(Instant.now().plusSeconds(3600)));
-    Session base = serverBase();
+    OscoreSession base = serverBase();
 
     base.context().prepareToRespond();
     receive(base, 0);
@@ -108,7 +108,7 @@ class UsageLimitsTest extends GrantCase {
     assertThat(events).containsExactly("rotate lamp");
   }
 
-  private static void receive(Session base, long number) {
+  private static void receive(OscoreSession base, long number) {
     base.context().accept(base.context().bind(number));
     base.confirm(SOURCE);
   }

@@ -1,0 +1,198 @@
+package org.ubipri.prisec.coap.internal.bounds;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+import java.util.function.LongSupplier;
+import org.eclipse.californium.elements.util.ClockUtil;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What devices have an endpoint keep, bounded for each and in all. The device that takes the most
+ * memory gives up its oldest, so that a few cannot crowd out the rest. It is safe for concurrent
+ * use.
+ */
+public final class QuotaMap<K, V> {
+  /** CoAP's MAX_TRANSMIT_SPAN: a device that is silent for longer has stopped retransmitting. */
+  public static final Duration GIVEN_UP = Duration.ofSeconds(45);
+
+  /** An item that has not been put again for {@code idle}, if that is given, makes way first. */
+  public record Limits(int forEach, int inAll, LongSupplier bytes, @Nullable Duration idle) {}
+
+  private final class Item {
+    final K key;
+    final V value;
+    final Holder holder;
+    final long size;
+    final long order = puts++;
+    final long putAt = ClockUtil.nanoRealtime();
+
+    Item(K key, V value, Holder holder, long size) {
+      this.key = key;
+      this.value = value;
+      this.holder = holder;
+      this.size = size;
+    }
+  }
+
+  private final class Holder {
+    final String device;
+    final Set<Item> own = new LinkedHashSet<>(2);
+    long bytes;
+
+    Holder(String device) {
+      this.device = device;
+    }
+
+    Item oldest() {
+      return own.iterator().next();
+    }
+  }
+
+  /** Oldest first. */
+  private final Map<K, Item> items = new LinkedHashMap<>();
+
+  private final Map<String, Holder> holders = new HashMap<>();
+
+  /** A holder is taken out while its items change. */
+  private final TreeSet<Holder> largestFirst =
+      new TreeSet<>(
+          Comparator.comparingLong((Holder it) -> -it.bytes)
+              .thenComparingLong(it -> it.oldest().order));
+
+  private final Limits limits;
+  private final Consumer<V> drop;
+  private long bytes;
+  private long puts;
+
+  /** {@code drop} gets each item that makes way or expires, outside any lock. */
+  public QuotaMap(Limits limits, Consumer<V> drop) {
+    this.limits = limits;
+    this.drop = drop;
+  }
+
+  /** Adds or replaces an item. Others make way for it, and it is kept however large it is. */
+  public void put(String device, K key, V value, long size) {
+    List<V> displaced = new ArrayList<>();
+    synchronized (this) {
+      remove(key);
+      Holder holder = holders.computeIfAbsent(device, Holder::new);
+      Item item = new Item(key, value, holder, weightOf(size));
+      if (!holder.own.isEmpty()) {
+        largestFirst.remove(holder);
+      }
+      holder.own.add(item);
+      holder.bytes += item.size;
+      largestFirst.add(holder);
+      items.put(key, item);
+      bytes += item.size;
+      if (holder.own.size() > limits.forEach()) {
+        displaced.add(take(holder.oldest()));
+      }
+      while (items.size() > 1 && !fits(0, 0)) {
+        displaced.add(take(nextToGo(item)));
+      }
+    }
+    displaced.forEach(drop);
+  }
+
+  /**
+   * Whether one more item would displace none, or only those of a device that would keep as much.
+   */
+  public synchronized boolean hasRoomFor(String device, long size) {
+    Holder holder = holders.get(device);
+    long own = holder == null ? 0 : holder.bytes;
+    long weight = weightOf(size);
+    return countOf(device) < limits.forEach()
+        && (items.isEmpty() || fits(1, weight) || largestFirst.first().bytes >= own + 2 * weight);
+  }
+
+  synchronized int countOf(String device) {
+    Holder holder = holders.get(device);
+    return holder == null ? 0 : holder.own.size();
+  }
+
+  public synchronized @Nullable V get(K key) {
+    Item item = items.get(key);
+    return item == null ? null : item.value;
+  }
+
+  public synchronized List<V> of(String device) {
+    Holder holder = holders.get(device);
+    return holder == null ? List.of() : holder.own.stream().map(it -> it.value).toList();
+  }
+
+  public synchronized List<V> all() {
+    return items.values().stream().map(it -> it.value).toList();
+  }
+
+  public synchronized void remove(K key) {
+    Item item = items.get(key);
+    if (item != null) {
+      take(item);
+    }
+  }
+
+  /** Drops the items that were last put so long ago. */
+  public void expire(Duration age) {
+    List<V> expired = new ArrayList<>();
+    synchronized (this) {
+      while (!items.isEmpty() && isOlder(oldest(), age)) {
+        expired.add(take(oldest()));
+      }
+    }
+    expired.forEach(drop);
+  }
+
+  private boolean fits(int moreItems, long moreBytes) {
+    return items.size() + moreItems <= limits.inAll()
+        && bytes + moreBytes <= limits.bytes().getAsLong();
+  }
+
+  /** Where places run out before memory does, a small item takes as much as any. */
+  private long weightOf(long size) {
+    return Math.max(size, limits.bytes().getAsLong() / limits.inAll());
+  }
+
+  private Item nextToGo(Item kept) {
+    Duration idle = limits.idle();
+    if (idle != null && isOlder(oldest(), idle)) {
+      return oldest();
+    }
+    Iterator<Holder> largest = largestFirst.iterator();
+    Item first = largest.next().oldest();
+    return first.equals(kept) ? largest.next().oldest() : first;
+  }
+
+  private Item oldest() {
+    return items.values().iterator().next();
+  }
+
+  private boolean isOlder(Item item, Duration age) {
+    return ClockUtil.nanoRealtime() - item.putAt >= age.toNanos();
+  }
+
+  private V take(Item item) {
+    Holder holder = item.holder;
+    largestFirst.remove(holder);
+    holder.own.remove(item);
+    holder.bytes -= item.size;
+    if (holder.own.isEmpty()) {
+      holders.remove(holder.device);
+    } else {
+      largestFirst.add(holder);
+    }
+    items.remove(item.key);
+    bytes -= item.size;
+    return item.value;
+  }
+}

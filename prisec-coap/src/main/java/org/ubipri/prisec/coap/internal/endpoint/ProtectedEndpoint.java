@@ -1,0 +1,275 @@
+package org.ubipri.prisec.coap.internal.endpoint;
+
+import java.io.IOException;
+import java.util.concurrent.ScheduledFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.random.RandomGenerator;
+import org.eclipse.californium.core.coap.CoAP;
+import org.eclipse.californium.core.coap.Token;
+import org.eclipse.californium.core.coap.option.OptionRegistry;
+import org.eclipse.californium.core.config.CoapConfig;
+import org.eclipse.californium.core.network.CoapEndpoint;
+import org.eclipse.californium.core.network.ExtendedCoapStackFactory;
+import org.eclipse.californium.core.network.InMemoryMessageExchangeStore;
+import org.eclipse.californium.core.network.Outbox;
+import org.eclipse.californium.core.network.RandomTokenGenerator;
+import org.eclipse.californium.core.network.TokenGenerator;
+import org.eclipse.californium.core.network.stack.AbstractLayer;
+import org.eclipse.californium.core.network.stack.BaseCoapStack;
+import org.eclipse.californium.core.network.stack.BlockwiseLayer;
+import org.eclipse.californium.core.network.stack.CoapStack;
+import org.eclipse.californium.core.network.stack.CongestionControlLayer;
+import org.eclipse.californium.core.network.stack.ExchangeCleanupLayer;
+import org.eclipse.californium.core.network.stack.Layer;
+import org.eclipse.californium.core.network.stack.ObserveLayer;
+import org.eclipse.californium.elements.Connector;
+import org.eclipse.californium.elements.EndpointContextMatcher;
+import org.eclipse.californium.elements.config.Configuration;
+import org.eclipse.californium.elements.util.ClockUtil;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+import org.ubipri.prisec.coap.internal.bounds.BoundedConnector;
+import org.ubipri.prisec.coap.internal.bounds.FetchQueue;
+import org.ubipri.prisec.coap.internal.bounds.HeapShare;
+import org.ubipri.prisec.coap.internal.bounds.RecentBodiesLayer;
+import org.ubipri.prisec.coap.internal.bounds.RecentExchanges;
+import org.ubipri.prisec.coap.internal.bounds.TransferLimitLayer;
+import org.ubipri.prisec.coap.internal.client.BlockwiseQueue;
+import org.ubipri.prisec.coap.internal.client.CallingLayer;
+import org.ubipri.prisec.coap.internal.client.ClientObservations;
+import org.ubipri.prisec.coap.internal.client.VerifyingLayer;
+import org.ubipri.prisec.coap.internal.server.Arrival;
+import org.ubipri.prisec.coap.internal.server.AssemblyLayer;
+import org.ubipri.prisec.coap.internal.server.RequestGate;
+import org.ubipri.prisec.coap.internal.server.RetransmissionLayer;
+import org.ubipri.prisec.coap.internal.server.ServingLayer;
+import org.ubipri.prisec.coap.internal.server.StopNotices;
+import org.ubipri.prisec.coap.internal.session.Reporter;
+import org.ubipri.prisec.coap.internal.session.Verdict;
+import org.ubipri.prisec.coap.internal.wire.MessageCodec;
+import org.ubipri.prisec.coap.internal.wire.WireParser;
+import org.ubipri.prisec.coap.internal.wire.WireSerializer;
+import org.ubipri.prisec.error.InvalidInputException;
+
+/** Builds a Californium endpoint that sends and delivers nothing unprotected. */
+public final class ProtectedEndpoint {
+  /** RFC 7252's MAX_RETRANSMIT, which peers use whatever our own setting is. */
+  private static final int STANDARD_RETRANSMISSIONS = 4;
+
+  private final EndpointRole side;
+  private final Reporter reporter;
+  private final ClientObservations observations = new ClientObservations();
+  private final AssemblyLayer assembly;
+  private final BlockwiseQueue turns;
+  private final TransferLimitLayer transfers;
+  private final RecentBodiesLayer bodies;
+  private final ServingLayer serving;
+  private final CallingLayer calling;
+  private final VerifyingLayer verifying;
+  private final StopNotices stopNotices;
+  private final CoapEndpoint coap;
+
+  public ProtectedEndpoint(
+      EndpointRole side,
+      Reporter reporter,
+      RandomGenerator random,
+      Connector connector,
+      Configuration config,
+      OptionRegistry options) {
+    if (!CoAP.PROTOCOL_UDP.equals(connector.getProtocol())) {
+      throw new InvalidInputException(
+          "PRISEC protects CoAP over UDP, not over " + connector.getProtocol() + ".");
+    }
+    WireParser parser = new WireParser(config.get(CoapConfig.STRICT_EMPTY_MESSAGE_FORMAT), options);
+    TokenGenerator tokens = new RandomTokenGenerator(config);
+    InMemoryMessageExchangeStore exchanges = new InMemoryMessageExchangeStore(config, tokens);
+    RecentExchanges recent =
+        new RecentExchanges(config, HeapShare.RECENT_EXCHANGES.at(side::endpoints));
+    if (config.get(CoapConfig.DEDUPLICATOR).equals(CoapConfig.DEDUPLICATOR_PEERS_MARK_AND_SWEEP)) {
+      exchanges.setDeduplicator(recent);
+    }
+    this.side = side;
+    this.reporter = reporter;
+    MessageCodec codec = new MessageCodec(parser);
+    this.assembly = new AssemblyLayer(reporter, config, side::endpoints);
+    this.turns = new BlockwiseQueue(config);
+    this.transfers = new TransferLimitLayer(assembly, config, side::endpoints);
+    this.serving = new ServingLayer(side, codec, reporter, random, config);
+    this.bodies =
+        new RecentBodiesLayer(recent, config, HeapShare.RECENT_BODIES.at(side::endpoints));
+    this.calling = new CallingLayer(side, observations, random);
+    this.verifying = new VerifyingLayer(codec, reporter, calling, config);
+    this.stopNotices = new StopNotices(side, connector, exchanges);
+    BoundedConnector intake =
+        new BoundedConnector(
+            connector, task -> coap().execute(task), HeapShare.BACKLOG.at(side::endpoints));
+    this.coap = new Coap(intake, config, tokens, exchanges, parser);
+    int repeats = Math.max(STANDARD_RETRANSMISSIONS, config.get(CoapConfig.MAX_RETRANSMIT));
+    side.attach(this);
+    FetchQueue lobby = new FetchQueue(intake, HeapShare.LOBBY.at(side::endpoints));
+    coap.addInterceptor(new RequestGate(side, reporter, connector, lobby, exchanges, repeats));
+    coap.addInterceptor(verifying.beforeMatching(observations));
+  }
+
+  public CoapEndpoint coap() {
+    return coap;
+  }
+
+  boolean isObserving() {
+    return !observations.isEmpty();
+  }
+
+  /** Registers again all observations, or those whose grant this side no longer uses. */
+  void restoreObservations(boolean all) {
+    observations.restore(session -> all || !(side.judge(session) instanceof Verdict.Serve));
+  }
+
+  boolean isAdmitting() {
+    return serving.isAdmitting();
+  }
+
+  void stopAdmitting() {
+    serving.setAdmitting(false);
+    ServerEndpoints.await(stopNotices.send(serving.observations()), "tell all observers");
+  }
+
+  /** Californium tells of a stop only once it has closed the socket. */
+  private final class Coap extends CoapEndpoint {
+    private boolean destroying;
+
+    Coap(
+        Connector connector,
+        Configuration config,
+        TokenGenerator tokens,
+        InMemoryMessageExchangeStore exchanges,
+        WireParser parser) {
+      super(
+          connector,
+          config,
+          tokens,
+          observations,
+          exchanges,
+          Arrival.matcher(),
+          new WireSerializer(),
+          parser,
+          CoAP.COAP_URI_SCHEME,
+          new StackFactory(),
+          null);
+    }
+
+    @Override
+    public synchronized void start() throws IOException {
+      if (!isStarted()) {
+        serving.setAdmitting(true);
+      }
+      try {
+        super.start();
+      } catch (IOException e) {
+        serving.setAdmitting(false);
+        throw e;
+      }
+    }
+
+    @Override
+    public synchronized void stop() {
+      if (isStarted()) {
+        stopAdmitting();
+        side.stop(!destroying);
+      }
+      super.stop();
+    }
+
+    @Override
+    public void cancelObservation(@Nullable Token token) {
+      observations.cancel(token);
+      super.cancelObservation(token);
+    }
+
+    @Override
+    public synchronized void destroy() {
+      destroying = true;
+      super.destroy();
+    }
+  }
+
+  private final class Stack extends BaseCoapStack {
+    Stack(String tag, Configuration config, Outbox outbox) {
+      super(outbox);
+      setLayers(
+          new Layer[] {
+            new ExchangeCleanupLayer(config),
+            new ObserveLayer(config),
+            assembly,
+            turns.aboveBlockwise(),
+            new BlockwiseLayer(tag, false, config, TransferLimitLayer.matcher()),
+            turns.belowBlockwise(),
+            transfers,
+            serving,
+            bodies,
+            calling,
+            CongestionControlLayer.newImplementation(tag, config),
+            verifying,
+            new RetransmissionLayer(),
+            new Ticker()
+          });
+    }
+  }
+
+  @SuppressWarnings("deprecation") // The interface still demands its older form.
+  private final class StackFactory implements ExtendedCoapStackFactory {
+    @Override
+    public CoapStack createCoapStack(
+        String protocol,
+        String tag,
+        Configuration config,
+        EndpointContextMatcher matcher,
+        Outbox outbox,
+        Object argument) {
+      return new Stack(tag, config, outbox);
+    }
+
+    @Override
+    public CoapStack createCoapStack(
+        String protocol, String tag, Configuration config, Outbox outbox, Object argument) {
+      return new Stack(tag, config, outbox);
+    }
+  }
+
+  /** A layer only so that it shares the endpoint's timer and life cycle. */
+  private final class Ticker extends AbstractLayer {
+    private @Nullable ScheduledFuture<?> timer;
+
+    @Override
+    public synchronized void start() {
+      if (timer == null) {
+        timer = secondaryExecutor.scheduleWithFixedDelay(this::tick, 1, 1, TimeUnit.SECONDS);
+      }
+    }
+
+    @Override
+    public synchronized void destroy() {
+      if (timer != null) {
+        timer.cancel(false);
+      }
+      side.detach();
+    }
+
+    private void tick() {
+      try {
+        reporter.tick(ClockUtil.nanoRealtime());
+        turns.tick();
+        transfers.tick();
+        assembly.tick();
+        bodies.tick();
+        serving.tick();
+        side.tick();
+        if (isAdmitting()) {
+          observations.tick();
+        }
+      } catch (RuntimeException e) {
+        // An exception would silently end the timer.
+        LoggerFactory.getLogger(ProtectedEndpoint.class).error("Housekeeping failed", e);
+      }
+    }
+  }
+}

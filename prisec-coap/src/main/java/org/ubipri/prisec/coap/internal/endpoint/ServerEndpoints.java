@@ -1,0 +1,84 @@
+package org.ubipri.prisec.coap.internal.endpoint;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import org.slf4j.LoggerFactory;
+import org.ubipri.prisec.coap.internal.server.Outcomes;
+import org.ubipri.prisec.coap.internal.session.Authority;
+import org.ubipri.prisec.coap.internal.session.Handover;
+
+/** A server's listeners, what they share, and how they stop so that no request is left in doubt. */
+public final class ServerEndpoints {
+  /** For each step of a stop: the requests under way, and the store. */
+  private static final Duration PATIENCE = Duration.ofSeconds(5);
+
+  /** Also the time that the last reply is given to leave the socket. */
+  private static final Duration POLL = Duration.ofMillis(50);
+
+  /** Those that are not destroyed, which divide the memory for peers among them. */
+  private final Set<ProtectedEndpoint> endpoints = ConcurrentHashMap.newKeySet();
+
+  private final Authority authority;
+  private final Outcomes outcomes;
+
+  public ServerEndpoints(Authority authority) {
+    this.authority = authority;
+    this.outcomes = new Outcomes(authority.succession());
+  }
+
+  Authority authority() {
+    return authority;
+  }
+
+  Outcomes outcomes() {
+    return outcomes;
+  }
+
+  Set<ProtectedEndpoint> endpoints() {
+    return endpoints;
+  }
+
+  public void stopAdmitting() {
+    endpoints.forEach(ProtectedEndpoint::stopAdmitting);
+    handOver();
+  }
+
+  /** Waits for the unsafe requests that are running now, whose replies a stop would lose. */
+  void awaitRunning() {
+    long deadline = System.nanoTime() + PATIENCE.toNanos();
+    List<Outcomes.Pending> running = outcomes.running();
+    while (!running.isEmpty() && System.nanoTime() - deadline < 0) {
+      running = running.stream().filter(Outcomes.Pending::isRunning).toList();
+      LockSupport.parkNanos(POLL.toNanos());
+    }
+  }
+
+  /** Records which requests ran, unless a listener still admits more. */
+  void handOver() {
+    if (endpoints.stream().noneMatch(ProtectedEndpoint::isAdmitting)) {
+      await(authority.succession().end(this::handover), "record which requests ran");
+    }
+  }
+
+  private Handover handover() {
+    Handover handover = authority.handover();
+    outcomes.addTo(handover);
+    return handover;
+  }
+
+  /** A step that fails must not keep a server from stopping. It then counts as having crashed. */
+  static void await(CompletableFuture<?> step, String what) {
+    try {
+      step.orTimeout(PATIENCE.toMillis(), TimeUnit.MILLISECONDS).join();
+    } catch (CompletionException e) {
+      LoggerFactory.getLogger(ServerEndpoints.class)
+          .warn("While stopping, could not {}: {}", what, String.valueOf(e.getCause()));
+    }
+  }
+}

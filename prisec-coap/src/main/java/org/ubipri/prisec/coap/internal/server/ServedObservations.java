@@ -1,0 +1,133 @@
+package org.ubipri.prisec.coap.internal.server;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.LongSupplier;
+import org.eclipse.californium.core.coap.CoAP.ResponseCode;
+import org.eclipse.californium.core.coap.Request;
+import org.eclipse.californium.core.coap.Response;
+import org.eclipse.californium.core.config.CoapConfig;
+import org.eclipse.californium.core.network.Exchange;
+import org.eclipse.californium.elements.config.Configuration;
+import org.ubipri.prisec.coap.internal.bounds.HeapShare;
+import org.ubipri.prisec.coap.internal.bounds.QuotaMap;
+import org.ubipri.prisec.coap.internal.bounds.ResponseBody;
+import org.ubipri.prisec.coap.internal.session.OscoreSession;
+import org.ubipri.prisec.coap.internal.session.Verdict;
+
+/**
+ * The peers that observe this endpoint's resources. Every notification is checked as it is sent;
+ * this list is for ending the observations of resources that stay quiet, and for bounding them.
+ */
+final class ServedObservations {
+  private static final int MAX_PER_PEER = 64;
+
+  /** Takes the stack's usual way down, where it is replaced by the signal for its verdict. */
+  static final class End extends Response {
+    private final boolean makesWay;
+
+    private End(boolean makesWay) {
+      super(ResponseCode.SERVICE_UNAVAILABLE, true);
+      this.makesWay = makesWay;
+    }
+
+    /** Then it goes out as it is: renewing would not help. */
+    boolean makesWay() {
+      return makesWay;
+    }
+  }
+
+  private final QuotaMap<Exchange, Exchange> observations;
+
+  /** The count stays below Californium's own, past which it would take none from anyone. */
+  ServedObservations(Configuration config, LongSupplier bytes) {
+    int capacity = config.get(CoapConfig.MAX_SERVER_OBSERVES);
+    int inAll = capacity == 0 ? Integer.MAX_VALUE : capacity - capacity / 16;
+    observations =
+        new QuotaMap<>(new QuotaMap.Limits(MAX_PER_PEER, inAll, bytes, null), it -> end(it, true));
+  }
+
+  /** Whether the sender may have one more observation. One that replaces another always fits. */
+  boolean hasRoomFor(Exchange exchange) {
+    String device = Arrival.of(exchange).device();
+    return liveOf(device).stream().anyMatch(other -> replaces(exchange, other))
+        || observations.hasRoomFor(device, HeapShare.EXCHANGE_BYTES);
+  }
+
+  /** Call it for every notification. The first ends the observations that this one replaces. */
+  void add(Exchange exchange, Response notification) {
+    String device = Arrival.of(exchange).device();
+    if (observations.get(exchange) == null) {
+      for (Exchange other : liveOf(device)) {
+        if (replaces(exchange, other)) {
+          observations.remove(other);
+          other.getRelation().cancel();
+        }
+      }
+    }
+    long bytes = HeapShare.EXCHANGE_BYTES + ResponseBody.bytesOf(exchange, notification);
+    observations.put(device, exchange, exchange, bytes);
+  }
+
+  List<Exchange> live() {
+    return keepLive(observations.all());
+  }
+
+  void endOutdated(ServingRules rules) {
+    for (Exchange exchange : live()) {
+      if (!(rules.judge(Arrival.of(exchange).session()) instanceof Verdict.Serve)) {
+        end(exchange, false);
+      }
+    }
+  }
+
+  private static void end(Exchange exchange, boolean makesWay) {
+    Response end = new End(makesWay);
+    end.setDestinationContext(Arrival.of(exchange));
+    exchange.execute(
+        () -> {
+          if (isLive(exchange)) {
+            exchange.setResponse(end);
+            exchange.getEndpoint().sendResponse(exchange, end);
+          }
+        });
+  }
+
+  private List<Exchange> liveOf(String device) {
+    return keepLive(observations.of(device));
+  }
+
+  private List<Exchange> keepLive(List<Exchange> known) {
+    List<Exchange> live = new ArrayList<>();
+    for (Exchange exchange : known) {
+      if (isLive(exchange)) {
+        live.add(exchange);
+      } else {
+        observations.remove(exchange);
+      }
+    }
+    return live;
+  }
+
+  /**
+   * A client that has moved registers again with its token. One that has restarted has a new token;
+   * under a grant it also has a new grant, which ends its old observations, but under a base
+   * context only the target gives it away (RFC 7641, section 3.1, allows one for each).
+   */
+  private static boolean replaces(Exchange exchange, Exchange other) {
+    Request request = exchange.getRequest();
+    Request earlier = other.getRequest();
+    OscoreSession session = Arrival.of(other).session();
+    return Arrival.of(exchange).session().owner().equals(session.owner())
+        && request.getOptions().getUriPath().equals(earlier.getOptions().getUriPath())
+        && request.getOptions().getUriQuery().equals(earlier.getOptions().getUriQuery())
+        && request.getOptions().getAccept() == earlier.getOptions().getAccept()
+        && Arrays.equals(request.getPayload(), earlier.getPayload())
+        && (request.getToken().equals(earlier.getToken()) || !session.context().isEphemeral());
+  }
+
+  private static boolean isLive(Exchange exchange) {
+    return !exchange.getRelation().isCanceled();
+  }
+}

@@ -1,0 +1,83 @@
+package org.ubipri.prisec.coap.internal.bounds;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.time.Duration;
+import org.eclipse.californium.core.coap.Request;
+import org.eclipse.californium.core.config.CoapConfig;
+import org.eclipse.californium.core.network.Exchange;
+import org.eclipse.californium.core.network.KeyMID;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.ubipri.prisec.coap.Transport;
+import org.ubipri.prisec.coap.rig.VirtualTime;
+
+class RecentExchangesTest {
+  private final VirtualTime time = new VirtualTime();
+  private final RecentExchanges recent =
+      new RecentExchanges(
+          Transport.defaultConfiguration().set(CoapConfig.PEERS_MARK_AND_SWEEP_MESSAGES, 4),
+          () -> 10 * HeapShare.EXCHANGE_BYTES);
+
+  @AfterEach
+  void restoreTheClock() {
+    time.close();
+  }
+
+  @Test
+  void aBusySenderDisplacesOnlyItsOwnExchanges() {
+    Exchange quiet = add("quiet", 1);
+    for (int mid = 0; mid < 100; mid++) {
+      add("busy", mid);
+    }
+
+    assertThat(recent.findPrevious(new KeyMID(1, "quiet"), exchange())).isSameAs(quiet);
+    assertThat(recent.find(new KeyMID(95, "busy"))).isNull();
+    assertThat(recent.find(new KeyMID(96, "busy"))).isNotNull();
+  }
+
+  @Test
+  void manySendersKeepTheNewestWithinTheTotal() {
+    for (int sender = 0; sender < 100; sender++) {
+      add(sender, 1);
+    }
+
+    assertThat(recent.size()).isEqualTo(10);
+    assertThat(recent.find(new KeyMID(1, 89))).isNull();
+    assertThat(recent.find(new KeyMID(1, 90))).isNotNull();
+  }
+
+  @Test
+  void onlyTheExpectedExchangeIsReplaced() {
+    Exchange first = add("lamp", 1);
+    Exchange second = exchange();
+    KeyMID key = new KeyMID(1, "lamp");
+
+    assertThat(recent.replacePrevious(key, exchange(), second)).isFalse();
+    assertThat(recent.replacePrevious(key, first, second)).isTrue();
+    assertThat(recent.find(key)).isSameAs(second);
+    assertThat(recent.size()).isOne();
+  }
+
+  @Test
+  void anExchangeLastsItsLifetime() {
+    recent.setExecutor(time);
+    recent.start();
+    add("lamp", 1);
+
+    time.advance(Duration.ofSeconds(246));
+    assertThat(recent.isEmpty()).isFalse();
+    time.advance(Duration.ofSeconds(12));
+    assertThat(recent.isEmpty()).isTrue();
+  }
+
+  private Exchange add(Object sender, int mid) {
+    Exchange exchange = exchange();
+    assertThat(recent.findPrevious(new KeyMID(mid, sender), exchange)).isNull();
+    return exchange;
+  }
+
+  private Exchange exchange() {
+    return new Exchange(Request.newGet(), "peer", Exchange.Origin.REMOTE, time);
+  }
+}
