@@ -238,6 +238,23 @@ class BlockwiseTest extends RigTest {
   }
 
   @Test
+  void aNewSecretGivesADeviceNoMoreUploadsAndNoneOfItsOldOnes() {
+    Puppet before = puppet("stock");
+    for (int i = 0; i < 64; i++) {
+      before.ask(numbered(block(0, true, 1, 'a'), i));
+    }
+    Puppet after =
+        new Puppet(rig, rig.enrol("stock", Cipher.AES_256_GCM))
+            .moveTo(before.address())
+            .introduce();
+
+    assertThat(after.ask(numbered(block(0, true, 1, 'b'), 64)).getCode())
+        .isEqualTo(ResponseCode.TOO_MANY_REQUESTS);
+    assertThat(after.ask(numbered(block(1, false, 1, 'b'), 0)).getCode())
+        .isEqualTo(ResponseCode.REQUEST_ENTITY_INCOMPLETE);
+  }
+
+  @Test
   void aDevicesOldestUnfinishedDownloadMakesWay() {
     Puppet stock = puppet("stock");
     for (int i = 0; i < 65; i++) {

@@ -30,7 +30,8 @@ interface Target {
           "settings",
           "catalogue",
           "recovery",
-          "runs");
+          "runs",
+          "mark");
 
   static Target named(String name) throws IOException {
     return switch (name) {
@@ -53,6 +54,7 @@ interface Target {
       case "catalogue" -> new CatalogueTarget();
       case "recovery" -> new RecoveryTarget();
       case "runs" -> new RunsTarget();
+      case "mark" -> new MarkTarget();
       default -> throw new IllegalArgumentException("No target '" + name + "' among " + NAMES);
     };
   }
