@@ -190,18 +190,16 @@ public final class Gateway implements AutoCloseable {
     Router router = keep(new Router(access, recorder, dispatch, inbox, ubipriTokens, meters));
 
     RateLimits limits = new RateLimits();
-    AtomicReference<Prisec> prisec = new AtomicReference<>(admin.prisec().build());
+    Prisec first = admin.prisec().build();
+    AtomicReference<Prisec> prisec = new AtomicReference<>(first);
     PrisecServer protection =
-        PrisecServer.builder(prisec.get(), contexts, access)
-            .listener(recorder)
-            .throttle(limits)
-            .build();
+        PrisecServer.builder(first, contexts, access).listener(recorder).throttle(limits).build();
     settings.follow(
         it -> {
           limits.use(it.rates());
           router.use(it);
           protection.setPolicy(it.policy());
-          prisec.updateAndGet(old -> old.withPolicy(it.policy()));
+          prisec.set(first.withPolicy(it.policy()));
         });
 
     gauge("devices", devices::size);

@@ -85,8 +85,8 @@ public record SoleGateway(GatewayHome home, SoleCounters counters, Takeover take
   }
 
   /** For the holder of the home's lock. Returns whether the mark was lost. */
-  public boolean recoverCounters(String actor, boolean takeOver) {
-    return takeOver ? counters.recover(lost -> takeover.run(actor, lost)) : counters.recover();
+  public boolean recoverCounters(String actor, boolean oldOneIsGone) {
+    return oldOneIsGone ? counters.recover(lost -> takeover.run(actor, lost)) : counters.recover();
   }
 
   @Override

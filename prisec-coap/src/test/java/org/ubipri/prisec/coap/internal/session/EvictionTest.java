@@ -1,6 +1,7 @@
 package org.ubipri.prisec.coap.internal.session;
 
 import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -99,7 +100,7 @@ class EvictionTest extends RigTest {
 
   private void assertRanOnce(Request sent) {
     assertThat(lamp.responseTo(sent).getPayloadString()).isEqualTo("x");
-    rig.time().advance(ofSeconds(120));
+    rig.time().advance(ofMinutes(2));
     assertThat(resources.executed()).map(Request::getPayloadString).containsExactly("x");
   }
 
