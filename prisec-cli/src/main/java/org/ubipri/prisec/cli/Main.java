@@ -5,7 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintWriter;
+import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import org.ubipri.prisec.cli.bench.BenchCommand;
 import org.ubipri.prisec.cli.client.ClientCommand;
 import org.ubipri.prisec.cli.demo.DemoCommand;
@@ -56,27 +58,30 @@ import picocli.CommandLine.ScopeType;
       "  prisec demo",
       "  prisec select --level basic --environment public",
       "  prisec help device"
-    },
-    subcommands = {
-      DemoCommand.class,
-      DetectCommand.class,
-      CiphersCommand.class,
-      SelectCommand.class,
-      KeygenCommand.class,
-      KeysCommand.class,
-      SealCommand.class,
-      OpenCommand.class,
-      BenchCommand.class,
-      ProfileCommand.class,
-      ReportCommand.class,
-      GatewayCommand.class,
-      DeviceCommand.class,
-      ContextCommand.class,
-      ClientCommand.class,
-      CompletionCommand.class,
-      CommandLine.HelpCommand.class,
     })
 public final class Main {
+  private static final List<Class<?>> COMMANDS =
+      List.of(
+          DemoCommand.class,
+          DetectCommand.class,
+          CiphersCommand.class,
+          SelectCommand.class,
+          KeygenCommand.class,
+          KeysCommand.class,
+          SealCommand.class,
+          OpenCommand.class,
+          BenchCommand.class,
+          ProfileCommand.class,
+          ReportCommand.class,
+          GatewayCommand.class,
+          DeviceCommand.class,
+          ContextCommand.class,
+          ClientCommand.class,
+          CompletionCommand.class,
+          CommandLine.HelpCommand.class);
+
+  private static final Set<String> ABOUT_OTHERS = Set.of("help", "completion");
+
   private Main() {}
 
   public static void main(String[] args) {
@@ -88,7 +93,7 @@ public final class Main {
     DiscreetLogging.install();
     Failures failures = new Failures(args);
     CommandLine command =
-        parser()
+        parser(commandsFor(args))
             .setOut(out)
             .setErr(err)
             .setExecutionStrategy(Main::execute)
@@ -110,13 +115,28 @@ public final class Main {
 
   /** Every command, ready to parse one line. */
   public static CommandLine parser() {
-    CommandLine command =
-        new CommandLine(new Main())
-            // A payload or an id may start with '@', and must not be taken for a file of arguments.
-            .setExpandAtFiles(false)
-            .setCaseInsensitiveEnumValuesAllowed(true);
+    return parser(COMMANDS);
+  }
+
+  private static CommandLine parser(List<Class<?>> commands) {
+    CommandLine command = new CommandLine(new Main());
+    commands.forEach(command::addSubcommand);
+    // A payload or an id may start with '@', and must not be taken for a file of arguments.
+    command.setExpandAtFiles(false).setCaseInsensitiveEnumValuesAllowed(true);
     Converters.register(command);
     return command;
+  }
+
+  /** Only the command that a line names, since reading every command's options slows the start. */
+  private static List<Class<?>> commandsFor(String[] args) {
+    if (args.length > 0 && !ABOUT_OTHERS.contains(args[0])) {
+      for (Class<?> command : COMMANDS) {
+        if (command.getAnnotation(Command.class).name().equals(args[0])) {
+          return List.of(command);
+        }
+      }
+    }
+    return COMMANDS;
   }
 
   /** Only the last command runs, so an option before it would be ignored. */
