@@ -10,12 +10,16 @@ import java.util.function.BooleanSupplier;
 
 /** Keeps what a running gateway holds in memory in step with every process's changes. */
 public final class ChangeFeed {
-  /** Both run in the transaction that reads the changes. After a failure, those come again. */
+  /** Its methods run one at a time. After a failure, the same changes come again. */
   public interface Follower {
+    /** Runs in the transaction that reads the changes, as does the next. */
     default void note(Changes.Change change) {}
 
     /** Runs once each change has been noted. */
     default void catchUp(Set<Changes.Kind> kinds) {}
+
+    /** Runs once every follower has caught up. Nothing may be sent to a device before that. */
+    default void inForce() {}
   }
 
   private final Database database;
@@ -71,6 +75,7 @@ public final class ChangeFeed {
       }
       lease.renew(start);
       behind = false;
+      followers.forEach(Follower::inForce);
     } catch (RuntimeException e) {
       behind = true;
       throw e;

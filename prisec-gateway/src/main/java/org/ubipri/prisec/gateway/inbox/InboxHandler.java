@@ -1,8 +1,10 @@
 package org.ubipri.prisec.gateway.inbox;
 
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -41,6 +43,9 @@ public final class InboxHandler implements RequestHandler, ChangeFeed.Follower {
   private final Semaphore unsentBytes = new Semaphore(MAX_UNSENT_BYTES);
 
   private final Map<String, List<Observer>> observers = new ConcurrentHashMap<>();
+
+  /** The observed devices whose values have changed. Guarded by the feed's turn. */
+  private final Set<String> changed = new HashSet<>();
 
   /** A device always has the same reader, so that an older value cannot overtake a newer one. */
   private final List<ThreadPoolExecutor> readers =
@@ -81,10 +86,18 @@ public final class InboxHandler implements RequestHandler, ChangeFeed.Follower {
 
   @Override
   public void note(Changes.Change change) {
-    String device = change.name();
-    if (change.kind() == Changes.Kind.INBOX && observers.containsKey(device)) {
+    if (change.kind() == Changes.Kind.INBOX && observers.containsKey(change.name())) {
+      changed.add(change.name());
+    }
+  }
+
+  /** A value must not overtake a block, a rotation or a higher floor that came with it. */
+  @Override
+  public void inForce() {
+    for (String device : changed) {
       readerOf(device).execute(() -> deliver(device, observers.getOrDefault(device, List.of())));
     }
+    changed.clear();
   }
 
   private void deliver(String device, List<Observer> to) {

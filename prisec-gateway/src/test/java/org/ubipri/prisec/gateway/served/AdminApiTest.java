@@ -17,6 +17,7 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.eclipse.californium.core.coap.CoAP.Code;
+import org.eclipse.californium.core.coap.CoAP.ResponseCode;
 import org.eclipse.californium.core.coap.MediaTypeRegistry;
 import org.eclipse.californium.core.coap.Request;
 import org.eclipse.californium.core.coap.Response;
@@ -25,8 +26,12 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.ubipri.prisec.coap.exchange.ProtectionException;
+import org.ubipri.prisec.gateway.context.ContextChange;
+import org.ubipri.prisec.gateway.context.Contexts;
+import org.ubipri.prisec.gateway.database.Changes;
 import org.ubipri.prisec.gateway.operators.Token;
 import org.ubipri.prisec.gateway.operators.Tokens;
+import org.ubipri.prisec.gateway.requests.Payload;
 import org.ubipri.prisec.gateway.store.Store;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
@@ -202,6 +207,34 @@ class AdminApiTest extends SiteCase {
     site.call("PUT", inbox, "x".repeat(70_000), "text/plain", site.token).expect(413);
     site.call("DELETE", inbox, null, "text/plain", site.token).expect(204);
     assertThat(watch.next().getPayloadSize()).isZero();
+  }
+
+  @Test
+  void anInboxValueDoesNotOvertakeABlockThatIsReadWithIt() throws Exception {
+    Sensor sensor = site.sensor("");
+    site.api("PUT", "/devices/" + sensor.id() + "/inbox", "1").expect(204);
+    Sensor.Watch watch = sensor.observe("/inbox");
+    assertThat(watch.next().getPayloadString()).isEqualTo("1");
+
+    try (Store store = Store.open(site.home)) {
+      Contexts contexts =
+          new Contexts(store.database(), store.devices(), store.roles(), store.audit());
+      // These keep the gateway reading between the value and the block.
+      List<String> others = IntStream.range(0, 20_000).mapToObj(i -> "unobserved " + i).toList();
+      store
+          .database()
+          .change(
+              () -> {
+                contexts.set(
+                    "test",
+                    Contexts.Target.device(sensor.id()),
+                    new ContextChange("blocked", null, null));
+                store.inbox().put(sensor.id(), new Payload(0, new byte[] {'2'}));
+                store.changes().note(Changes.Kind.INBOX, others);
+              });
+    }
+
+    assertThat(watch.next().getCode()).isEqualTo(ResponseCode.FORBIDDEN);
   }
 
   @Test
