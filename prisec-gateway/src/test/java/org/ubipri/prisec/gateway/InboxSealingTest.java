@@ -7,11 +7,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.ubipri.prisec.KeyChange;
 import org.ubipri.prisec.Keyring;
+import org.ubipri.prisec.error.UnavailableException;
 import org.ubipri.prisec.gateway.requests.Payload;
 
 class InboxSealingTest extends StoreCase {
@@ -66,6 +69,34 @@ class InboxSealingTest extends StoreCase {
 
     store.keyRotation().requireUnused(old);
     Keyring.update(home.keys(), KeyChange.retire(old));
+    assertThat(valueOf("door")).isEqualTo(BYTES);
+  }
+
+  @Test
+  void aRotationReachesTheValuesOfEveryPage() {
+    List<String> ids = IntStream.range(0, 70).mapToObj(i -> "sensor " + i).toList();
+    ids.forEach(this::enrol);
+    ids.forEach(id -> put(id, id.getBytes(UTF_8)));
+    String old = Keyring.load(home.keys()).sealingKeyId();
+    assertThat(store.inbox().page("")).hasSize(64);
+
+    store.keyRotation().rotate("test");
+    Keyring.update(home.keys(), KeyChange.retire(old));
+
+    ids.forEach(id -> assertThat(valueOf(id)).asString(UTF_8).isEqualTo(id));
+  }
+
+  @Test
+  void aDamagedKeyringMakesAValueUnavailableUntilItIsPutBack() throws IOException {
+    put("door", BYTES);
+    byte[] keys = Files.readAllBytes(home.keys());
+
+    Files.writeString(home.keys(), "{");
+    assertThatThrownBy(() -> valueOf("door"))
+        .isInstanceOf(UnavailableException.class)
+        .hasMessageContaining("keys.json");
+
+    Files.write(home.keys(), keys);
     assertThat(valueOf("door")).isEqualTo(BYTES);
   }
 

@@ -17,6 +17,7 @@ import org.ubipri.prisec.internal.table.Row;
 /** The devices' secrets, as the keyring is concerned with them. */
 public record SealedSecrets(Database database, DeviceTable devices) implements SealedRows {
   private static final int SAMPLE = 10;
+  private static final int PAGE = 2000;
 
   /** Fails if the keys are not those of this database, which would shut every device out. */
   public void requireOpenedBy(Keys keys) {
@@ -38,12 +39,12 @@ public record SealedSecrets(Database database, DeviceTable devices) implements S
   }
 
   @Override
-  public List<Row> page(String after, int limit) {
+  public List<Row> page(String after) {
     return database.list(
         "SELECT id, sealed_secret FROM devices WHERE id > ? ORDER BY id LIMIT ?",
         (row, n) -> new Row(row.getString(1), keyOf(row.getString(2))),
         after,
-        limit);
+        PAGE);
   }
 
   private static String keyOf(String sealed) {

@@ -18,6 +18,9 @@ import org.ubipri.prisec.internal.text.Text;
 
 /** The one value that waits for each device. It is sealed, since it may be a command or a key. */
 public final class InboxTable implements SealedRows {
+  /** Values of the default largest size then come to 4 MiB. */
+  private static final int PAGE = 64;
+
   private final Database database;
   private final Changes changes;
   private final Keys keys;
@@ -52,12 +55,12 @@ public final class InboxTable implements SealedRows {
   }
 
   @Override
-  public List<Row> page(String after, int limit) {
+  public List<Row> page(String after) {
     return database.list(
         "SELECT device, coalesce(sealed_under, '') FROM inbox WHERE device > ? ORDER BY device LIMIT ?",
         (row, n) -> new Row(row.getString(1), row.getString(2)),
         after,
-        limit);
+        PAGE);
   }
 
   /** One at a time, since each may have megabytes. */

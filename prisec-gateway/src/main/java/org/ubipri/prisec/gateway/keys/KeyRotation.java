@@ -23,7 +23,6 @@ import org.ubipri.prisec.internal.text.Text;
 
 /** Replaces the key that seals, and tells when the old one can go. */
 public final class KeyRotation {
-  private static final int PAGE = 2000;
   private static final int NAMED = 3;
 
   /** Long enough for every replica to report twice, in case they share the file. */
@@ -153,14 +152,14 @@ public final class KeyRotation {
 
   private static void forEachPage(
       SealedRows table, Predicate<String> key, Consumer<List<String>> action) {
-    List<SealedRows.Row> page = table.page("", PAGE);
+    List<SealedRows.Row> page = table.page("");
     while (!page.isEmpty()) {
       List<String> devices =
           page.stream().filter(it -> key.test(it.key())).map(SealedRows.Row::device).toList();
       if (!devices.isEmpty()) {
         action.accept(devices);
       }
-      page = table.page(page.get(page.size() - 1).device(), PAGE);
+      page = table.page(page.get(page.size() - 1).device());
     }
   }
 

@@ -56,7 +56,12 @@ public final class Keys {
   public Vault vaultFor(String key) {
     Vault known = latest;
     if (known == null || !known.sealingKey().equals(key)) {
-      known = vault();
+      try {
+        known = vault();
+      } catch (InvalidInputException e) {
+        // Whoever asks for a value is not at fault for a damaged keyring.
+        throw new UnavailableException(String.valueOf(e.getMessage()), e);
+      }
       latest = known;
     }
     return known;

@@ -11,8 +11,8 @@ public interface SealedRows {
   /** What the values are, in the plural. */
   String name();
 
-  /** In order of the devices' ids. */
-  List<Row> page(String after, int limit);
+  /** In order of the devices' ids, and no more than one short write can seal anew. */
+  List<Row> page(String after);
 
   /**
    * Seals values anew, inside a write. They are read again, since they may have changed.
