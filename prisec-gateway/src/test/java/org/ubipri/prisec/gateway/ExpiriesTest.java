@@ -72,15 +72,15 @@ class ExpiriesTest extends StoreCase {
     try (Memory memory = start()) {
       LiveConfig settings = new LiveConfig(new SettingsFiles(home.config()), store.policies());
       OwnReports reports = new OwnReports(adminOf(store).contexts(), memory.feed::sync);
-      DeviceAccess fleet =
+      DeviceAccess access =
           new DeviceAccess(memory.devices, memory.feed, settings, reports, expiries());
-      assertThat(fleet.accessOf("lamp").environment()).isEqualTo(PRIVATE);
+      assertThat(access.accessOf("lamp").environment()).isEqualTo(PRIVATE);
 
       ahead = Duration.ofHours(2);
-      assertThat(fleet.accessOf("lamp").environment()).isEqualTo(UNKNOWN);
+      assertThat(access.accessOf("lamp").environment()).isEqualTo(UNKNOWN);
       ahead = Duration.ZERO;
 
-      assertThat(fleet.accessOf("lamp").environment()).isEqualTo(UNKNOWN);
+      assertThat(access.accessOf("lamp").environment()).isEqualTo(UNKNOWN);
     }
   }
 

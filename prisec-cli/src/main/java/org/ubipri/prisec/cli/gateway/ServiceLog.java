@@ -19,7 +19,7 @@ final class ServiceLog {
             "info",
             prefix + "log.org.ubipri.prisec.coap",
             "warn",
-            // A lost database is reported once, by the chores.
+            // A lost database is reported once, by the gateway's periodic tasks.
             prefix + "log.com.zaxxer.hikari",
             "error",
             prefix + "log.org.springframework.transaction",

@@ -56,7 +56,7 @@ public final class LastContactTable {
    * Call it after {@link ActivityTable#merge} has made and locked the devices' rows. An offer that
    * is older than one from another replica is dropped.
    */
-  public void saveOffers(Map<String, Offered> offers) {
+  void saveOffers(Map<String, Offered> offers) {
     database.updateEach(
         "UPDATE activity SET offer = ?, offered_at = ? WHERE device = ? AND coalesce(offered_at, 0) <= ?",
         offers.entrySet(),
@@ -67,7 +67,7 @@ public final class LastContactTable {
   }
 
   /** Like {@link #saveOffers}. An empty value is a listener that is tied to no environment. */
-  public void saveListeners(Map<String, Optional<Environment>> listeners) {
+  void saveListeners(Map<String, Optional<Environment>> listeners) {
     database.updateEach(
         "UPDATE activity SET listener = ? WHERE device = ? AND listener <> ?",
         listeners.entrySet(),

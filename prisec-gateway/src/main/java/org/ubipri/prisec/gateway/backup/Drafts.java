@@ -12,7 +12,7 @@ import java.util.regex.Pattern;
 import org.ubipri.prisec.internal.io.PrivateFiles;
 
 /** Names for copies of a database that are still being made. None is to outlast its process. */
-public final class Drafts {
+final class Drafts {
   /** Not hidden, so that one which {@code kill -9} has left is seen until it is swept away. */
   private static final Pattern NAME =
       Pattern.compile("unfinished-(\\d{1,18})-.{36}\\.prisec-tmp.*");
@@ -40,7 +40,7 @@ public final class Drafts {
   }
 
   /** Deletes the drafts of processes that are gone. */
-  public static void sweep(Path folder) {
+  static void sweep(Path folder) {
     try (DirectoryStream<Path> files = Files.newDirectoryStream(folder, "unfinished-*")) {
       for (Path file : files) {
         Matcher name = NAME.matcher(String.valueOf(file.getFileName()));

@@ -20,7 +20,7 @@ import org.ubipri.prisec.policy.AccessLevel;
 import org.ubipri.prisec.policy.Environment;
 
 /** Ends again what a database that has gone back in time would revive. It never grants anything. */
-public final class LostChanges {
+final class LostChanges {
   private final Store store;
   private final String actor;
 
@@ -30,7 +30,7 @@ public final class LostChanges {
   }
 
   /** For a gateway that starts, since nothing else need show that its database has gone back. */
-  public static void repeatAtStart(Store store) {
+  static void repeatAtStart(Store store) {
     long count = repeat(store, AuditEvent.GATEWAY);
     if (count > 0) {
       LoggerFactory.getLogger(LostChanges.class)

@@ -27,13 +27,13 @@ public final class BaseContextStore implements ContextStore, AutoCloseable {
 
   /** Loads the cache, and reserves ahead for the devices in it that will come here. */
   public static BaseContextStore open(DeviceCache devices, Counters counters, Runs runs) {
-    BaseContextStore store = new BaseContextStore(devices, counters, runs);
+    BaseContextStore contexts = new BaseContextStore(devices, counters, runs);
     try {
-      devices.load(counters.servesEveryDevice() ? store.spares::orderFirst : device -> {});
-      store.reserveAhead();
-      return store;
+      devices.load(counters.servesEveryDevice() ? contexts.spares::orderFirst : device -> {});
+      contexts.reserveAhead();
+      return contexts;
     } catch (RuntimeException e) {
-      store.close();
+      contexts.close();
       throw e;
     }
   }

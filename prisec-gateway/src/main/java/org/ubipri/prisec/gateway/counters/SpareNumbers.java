@@ -17,7 +17,7 @@ import org.ubipri.prisec.gateway.devices.cache.LoadedDevice;
  * Keeps each device's next block of sequence numbers reserved ahead of need, for many devices in
  * one commit. The CoAP threads are few, so one that waits for the database holds up the fleet.
  */
-public final class SpareNumbers implements AutoCloseable {
+final class SpareNumbers implements AutoCloseable {
   /** The CoAP layer asks for this many first, and then for twice as many each time. */
   private static final int FIRST_BLOCK = 4;
 
@@ -41,16 +41,16 @@ public final class SpareNumbers implements AutoCloseable {
   /** Once one device has waited in vain, no other waits until a refill has got through. */
   private volatile boolean storeIsBusy;
 
-  public SpareNumbers(Counters counters) {
+  SpareNumbers(Counters counters) {
     this.counters = counters;
   }
 
-  public void orderFirst(LoadedDevice loaded) {
+  void orderFirst(LoadedDevice loaded) {
     order(loaded, FIRST_BLOCK);
   }
 
   /** Completes once a device that has had no block has its first. */
-  public CompletableFuture<?> prepare(LoadedDevice loaded) {
+  CompletableFuture<?> prepare(LoadedDevice loaded) {
     return loaded.spare().isUnused() ? newcomers.add(loaded) : READY;
   }
 
@@ -73,7 +73,7 @@ public final class SpareNumbers implements AutoCloseable {
   }
 
   /** The first of {@code count} reserved numbers, or empty if the secret has been replaced. */
-  public OptionalLong take(LoadedDevice loaded, int count) {
+  OptionalLong take(LoadedDevice loaded, int count) {
     OptionalLong first = loaded.spare().take(count);
     if (first.isEmpty()) {
       try {
@@ -99,7 +99,7 @@ public final class SpareNumbers implements AutoCloseable {
   }
 
   /** Reserves what has been ordered. If that fails, the orders stand. */
-  public synchronized void refill() {
+  synchronized void refill() {
     orders.values().stream().collect(Collectors.groupingBy(Order::count)).forEach(this::fill);
     storeIsBusy = false;
   }

@@ -33,7 +33,7 @@ public final class Changes {
   public record Change(Kind kind, String name, @Nullable String senderId) {}
 
   /** Reads one at a time, since there may be very many. Call it inside a transaction. */
-  public void forEachSince(long revision, Consumer<Change> action) {
+  void forEachSince(long revision, Consumer<Change> action) {
     database.forEach(
         """
         SELECT kind, name, (SELECT sender_id FROM devices WHERE id = name AND kind = 'DEVICE')

@@ -155,7 +155,9 @@ public final class Database implements AutoCloseable {
     write(done(changes));
   }
 
-  /** Writes what no gateway mirrors. Replicas do so side by side, without the write lock. */
+  /**
+   * Writes what no gateway keeps in memory. Replicas do so side by side, without the write lock.
+   */
   public void record(Runnable changes) {
     if (engine.writesSideBySide()) {
       transaction(engine::beginWrite, done(changes));

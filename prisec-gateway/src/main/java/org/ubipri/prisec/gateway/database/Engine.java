@@ -23,7 +23,7 @@ public sealed interface Engine permits Sqlite, Postgres {
   /** How many writers may wait for the write lock, each on a connection that readers then lack. */
   int maxWriters();
 
-  /** Whether what no gateway mirrors can be written without the write lock. */
+  /** Whether what no gateway keeps in memory can be written without the write lock. */
   boolean writesSideBySide();
 
   /** Whether the schema's history table exists. */

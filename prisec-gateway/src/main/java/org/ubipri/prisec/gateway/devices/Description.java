@@ -37,7 +37,7 @@ public record Description(
   }
 
   /** The strongest cipher that the device has, so that its base context meets every floor. */
-  public Cipher defaultBaseCipher() {
+  Cipher defaultBaseCipher() {
     return Collections.min(terms().ciphers(), FOR_BASE_CONTEXT);
   }
 }

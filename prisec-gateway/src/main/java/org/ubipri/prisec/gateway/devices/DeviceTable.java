@@ -184,7 +184,7 @@ public final class DeviceTable {
     return database.first("SELECT 1 FROM devices LIMIT 1", (row, n) -> true).isPresent();
   }
 
-  public boolean hasSenderId(String senderId) {
+  boolean hasSenderId(String senderId) {
     return database.number("SELECT count(*) FROM devices WHERE sender_id = ?", senderId) > 0;
   }
 
@@ -227,7 +227,7 @@ public final class DeviceTable {
   }
 
   /** Also those that only a later backup has, if this database was restored from an earlier one. */
-  public void endEarlierSecrets(Device device) {
+  void endEarlierSecrets(Device device) {
     long before = device.credential().since().toEpochMilli() - 1;
     endings.record(
         List.of(new Ending(Ending.Kind.SECRET, DeviceEndings.nameOf(device), before, true)));
@@ -311,7 +311,7 @@ public final class DeviceTable {
     Assignment assigned = device.whereabouts().assigned();
     Report pushed = device.whereabouts().pushed();
     Report learnt = device.whereabouts().learnt();
-    Credential secret = device.credential();
+    Credential credential = device.credential();
     return Arrays.asList(
         device.id(),
         description.owner(),
@@ -333,11 +333,11 @@ public final class DeviceTable {
         pushed == null ? null : pushed.doubt(),
         learnt == null ? null : learnt.doubt(),
         device.whereabouts().expired() ? null : Columns.millis(device.whereabouts().expiresAt()),
-        secret.cipher().toString(),
-        secret.identity(),
-        secret.sealed(),
-        secret.state().name(),
-        secret.since().toEpochMilli());
+        credential.cipher().toString(),
+        credential.identity(),
+        credential.sealed(),
+        credential.state().name(),
+        credential.since().toEpochMilli());
   }
 
   public static Device read(ResultSet row, int number) throws SQLException {

@@ -62,7 +62,7 @@ public record DeviceSearch(
       List<String> ids = page.stream().filter(this::hasWords).map(DeviceTable.Names::id).toList();
       if (level != null || environment != null) {
         ids =
-            membersOf(store, ids)
+            load(store, ids)
                 .filter(it -> hasContext(it, deviceAccess))
                 .map(LoadedDevice::id)
                 .toList();
@@ -71,16 +71,14 @@ public record DeviceSearch(
     }
     int skipped = preceding.offered();
     return new Found<>(
-        membersOf(store, following.values())
-            .sorted(Comparator.comparing(LoadedDevice::id))
-            .toList(),
+        load(store, following.values()).sorted(Comparator.comparing(LoadedDevice::id)).toList(),
         skipped + following.offered(),
         skipped,
         skipped == 0 ? null : skipped <= limit ? "" : preceding.lastId(),
         following.offered() > limit ? following.lastId() : null);
   }
 
-  private static Stream<LoadedDevice> membersOf(Store store, List<String> ids) {
+  private static Stream<LoadedDevice> load(Store store, List<String> ids) {
     return LoadedDevice.of(store.roles(), store.devices().withIds(ids)).stream();
   }
 

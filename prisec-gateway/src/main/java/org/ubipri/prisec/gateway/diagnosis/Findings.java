@@ -22,10 +22,9 @@ import org.ubipri.prisec.policy.Environment;
 import org.ubipri.prisec.selection.Offer;
 
 /** Answers "why is this sensor silent?" from what is stored about it. */
-public record Findings(
-    Device device, Standing standing, Activity activity, Prisec prisec, Instant now) {
+record Findings(Device device, Standing standing, Activity activity, Prisec prisec, Instant now) {
 
-  public List<String> all(LastStart gateway, List<Replica> replicas, List<Role> roles) {
+  List<String> all(LastStart gateway, List<Replica> replicas, List<Role> roles) {
     List<String> findings = new ArrayList<>();
     if (!gateway.seemsToRun() && replicas.stream().noneMatch(it -> it.status().isRunning())) {
       findings.add("The gateway is not running. Start it with 'prisec gateway'.");

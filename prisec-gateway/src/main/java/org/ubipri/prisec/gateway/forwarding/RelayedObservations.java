@@ -10,7 +10,7 @@ import org.ubipri.prisec.gateway.requests.DeviceRequest;
 import org.ubipri.prisec.gateway.requests.Failure;
 
 /** The observations that one route relays, within its limit. */
-public final class RelayedObservations {
+final class RelayedObservations {
   private final Set<ObservationRelay> relays = ConcurrentHashMap.newKeySet();
   private final GatewayConfig.Route route;
   private final CoapDestination destination;

@@ -61,7 +61,7 @@ public final class Router implements AutoCloseable {
   private final Counter requests;
   private final Map<Failure.Kind, Counter> refusals = new EnumMap<>(Failure.Kind.class);
 
-  /** Targets that a reload has dropped, until their last requests are answered. */
+  /** Handlers that a reload has dropped, until their last requests are answered. */
   private final List<RequestHandler> finishing = new CopyOnWriteArrayList<>();
 
   private volatile Table table = new Table(false, null, null, List.of());

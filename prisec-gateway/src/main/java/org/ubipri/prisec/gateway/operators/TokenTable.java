@@ -38,7 +38,7 @@ public final class TokenTable {
     return tokens;
   }
 
-  public boolean hasEverHadAny() {
+  boolean hasEverHadAny() {
     return changes.hasAny(Changes.Kind.TOKEN);
   }
 

@@ -15,17 +15,17 @@ import org.ubipri.prisec.gateway.devices.cache.LoadedDevice;
  * Asks the database whether another replica has accepted a request under a base context. One commit
  * serves all that arrived during the last, and no CoAP thread waits for it.
  */
-public final class Claims implements AutoCloseable {
+final class Claims implements AutoCloseable {
   private record Claim(LoadedDevice loaded, long number, AtomicBoolean isFirst) {}
 
   private final Batches<Claim> waiting = new Batches<>("claims", Integer.MAX_VALUE, this::settle);
   private final SharedContexts contexts;
 
-  public Claims(SharedContexts contexts) {
+  Claims(SharedContexts contexts) {
     this.contexts = contexts;
   }
 
-  public CompletableFuture<Boolean> claim(LoadedDevice loaded, long number) {
+  CompletableFuture<Boolean> claim(LoadedDevice loaded, long number) {
     Claim claim = new Claim(loaded, number, new AtomicBoolean());
     return waiting.add(claim).thenApply(settled -> claim.isFirst().get());
   }

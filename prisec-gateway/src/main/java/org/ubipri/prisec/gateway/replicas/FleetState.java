@@ -11,7 +11,7 @@ import org.ubipri.prisec.gateway.database.Database;
  * @param missedMillis for how long others went on reporting after the replica's last report
  * @param synchronous whether a commit waits for a standby
  */
-public record FleetState(
+record FleetState(
     String id,
     @Nullable String trustedLineage,
     String lineage,
@@ -40,7 +40,7 @@ public record FleetState(
     return database.first("SELECT id FROM fleet", (row, n) -> row.getString(1)).orElseThrow();
   }
 
-  public static FleetState read(Database database, String replica) {
+  static FleetState read(Database database, String replica) {
     return database
         .first(
             QUERY,

@@ -55,7 +55,7 @@ public final class Membership {
   private volatile @Nullable String expulsion;
   private volatile @Nullable FleetState last;
 
-  public Membership(Database database, ReplicaTable replicas, AuditTable audit, GatewayHome home) {
+  Membership(Database database, ReplicaTable replicas, AuditTable audit, GatewayHome home) {
     this.replicas = replicas;
     this.database = database;
     this.audit = audit;
@@ -191,7 +191,7 @@ public final class Membership {
   }
 
   /** Fails for good once the database has been found untrustworthy. */
-  public void requireMember() {
+  private void requireMember() {
     String cause = expulsion;
     if (cause != null) {
       throw new UnavailableException(cause);

@@ -14,7 +14,7 @@ import tools.jackson.databind.ObjectReader;
 import tools.jackson.databind.json.JsonMapper;
 
 /** What each replica last said of itself. Times are the database's, so no two clocks need agree. */
-public final class ReplicaTable {
+final class ReplicaTable {
   private static final String NOW = "(extract(epoch FROM now()) * 1000)::bigint";
   static final Duration MAX_SILENCE = Duration.ofSeconds(5);
   private static final Duration LISTED_FOR = Duration.ofDays(1);
@@ -27,12 +27,12 @@ public final class ReplicaTable {
 
   private final Database database;
 
-  public ReplicaTable(Database database) {
+  ReplicaTable(Database database) {
     this.database = database;
   }
 
   /** In order of their names. One that was stopped is left out if a later one has its name. */
-  public List<Replica> list() {
+  List<Replica> list() {
     Set<String> names = new HashSet<>();
     return database
         .list(

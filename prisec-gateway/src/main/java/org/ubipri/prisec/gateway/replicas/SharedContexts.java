@@ -131,7 +131,7 @@ public final class SharedContexts implements Counters {
   }
 
   /** Copies counters that high to their devices' rows. */
-  public void noteCountersAbove(long limit) {
+  void noteCountersAbove(long limit) {
     database.update(
         """
         UPDATE devices SET next_sequence_number = next_number FROM contexts

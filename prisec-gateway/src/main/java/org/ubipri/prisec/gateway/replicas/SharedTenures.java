@@ -19,7 +19,7 @@ import org.ubipri.prisec.error.UnavailableException;
  * Keeps CoAP's threads from waiting for a fleet's tenures. Devices can cause any number of
  * look-ups, so this replica's own promises have a thread to themselves.
  */
-public final class SharedTenures implements TenureStore, AutoCloseable {
+final class SharedTenures implements TenureStore, AutoCloseable {
   private static final int MAX_WAITING = 1000;
   private static final Duration LAST_CHANGE_PATIENCE = Duration.ofSeconds(5);
 
@@ -27,7 +27,7 @@ public final class SharedTenures implements TenureStore, AutoCloseable {
   private final ExecutorService lookUps = thread("gateway-inquiries-");
   private final TenureTable table;
 
-  public SharedTenures(TenureTable table) {
+  SharedTenures(TenureTable table) {
     this.table = table;
   }
 

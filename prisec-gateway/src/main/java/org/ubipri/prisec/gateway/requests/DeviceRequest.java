@@ -15,7 +15,7 @@ import org.ubipri.prisec.gateway.devices.cache.LoadedDevice;
 public record DeviceRequest(
     Exchange exchange, Peer peer, LoadedDevice loaded, Recorder recorder, Review review) {
   /**
-   * Decides anew on a request that has waited, and deals with it unless it stays with the target.
+   * Decides anew on a request that has waited, and deals with it unless it stays with its handler.
    */
   public interface Review {
     Optional<DeviceRequest> of(Exchange exchange, RequestHandler handler);
@@ -25,7 +25,7 @@ public record DeviceRequest(
    * The request as its device stands now. Call it after the last wait, and send only what it
    * returns.
    *
-   * @throws Diverted if the target must neither send nor answer it
+   * @throws Diverted if its handler must neither send nor answer it
    */
   public DeviceRequest readmittedTo(RequestHandler handler) {
     return review.of(exchange, handler).orElseThrow(Diverted::new);

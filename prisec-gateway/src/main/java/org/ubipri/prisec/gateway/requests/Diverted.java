@@ -2,7 +2,7 @@ package org.ubipri.prisec.gateway.requests;
 
 import org.jspecify.annotations.Nullable;
 
-/** Ends a target's work on a request that waited, and has been refused or given to another. */
+/** Ends a handler's work on a request that waited, and has been refused or given to another. */
 public final class Diverted extends RuntimeException {
   private static final long serialVersionUID = 1L;
 

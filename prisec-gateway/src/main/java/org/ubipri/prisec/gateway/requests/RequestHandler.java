@@ -20,6 +20,6 @@ public interface RequestHandler {
   /** Called about once a second. */
   default void tick() {}
 
-  /** The target is no longer in use. Requests that it has sent still finish. */
+  /** It is no longer in use. Requests that it has sent still finish. */
   default void retire() {}
 }

@@ -38,14 +38,14 @@ final class UbipriLink {
   record Outcome(@Nullable String fault, Optional<AccessContext> context) {}
 
   private final Upstream.Http server;
-  private final HttpDestination service;
+  private final HttpDestination destination;
   private final UbipriLogins logins;
   private final UbipriHealth health = new UbipriHealth();
 
   UbipriLink(Upstream.Http server, Dispatch dispatch, UbipriTokens shared) {
     this.server = server;
-    this.service = new HttpDestination(server, dispatch.maxBodyBytes(), dispatch.workers());
-    this.logins = new UbipriLogins(server, service, shared, dispatch.workers());
+    this.destination = new HttpDestination(server, dispatch.maxBodyBytes(), dispatch.workers());
+    this.logins = new UbipriLogins(server, destination, shared, dispatch.workers());
   }
 
   /** One report. Cancelling its result closes its connection, and nothing more is sent. */
@@ -59,12 +59,12 @@ final class UbipriLink {
       this.move = move;
     }
 
-    /** {@code call} gives the request as its device stands after each wait. */
+    /** {@code current} gives the request as its device stands after each wait. */
     CompletableFuture<HttpResponse<byte[]>> start(
-        UbipriAccount user, Supplier<DeviceRequest> call) {
+        UbipriAccount user, Supplier<DeviceRequest> current) {
       account = user;
       var unused =
-          attempt(user, call, null, MAX_RENEWALS)
+          attempt(user, current, null, MAX_RENEWALS)
               .whenComplete(
                   (reply, error) -> {
                     if (error == null) {
@@ -77,7 +77,10 @@ final class UbipriLink {
     }
 
     private CompletableFuture<HttpResponse<byte[]>> attempt(
-        UbipriAccount user, Supplier<DeviceRequest> call, @Nullable String refused, int renewals) {
+        UbipriAccount user,
+        Supplier<DeviceRequest> current,
+        @Nullable String refused,
+        int renewals) {
       lacksToken = true;
       CompletableFuture<String> coming =
           user instanceof UbipriAccount.Login login
@@ -85,14 +88,14 @@ final class UbipriLink {
               : CompletableFuture.completedFuture(((UbipriAccount.Fixed) user).token());
       return coming.thenCompose(
           token ->
-              put(call, token)
+              put(current, token)
                   .thenCompose(
                       reply -> {
                         if (reply.statusCode() != UNAUTHORIZED) {
                           return CompletableFuture.completedFuture(reply);
                         } else if (renewals > 0 && user instanceof UbipriAccount.Login) {
                           // UbiPri checks the token first, so the report has not run.
-                          return attempt(user, call, token, renewals - 1);
+                          return attempt(user, current, token, renewals - 1);
                         }
                         lacksToken = true;
                         throw refusalOf(user);
@@ -105,9 +108,9 @@ final class UbipriLink {
         return result;
       }
       lacksToken = false;
-      DeviceRequest call = current.get();
+      DeviceRequest report = current.get();
       CompletableFuture<HttpResponse<byte[]>> sent =
-          service.send(request(call.peer().device(), move, token), call.sender());
+          destination.send(request(report.peer().device(), move, token), report.sender());
       var unused = result.whenComplete((reply, error) -> sent.cancel(true));
       return sent;
     }

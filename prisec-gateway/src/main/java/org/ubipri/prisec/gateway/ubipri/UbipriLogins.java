@@ -43,7 +43,7 @@ final class UbipriLogins {
           "unsupported_grant_type");
 
   private final Upstream.Http server;
-  private final HttpDestination service;
+  private final HttpDestination destination;
   private final UbipriTokens shared;
   private final Executor workers;
 
@@ -51,9 +51,9 @@ final class UbipriLogins {
   private final Map<Login, CompletableFuture<String>> tokens = new ConcurrentHashMap<>();
 
   UbipriLogins(
-      Upstream.Http server, HttpDestination service, UbipriTokens shared, Executor workers) {
+      Upstream.Http server, HttpDestination destination, UbipriTokens shared, Executor workers) {
     this.server = server;
-    this.service = service;
+    this.destination = destination;
     this.shared = shared;
     this.workers = workers;
   }
@@ -93,7 +93,7 @@ final class UbipriLogins {
             .header("Content-Type", "application/x-www-form-urlencoded")
             .header("Accept", "application/json")
             .POST(HttpRequest.BodyPublishers.ofString(form));
-    return Futures.map(service.send(request), reply -> tokenIn(reply, login))
+    return Futures.map(destination.send(request), reply -> tokenIn(reply, login))
         .orTimeout(server.timeout().toMillis(), TimeUnit.MILLISECONDS)
         .join();
   }

@@ -11,26 +11,26 @@ import org.ubipri.prisec.error.UnavailableException;
 class PeriodicTasksTest {
   @Test
   void eachProblemIsOneSentence() {
-    try (PeriodicTasks chores = new PeriodicTasks()) {
-      chores.run("Reading", failure("Connection refused"));
-      chores.run("Writing", failure("The disk is full."));
+    try (PeriodicTasks tasks = new PeriodicTasks()) {
+      tasks.run("Reading", failure("Connection refused"));
+      tasks.run("Writing", failure("The disk is full."));
 
-      assertThat(chores.problems())
+      assertThat(tasks.problems())
           .containsExactlyInAnyOrder(
               "Reading fails: Connection refused.", "Writing fails: The disk is full.");
     }
   }
 
   @Test
-  void aChoreThatFailsOnAndOffIsLoggedOnce() {
+  void aTaskThatFailsOnAndOffIsLoggedOnce() {
     PrintStream standardError = System.err;
     ByteArrayOutputStream log = new ByteArrayOutputStream();
     System.setErr(new PrintStream(log, true, UTF_8));
-    try (PeriodicTasks chores = new PeriodicTasks()) {
+    try (PeriodicTasks tasks = new PeriodicTasks()) {
       for (int i = 0; i < 10; i++) {
-        chores.run("Flapping", failure("The disk is full."));
-        assertThat(chores.problems()).hasSize(1);
-        chores.run("Flapping", () -> {});
+        tasks.run("Flapping", failure("The disk is full."));
+        assertThat(tasks.problems()).hasSize(1);
+        tasks.run("Flapping", () -> {});
       }
     } finally {
       System.setErr(standardError);
@@ -41,14 +41,14 @@ class PeriodicTasksTest {
 
   @Test
   void aTaskOutlivesAHeapThatWasFull() {
-    try (PeriodicTasks chores = new PeriodicTasks()) {
-      chores.run(
+    try (PeriodicTasks tasks = new PeriodicTasks()) {
+      tasks.run(
           "Following",
           () -> {
             throw new OutOfMemoryError("Java heap space");
           });
 
-      assertThat(chores.problems())
+      assertThat(tasks.problems())
           .containsExactly("Following fails: java.lang.OutOfMemoryError: Java heap space.");
     }
   }

@@ -49,7 +49,7 @@ public record Policies(
    * Puts the policy of a settings file in force if it has been edited, so that the last change
    * wins. A new replica's file is no edit, or its default could weaken the whole fleet.
    */
-  public void followFile(String actor, DefinedPolicy inFile) {
+  void followFile(String actor, DefinedPolicy inFile) {
     Optional<String> before = lastStart.policy();
     boolean edited = before.filter(it -> !it.equals(inFile.definition())).isPresent();
     if (edited || (rule == FileRule.IS_APPLIED && table.get().isEmpty())) {

@@ -92,7 +92,7 @@ public record Whereabouts(
   }
 
   /** With the device's own report only able to tighten, whatever held when it was made. */
-  public Whereabouts distrusted() {
+  Whereabouts distrusted() {
     return learnt == null || !learnt.trusted()
         ? this
         : withLearnt(learnt.at(learnt.environment(), learnt.expiresAt(), false));

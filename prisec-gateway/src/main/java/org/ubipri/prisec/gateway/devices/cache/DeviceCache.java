@@ -22,7 +22,7 @@ import org.ubipri.prisec.gateway.keys.Keys;
 
 /**
  * The active devices in memory, so that no thread that serves a message waits for the database.
- * Others are fetched when they call.
+ * Others are fetched when they are heard.
  */
 public final class DeviceCache implements ChangeFeed.Follower, AutoCloseable {
   /** As many as can wait to be fetched, so that each is still here when its request returns. */
@@ -60,9 +60,10 @@ public final class DeviceCache implements ChangeFeed.Follower, AutoCloseable {
   }
 
   /**
-   * Starts to follow the store. A small fleet is read whole, to be ready for a busy or a full disk.
+   * Starts to follow the database. A small fleet is read whole, to be ready for a busy or a full
+   * disk.
    *
-   * @param listener hears of each exported secret that comes in before its device has called
+   * @param listener hears of each exported secret that comes in before its device is heard
    */
   public void load(Consumer<LoadedDevice> listener) {
     feed.inTurn(

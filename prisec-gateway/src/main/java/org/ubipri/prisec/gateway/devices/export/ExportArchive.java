@@ -10,10 +10,10 @@ import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
 
 /** Packs the files of an export into one, for a browser to save. */
-public final class ExportArchive {
+final class ExportArchive {
   private ExportArchive() {}
 
-  public static byte[] zip(Map<String, String> files) {
+  static byte[] zip(Map<String, String> files) {
     ByteArrayOutputStream archive = new ByteArrayOutputStream();
     try (ZipOutputStream out = new ZipOutputStream(archive)) {
       for (Map.Entry<String, String> file : files.entrySet()) {

@@ -19,7 +19,7 @@ import org.ubipri.prisec.gateway.devices.DeviceTable;
  * An import's devices before it commits, in a temporary file that SQLite removes even if the
  * process is killed. Their secrets are sealed.
  */
-public final class StagedDevices implements AutoCloseable {
+final class StagedDevices implements AutoCloseable {
   private static final int PAGE = 1000;
 
   private final Connection connection;
@@ -27,7 +27,7 @@ public final class StagedDevices implements AutoCloseable {
   private final PreparedStatement findLine;
   private final PreparedStatement addDevice;
 
-  public StagedDevices() {
+  StagedDevices() {
     SQLiteConfig config = new SQLiteConfig();
     config.setJournalMode(SQLiteConfig.JournalMode.OFF);
     config.setGetGeneratedKeys(false);
@@ -50,7 +50,7 @@ public final class StagedDevices implements AutoCloseable {
   }
 
   /** Notes the line that an id is on, unless it was on an earlier one, which it then returns. */
-  public OptionalInt earlierLine(String id, int line) {
+  OptionalInt earlierLine(String id, int line) {
     try {
       addLine.setString(1, id);
       addLine.setInt(2, line);
@@ -66,7 +66,7 @@ public final class StagedDevices implements AutoCloseable {
     }
   }
 
-  public void add(Device device) {
+  void add(Device device) {
     try {
       int index = 1;
       for (Object value : DeviceTable.valuesOf(device)) {
@@ -79,7 +79,7 @@ public final class StagedDevices implements AutoCloseable {
   }
 
   /** In order of their ids, in which a database takes them fastest. */
-  public void forEachPage(Consumer<List<Device>> action) {
+  void forEachPage(Consumer<List<Device>> action) {
     try (Statement statement = connection.createStatement();
         ResultSet rows = statement.executeQuery("SELECT * FROM devices ORDER BY id")) {
       List<Device> page = new ArrayList<>();

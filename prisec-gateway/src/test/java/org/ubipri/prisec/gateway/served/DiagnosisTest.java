@@ -30,7 +30,7 @@ import tools.jackson.databind.JsonNode;
 
 /** Holds what the console says of devices to what their real clients get. */
 @Tag("store")
-class InsightTest extends SiteCase {
+class DiagnosisTest extends SiteCase {
   private static final String AES_ONLY =
       """
       {`schemaVersion`: 1, `name`: `aes-only`, `extends`: `default`, `ciphers`: [`AES`, `ACORN`],

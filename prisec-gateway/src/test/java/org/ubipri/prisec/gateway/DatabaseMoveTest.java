@@ -12,7 +12,7 @@ import org.ubipri.prisec.gateway.backup.DatabaseMove;
 import org.ubipri.prisec.gateway.config.DefinedPolicy;
 import org.ubipri.prisec.gateway.store.Store;
 
-class MoveTest extends FleetCase {
+class DatabaseMoveTest extends FleetCase {
   private static final String ODD = "Zoë's \"lamp\"; 灯";
 
   private String database;
