@@ -98,6 +98,9 @@ public final class TextFiles {
 
   /** Which of UTF-8, UTF-16 and UTF-32 a text is in, by its first four bytes (RFC 4627, 3). */
   public static Charset unicodeOf(byte[] start, String name) {
+    // Jackson takes no notice of a byte order mark in fewer bytes.
+    byte[] four = {' ', ' ', ' ', ' '};
+    System.arraycopy(start, 0, four, 0, Math.min(start.length, four.length));
     try (IOContext context =
         new IOContext(
             StreamReadConstraints.defaults(),
@@ -107,7 +110,7 @@ public final class TextFiles {
             ContentReference.unknown(),
             false)) {
       return Charset.forName(
-          new ByteSourceJsonBootstrapper(context, start, 0, start.length)
+          new ByteSourceJsonBootstrapper(context, four, 0, four.length)
               .detectEncoding()
               .getJavaName());
     } catch (IOException e) {
