@@ -3,7 +3,8 @@ package org.ubipri.prisec.gateway;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.micrometer.core.instrument.Gauge;
-import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -76,7 +77,8 @@ public final class Gateway implements AutoCloseable {
   /** In the order in which they stop. */
   private final Deque<AutoCloseable> parts = new ArrayDeque<>();
 
-  private final CompositeMeterRegistry meters = new CompositeMeterRegistry();
+  private final PrometheusMeterRegistry meters =
+      new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
   private final PeriodicTasks tasks = new PeriodicTasks();
   private final List<String> coapAddresses = new ArrayList<>();
   private String adminAddress = "";

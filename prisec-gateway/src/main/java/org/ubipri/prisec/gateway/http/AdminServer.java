@@ -1,12 +1,12 @@
 package org.ubipri.prisec.gateway.http;
 
-import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.net.InetSocketAddress;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.web.server.context.WebServerApplicationContext;
 import org.springframework.context.ConfigurableApplicationContext;
@@ -26,20 +26,21 @@ public final class AdminServer implements AutoCloseable {
    * Starts it.
    *
    * @param parts the features' routes and filters
-   * @param meters is joined to the registry that Prometheus reads
+   * @param meters the gateway's own, which Prometheus reads along with Spring's and the JVM's
    */
   public AdminServer(
-      GatewayConfig.Admin settings, List<Object> parts, CompositeMeterRegistry meters) {
+      GatewayConfig.Admin settings, List<Object> parts, PrometheusMeterRegistry meters) {
     SpringApplication application = new SpringApplication(AdminApi.class, MetricsRoutes.class);
     application.setEnvironment(environmentOf(settings));
     application.setRegisterShutdownHook(false);
     application.addInitializers(
         (GenericApplicationContext it) ->
-            parts.forEach(
-                part -> it.getBeanFactory().registerSingleton(part.getClass().getName(), part)));
+            Stream.concat(parts.stream(), Stream.of(meters.getPrometheusRegistry()))
+                .forEach(
+                    part ->
+                        it.getBeanFactory().registerSingleton(part.getClass().getName(), part)));
     this.settings = settings;
     this.context = application.run();
-    meters.add(context.getBean(PrometheusMeterRegistry.class));
   }
 
   public String address() {

@@ -1,10 +1,13 @@
 package org.ubipri.prisec.gateway.served;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.PrintStream;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -113,6 +116,24 @@ class OperationTest extends SiteCase {
             other.resolve("own.yaml"), "listeners: [{port: 0}, {port: " + busy + "}]");
     assertThatThrownBy(() -> Gateway.start(new GatewayHome(other), config, null, 0))
         .hasMessageContaining("Cannot listen for CoAP on 127.0.0.1:" + busy);
+  }
+
+  @Test
+  void aFirstStartWarnsOfNothingAndShowsItsOwnMetricsAndTheJvms(@TempDir Path other)
+      throws IOException {
+    PrintStream standardError = System.err;
+    ByteArrayOutputStream log = new ByteArrayOutputStream();
+    System.setErr(new PrintStream(log, true, UTF_8));
+    try (Site own = new Site(other)) {
+      assertThat(own.call("GET", "/metrics", null, "text/plain", own.token).text())
+          .contains("prisec_gateway_devices 0.0", "jvm_memory_used_bytes");
+    } finally {
+      System.setErr(standardError);
+    }
+
+    assertThat(log.toString(UTF_8).lines())
+        .filteredOn(line -> line.startsWith("[" + Thread.currentThread().getName() + "]"))
+        .noneMatch(line -> line.contains(" WARN "));
   }
 
   @Test
