@@ -153,7 +153,7 @@ class LargeFleetTest {
   }
 
   private void use(String engine) throws IOException {
-    String settings = "";
+    String settings = "policy: default";
     if (engine.equals("PostgreSQL")) {
       postgres = PostgresServer.started();
       settings = PostgresServer.settings(postgres.address(), postgres.newDatabase()) + "}";

@@ -122,7 +122,7 @@ class PackagedSecretsTest {
 
   @Test
   void noCommandTakesASecretAsAnArgument() {
-    List<ArgSpec> arguments = argumentsOf(CommandSpec.forAnnotatedObject(Main.class)).toList();
+    List<ArgSpec> arguments = argumentsOf(Main.parser().getCommandSpec()).toList();
 
     assertThat(arguments)
         .filteredOn(it -> nameOf(it).matches("(?i).*(key|secret|salt|pass|token|credential).*"))
@@ -304,9 +304,8 @@ class PackagedSecretsTest {
     SecretFiles.addKeyring(prisec.home.resolve("gateway/keys.json"), search);
     prisec.run(0, "gateway backup --out backup.db");
     assertThat(search.in(Files.readAllBytes(folder.resolve("backup.db"))))
-        .as("a backup holds the inbox, and no other secret")
-        .isNotEmpty()
-        .allMatch(it -> it.startsWith("payload"));
+        .as("a backup holds no secret, nor the inbox")
+.isEmpty();
   }
 
   private void sealAndOpen() throws IOException {

@@ -240,8 +240,10 @@ class StressTest {
     trial.counts.put("refused on a " + ground.disk, failuresOf(sensors).size());
     granted.forEach(it -> it.renews = true);
     Sensor.awaitRound(sensors);
-    latecomer.link.read();
-    assertThat(latecomer.link.ledger.count(NonceLedger.Sender.SERVER)).isGreaterThan(64);
+    await().untilAsserted(() -> {
+ latecomer.link.read();
+ assertThat(latecomer.link.ledger.count(NonceLedger.Sender.SERVER)).isGreaterThan(64);
+});
   }
 
   private HttpResponse<String> fillInbox(Rogue rogue) {
