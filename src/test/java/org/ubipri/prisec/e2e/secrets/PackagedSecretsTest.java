@@ -305,7 +305,7 @@ class PackagedSecretsTest {
     prisec.run(0, "gateway backup --out backup.db");
     assertThat(search.in(Files.readAllBytes(folder.resolve("backup.db"))))
         .as("a backup holds no secret, nor the inbox")
-.isEmpty();
+        .isEmpty();
   }
 
   private void sealAndOpen() throws IOException {

@@ -240,10 +240,12 @@ class StressTest {
     trial.counts.put("refused on a " + ground.disk, failuresOf(sensors).size());
     granted.forEach(it -> it.renews = true);
     Sensor.awaitRound(sensors);
-    await().untilAsserted(() -> {
- latecomer.link.read();
- assertThat(latecomer.link.ledger.count(NonceLedger.Sender.SERVER)).isGreaterThan(64);
-});
+    await()
+        .untilAsserted(
+            () -> {
+              latecomer.link.read();
+              assertThat(latecomer.link.ledger.count(NonceLedger.Sender.SERVER)).isGreaterThan(64);
+            });
   }
 
   private HttpResponse<String> fillInbox(Rogue rogue) {

@@ -10,12 +10,7 @@ import org.ubipri.prisec.gateway.database.Columns;
 import org.ubipri.prisec.gateway.database.Database;
 
 /** What was last heard from each device. */
-public final class ActivityTable {
-  private final Database database;
-
-  public ActivityTable(Database database) {
-    this.database = database;
-  }
+public record ActivityTable(Database database) {
 
   public Activity of(String device) {
     return database

@@ -17,18 +17,12 @@ import org.ubipri.prisec.policy.Environment;
 import org.ubipri.prisec.selection.Offer;
 
 /** The columns of the activity table from which a device's cipher is worked out. */
-public final class LastContactTable {
+public record LastContactTable(Database database) {
   private static final String SELECT =
       "SELECT device, offer, offered_at, seen_at, cipher, problem, problem_at, listener FROM activity";
 
   /** An offer, and when it came. */
   public record Offered(Offer offer, Instant time) {}
-
-  private final Database database;
-
-  public LastContactTable(Database database) {
-    this.database = database;
-  }
 
   public LastContact of(String device) {
     return database

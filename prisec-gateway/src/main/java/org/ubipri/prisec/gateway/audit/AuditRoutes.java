@@ -13,13 +13,7 @@ import org.ubipri.prisec.gateway.http.Page;
 @RestController
 @RequestMapping(AdminApi.BASE)
 @Tag(name = "Operations")
-public final class AuditRoutes {
-
-  private final AuditTable audit;
-
-  public AuditRoutes(AuditTable audit) {
-    this.audit = audit;
-  }
+public record AuditRoutes(AuditTable audit) {
 
   @Operation(
       summary = "List the audit log, newest first. The kinds are admin, decision and refusal")

@@ -9,18 +9,12 @@ import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.gateway.database.Database;
 
 /** The audit log. An admin change is written in the transaction that makes it. */
-public final class AuditTable {
+public record AuditTable(Database database) {
   private static final String NOT_ADMIN = "kind <> '" + AuditEvent.Kind.ADMIN + "'";
   private static final String REFUSALS = "kind = '" + AuditEvent.Kind.REFUSAL + "'";
   private static final int DEVICES_THAT_CAN_FILL_IT = 100;
 
   private record Cut(long lastId, boolean isEnough) {}
-
-  private final Database database;
-
-  public AuditTable(Database database) {
-    this.database = database;
-  }
 
   public void admin(String actor, @Nullable String device, String detail) {
     add(List.of(new AuditEvent(0, Instant.now(), AuditEvent.Kind.ADMIN, actor, device, detail)));

@@ -33,7 +33,7 @@ import org.ubipri.prisec.gateway.http.RequestBodies;
 @RestController
 @RequestMapping(AdminApi.BASE)
 @Tag(name = "Context")
-public final class ContextRoutes {
+public record ContextRoutes(Contexts contexts, DeviceViews views, ChangeFeed feed) {
   private static final int MAX_REPLY_BYTES = 1 << 20;
   private static final String PUSH =
       "Apply the UbiPri server's reply to a location report, as it is. One that names no level, or cannot be read, brings the highest floor";
@@ -42,16 +42,6 @@ public final class ContextRoutes {
 
   /** How many devices an owner's change reached. */
   record Reached(int devices) {}
-
-  private final Contexts contexts;
-  private final DeviceViews views;
-  private final ChangeFeed feed;
-
-  public ContextRoutes(Contexts contexts, DeviceViews views, ChangeFeed feed) {
-    this.contexts = contexts;
-    this.views = views;
-    this.feed = feed;
-  }
 
   @Operation(summary = "Set a device's level, environment or both")
   @PutMapping("/devices/{id}/context")

@@ -33,7 +33,7 @@ import org.ubipri.prisec.policy.AccessLevel;
 import org.ubipri.prisec.policy.Environment;
 
 /** Says where devices are. Each call is one durable, audited transaction. */
-public final class Contexts {
+public record Contexts(Database database, DeviceTable table, RoleTable roles, AuditTable audit) {
   /** One device, or all those of an owner. */
   public record Target(String name, boolean isOwner) {
     public static Target device(String id) {
@@ -47,18 +47,6 @@ public final class Contexts {
 
   /** How many devices a change reached, and the first of them as it is now. */
   public record Changed(int count, Device first) {}
-
-  private final Database database;
-  private final DeviceTable table;
-  private final RoleTable roles;
-  private final AuditTable audit;
-
-  public Contexts(Database database, DeviceTable table, RoleTable roles, AuditTable audit) {
-    this.database = database;
-    this.table = table;
-    this.roles = roles;
-    this.audit = audit;
-  }
 
   public Changed set(String actor, Target target, ContextChange change) {
     String level = change.level();

@@ -6,7 +6,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Tells a running gateway what other processes have changed. */
-public final class Changes {
+public record Changes(Database database) {
   public enum Kind {
     DEVICE,
     /** New devices, which are not named: nobody has their secrets until a further change. */
@@ -17,12 +17,6 @@ public final class Changes {
     INBOX,
     TOKEN,
     POLICY
-  }
-
-  private final Database database;
-
-  public Changes(Database database) {
-    this.database = database;
   }
 
   public long revision() {

@@ -23,19 +23,9 @@ import org.ubipri.prisec.gateway.http.Page;
 @RestController
 @RequestMapping(AdminApi.BASE)
 @Tag(name = "Devices")
-public final class DeviceRoutes {
+public record DeviceRoutes(Devices devices, DeviceViews views, ChangeFeed feed) {
 
   record Rotation(@Nullable String cipher) {}
-
-  private final Devices devices;
-  private final DeviceViews views;
-  private final ChangeFeed feed;
-
-  public DeviceRoutes(Devices devices, DeviceViews views, ChangeFeed feed) {
-    this.devices = devices;
-    this.views = views;
-    this.feed = feed;
-  }
 
   @Operation(summary = "List devices in order of their ids")
   @GetMapping("/devices")

@@ -32,7 +32,7 @@ import org.ubipri.prisec.policy.AccessLevel;
 import org.ubipri.prisec.policy.Environment;
 
 /** The enrolled devices. Call the methods that change them inside {@link Database#write}. */
-public final class DeviceTable {
+public record DeviceTable(Database database, Changes changes, Endings endings) {
   private static final int PAGE = 1000;
 
   public static final List<String> COLUMNS =
@@ -75,16 +75,6 @@ public final class DeviceTable {
                   .skip(1)
                   .map(it -> it + " = excluded." + it)
                   .collect(Collectors.joining(", ")));
-
-  private final Database database;
-  private final Changes changes;
-  private final Endings endings;
-
-  public DeviceTable(Database database, Changes changes, Endings endings) {
-    this.database = database;
-    this.changes = changes;
-    this.endings = endings;
-  }
 
   /** By its id as it is typed. */
   public Device get(String id) {

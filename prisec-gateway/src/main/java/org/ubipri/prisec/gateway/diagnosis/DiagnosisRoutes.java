@@ -29,21 +29,11 @@ import org.ubipri.prisec.policy.Policy;
 /** Questions about the fleet and about selection. None of them changes anything. */
 @RestController
 @RequestMapping(AdminApi.BASE)
-public final class DiagnosisRoutes {
+public record DiagnosisRoutes(
+    Diagnoses diagnoses, DeviceAccess deviceAccess, Supplier<ProfileLibrary> profiles) {
   public record ProfileName(String id, String description) {}
 
   record Choices(List<ProfileName> profiles, List<String> ciphers, List<String> policies) {}
-
-  private final Diagnoses diagnoses;
-  private final DeviceAccess deviceAccess;
-  private final Supplier<ProfileLibrary> profiles;
-
-  public DiagnosisRoutes(
-      Diagnoses diagnoses, DeviceAccess deviceAccess, Supplier<ProfileLibrary> profiles) {
-    this.diagnoses = diagnoses;
-    this.deviceAccess = deviceAccess;
-    this.profiles = profiles;
-  }
 
   @Operation(tags = "Devices", summary = "Show a device, and why it is heard or silent")
   @GetMapping("/devices/{id}")

@@ -18,7 +18,8 @@ import org.ubipri.prisec.gateway.operators.TokenFilter;
 
 @RestController
 @Tag(name = "Operations")
-public final class HealthRoutes {
+public record HealthRoutes(
+    Health health, LiveConfig config, DeviceCache devices, Listeners listeners) {
   record Liveness(String status) {}
 
   /** {@code warnings} need a look, but devices are served. */
@@ -29,18 +30,6 @@ public final class HealthRoutes {
       List<String> listeners,
       List<String> routes,
       List<String> warnings) {}
-
-  private final Health health;
-  private final LiveConfig config;
-  private final DeviceCache devices;
-  private final Listeners listeners;
-
-  public HealthRoutes(Health health, LiveConfig config, DeviceCache devices, Listeners listeners) {
-    this.health = health;
-    this.config = config;
-    this.devices = devices;
-    this.listeners = listeners;
-  }
 
   @Operation(summary = "Whether the process answers. It needs no token")
   @SecurityRequirements

@@ -12,13 +12,7 @@ import org.ubipri.prisec.gateway.replicas.Replica;
 @RestController
 @RequestMapping(AdminApi.BASE)
 @Tag(name = "Fleet")
-public final class ReplicaRoutes {
-
-  private final Health health;
-
-  public ReplicaRoutes(Health health) {
-    this.health = health;
-  }
+public record ReplicaRoutes(Health health) {
 
   @Operation(summary = "List the gateways that share the database, with their traffic")
   @GetMapping("/replicas")

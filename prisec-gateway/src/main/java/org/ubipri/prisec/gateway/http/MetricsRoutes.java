@@ -8,12 +8,7 @@ import org.springframework.web.bind.annotation.RestController;
 
 @RestController
 @Tag(name = "Operations")
-final class MetricsRoutes {
-  private final PrometheusMeterRegistry meters;
-
-  MetricsRoutes(PrometheusMeterRegistry meters) {
-    this.meters = meters;
-  }
+record MetricsRoutes(PrometheusMeterRegistry meters) {
 
   @Operation(summary = "Prometheus metrics")
   @GetMapping(path = "/metrics", produces = "text/plain;version=0.0.4;charset=utf-8")

@@ -31,28 +31,13 @@ import org.ubipri.prisec.internal.text.Text;
 @RestController
 @RequestMapping(AdminApi.BASE + "/devices/{id}/inbox")
 @Tag(name = "Downlink")
-public final class InboxRoutes {
-  private final Database database;
-  private final InboxTable inbox;
-  private final DeviceTable devices;
-  private final AuditTable audit;
-  private final ChangeFeed feed;
-  private final int maxBodyBytes;
-
-  public InboxRoutes(
-      Database database,
-      InboxTable inbox,
-      DeviceTable devices,
-      AuditTable audit,
-      ChangeFeed feed,
-      int maxBodyBytes) {
-    this.database = database;
-    this.inbox = inbox;
-    this.devices = devices;
-    this.audit = audit;
-    this.feed = feed;
-    this.maxBodyBytes = maxBodyBytes;
-  }
+public record InboxRoutes(
+    Database database,
+    InboxTable inbox,
+    DeviceTable devices,
+    AuditTable audit,
+    ChangeFeed feed,
+    int maxBodyBytes) {
 
   @Operation(
       summary = "Put the value that the device reads or observes at /inbox",

@@ -17,19 +17,9 @@ import org.ubipri.prisec.internal.table.Row;
 import org.ubipri.prisec.internal.text.Text;
 
 /** The one value that waits for each device. It is sealed, since it may be a command or a key. */
-public final class InboxTable implements SealedRows {
+public record InboxTable(Database database, Changes changes, Keys keys) implements SealedRows {
   /** Values of the default largest size then come to 4 MiB. */
   private static final int PAGE = 64;
-
-  private final Database database;
-  private final Changes changes;
-  private final Keys keys;
-
-  public InboxTable(Database database, Changes changes, Keys keys) {
-    this.database = database;
-    this.changes = changes;
-    this.keys = keys;
-  }
 
   /** {@code key} is null for a value in the clear, which no start has sealed yet. */
   private record Stored(Payload content, @Nullable String key) {}

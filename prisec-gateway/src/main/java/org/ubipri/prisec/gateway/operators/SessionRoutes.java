@@ -18,7 +18,7 @@ import org.springframework.web.server.ResponseStatusException;
 @Hidden
 @RestController
 @RequestMapping(SessionRoutes.PATH)
-public final class SessionRoutes {
+public record SessionRoutes(Sessions sessions) {
   static final String PATH = "/console/session";
 
   record Identity(String name, String role) {}
@@ -28,12 +28,6 @@ public final class SessionRoutes {
     public String toString() {
       return "Started[hidden]";
     }
-  }
-
-  private final Sessions sessions;
-
-  public SessionRoutes(Sessions sessions) {
-    this.sessions = sessions;
   }
 
   @PostMapping

@@ -5,12 +5,7 @@ import java.util.Optional;
 import org.ubipri.prisec.gateway.database.Database;
 
 /** The console's sessions, by the hashes of their secrets. Revoking a token deletes its own. */
-public final class SessionTable {
-  private final Database database;
-
-  public SessionTable(Database database) {
-    this.database = database;
-  }
+public record SessionTable(Database database) {
 
   public Optional<ConsoleSession> find(String hash) {
     return database.first(

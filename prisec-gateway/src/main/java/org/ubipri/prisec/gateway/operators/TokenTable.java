@@ -10,16 +10,7 @@ import org.ubipri.prisec.gateway.endings.Ending;
 import org.ubipri.prisec.gateway.endings.Endings;
 
 /** The tokens of the admin API. */
-public final class TokenTable {
-  private final Database database;
-  private final Changes changes;
-  private final Endings endings;
-
-  public TokenTable(Database database, Changes changes, Endings endings) {
-    this.database = database;
-    this.changes = changes;
-    this.endings = endings;
-  }
+public record TokenTable(Database database, Changes changes, Endings endings) {
 
   /** In order of their names. */
   public Map<String, Token> byHash() {

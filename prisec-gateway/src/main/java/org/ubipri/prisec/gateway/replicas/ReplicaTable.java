@@ -14,7 +14,7 @@ import tools.jackson.databind.ObjectReader;
 import tools.jackson.databind.json.JsonMapper;
 
 /** What each replica last said of itself. Times are the database's, so no two clocks need agree. */
-final class ReplicaTable {
+record ReplicaTable(Database database) {
   private static final String NOW = "(extract(epoch FROM now()) * 1000)::bigint";
   static final Duration MAX_SILENCE = Duration.ofSeconds(5);
   private static final Duration LISTED_FOR = Duration.ofDays(1);
@@ -24,12 +24,6 @@ final class ReplicaTable {
       JsonMapper.shared()
           .readerFor(Replica.class)
           .without(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
-
-  private final Database database;
-
-  ReplicaTable(Database database) {
-    this.database = database;
-  }
 
   /** In order of their names. One that was stopped is left out if a later one has its name. */
   List<Replica> list() {

@@ -13,7 +13,7 @@ import org.ubipri.prisec.gateway.database.Database;
  * that commits by itself. Look-ups pass the fence of {@link Membership} too, since the promises in
  * a database that has gone back in time may have been renewed since.
  */
-public final class TenureTable {
+public record TenureTable(Database database, Membership membership) {
   private static final String KEPT_FOR = "interval '24 hours'";
   private static final String TERM = "? * interval '1 millisecond'";
   private static final String CHANGED = " RETURNING tenures.id::text, 1";
@@ -51,14 +51,6 @@ public final class TenureTable {
           .formatted(KEPT_FOR);
 
   private record Found(boolean isOverdue, Optional<TenureStore.Ended> end) {}
-
-  private final Database database;
-  private final Membership membership;
-
-  TenureTable(Database database, Membership membership) {
-    this.database = database;
-    this.membership = membership;
-  }
 
   public void begin(int tenure, Duration term) {
     change(BEGIN, tenure, term.toMillis(), term.toMillis());

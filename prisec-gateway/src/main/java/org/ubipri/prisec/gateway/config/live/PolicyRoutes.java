@@ -21,20 +21,10 @@ import org.ubipri.prisec.gateway.http.RequestBodies;
 @RestController
 @RequestMapping(AdminApi.BASE)
 @Tag(name = "Fleet")
-public final class PolicyRoutes {
+public record PolicyRoutes(Policies policies, LiveConfig config, ChangeFeed feed) {
   /** The last two are null while it is the policy of the settings file. */
   record PolicyView(
       String name, String definition, @Nullable String appliedBy, @Nullable Instant appliedAt) {}
-
-  private final Policies policies;
-  private final LiveConfig config;
-  private final ChangeFeed feed;
-
-  public PolicyRoutes(Policies policies, LiveConfig config, ChangeFeed feed) {
-    this.policies = policies;
-    this.config = config;
-    this.feed = feed;
-  }
 
   @Operation(summary = "Show the policy in force")
   @GetMapping("/policy")

@@ -7,17 +7,9 @@ import org.ubipri.prisec.gateway.database.Changes;
 import org.ubipri.prisec.gateway.database.Database;
 
 /** The policy that was applied, and so holds in place of the settings file's. */
-public final class PolicyTable {
+public record PolicyTable(Database database, Changes changes) {
   /** {@code definition} is a built-in policy's dated name, or a policy file's text. */
   public record Applied(String definition, String by, Instant at) {}
-
-  private final Database database;
-  private final Changes changes;
-
-  public PolicyTable(Database database, Changes changes) {
-    this.database = database;
-    this.changes = changes;
-  }
 
   public Optional<Applied> get() {
     return database.first(

@@ -12,14 +12,7 @@ import org.ubipri.prisec.gateway.database.Database;
 import org.ubipri.prisec.policy.Environment;
 
 /** Each owner's role in each kind of place. */
-public final class RoleTable {
-  private final Database database;
-  private final Changes changes;
-
-  public RoleTable(Database database, Changes changes) {
-    this.database = database;
-    this.changes = changes;
-  }
+public record RoleTable(Database database, Changes changes) {
 
   public List<Role> of(@Nullable String owner) {
     return owner == null ? List.of() : ofEach(List.of(owner)).getOrDefault(owner, List.of());

@@ -20,7 +20,7 @@ import org.ubipri.prisec.gateway.http.AdminApi;
 @RestController
 @RequestMapping(AdminApi.BASE)
 @Tag(name = "Devices")
-public final class ExportRoutes {
+public record ExportRoutes(Devices devices, ChangeFeed feed) {
   /**
    * A request for credentials.
    *
@@ -35,14 +35,6 @@ public final class ExportRoutes {
     public String toString() {
       return files.keySet().toString();
     }
-  }
-
-  private final Devices devices;
-  private final ChangeFeed feed;
-
-  public ExportRoutes(Devices devices, ChangeFeed feed) {
-    this.devices = devices;
-    this.feed = feed;
   }
 
   @Operation(

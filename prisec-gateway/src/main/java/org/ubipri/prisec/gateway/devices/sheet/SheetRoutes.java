@@ -28,19 +28,11 @@ import org.ubipri.prisec.internal.table.Sheet;
 @RestController
 @RequestMapping(AdminApi.BASE)
 @Tag(name = "Devices")
-public final class SheetRoutes {
+public record SheetRoutes(DeviceImports imports, ChangeFeed feed) {
   private static final int MAX_SHEET_BYTES = 32 << 20;
   private static final String CSV = "text/csv;charset=UTF-8";
 
   record Imported(int devices, boolean dryRun, List<String> ignoredColumns) {}
-
-  private final DeviceImports imports;
-  private final ChangeFeed feed;
-
-  public SheetRoutes(DeviceImports imports, ChangeFeed feed) {
-    this.imports = imports;
-    this.feed = feed;
-  }
 
   @Operation(summary = "Write the fleet as CSV, without secrets")
   @GetMapping(path = "/devices.csv", produces = CSV)
