@@ -40,7 +40,7 @@ import org.ubipri.prisec.selection.Offer;
  */
 public final class PrisecClient implements AutoCloseable {
   private final GrantHolder grants;
-  private final ClientRole side;
+  private final ClientRole role;
   private final Endpoint endpoint;
 
   private PrisecClient(Builder builder) {
@@ -52,9 +52,9 @@ public final class PrisecClient implements AutoCloseable {
             builder.usesGrants ? offer : null,
             Wiring.backendsOf(builder.prisec),
             random);
-    this.side = new ClientRole(grants);
+    this.role = new ClientRole(grants);
     Reporter reporter = new Reporter(builder.listener, ClockUtil.nanoRealtime());
-    this.endpoint = builder.transport.protect(side, reporter, random).coap();
+    this.endpoint = builder.transport.protect(role, reporter, random).coap();
   }
 
   /**
@@ -99,7 +99,7 @@ public final class PrisecClient implements AutoCloseable {
    */
   public CompletableFuture<Cipher> connect(InetSocketAddress server) {
     start();
-    return side.connect(new AddressEndpointContext(server))
+    return role.connect(new AddressEndpointContext(server))
         .thenApply(session -> session.context().cipher());
   }
 
@@ -108,7 +108,7 @@ public final class PrisecClient implements AutoCloseable {
    * the client gets a new one and restores its observations.
    */
   public void networkChanged() {
-    side.networkChanged();
+    role.networkChanged();
   }
 
   /** The cipher of the next request; empty if a grant must be got first. */
@@ -120,7 +120,7 @@ public final class PrisecClient implements AutoCloseable {
   /** Closes the socket and stops the endpoint's threads. */
   @Override
   public void close() {
-    side.close();
+    role.close();
     endpoint.destroy();
     grants.wipeExpandedKeys();
   }

@@ -64,10 +64,10 @@ public final class Transport {
     return new Transport(connector, configuration, value);
   }
 
-  ProtectedEndpoint protect(EndpointRole side, Reporter reporter, SecureRandom random) {
+  ProtectedEndpoint protect(EndpointRole role, Reporter reporter, SecureRandom random) {
     Configuration config = configuration != null ? configuration : defaultConfiguration();
     return new ProtectedEndpoint(
-        side,
+        role,
         reporter,
         random,
         connector.apply(config),

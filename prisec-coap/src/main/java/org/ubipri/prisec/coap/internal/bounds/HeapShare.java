@@ -14,7 +14,7 @@ public enum HeapShare {
   HELD_RESPONSES(64),
   OUTCOMES(64),
   BACKLOG(32),
-  LOBBY(64);
+  FETCHES(64);
 
   /** An exchange with a small request and response, and its entries in maps. */
   public static final int EXCHANGE_BYTES = 3072;

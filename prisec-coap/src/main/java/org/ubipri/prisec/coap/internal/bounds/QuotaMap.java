@@ -25,6 +25,9 @@ public final class QuotaMap<K, V> {
   /** CoAP's MAX_TRANSMIT_SPAN: a device that is silent for longer has stopped retransmitting. */
   public static final Duration GIVEN_UP = Duration.ofSeconds(45);
 
+  /** CoAP's EXCHANGE_LIFETIME, after which a caller no longer waits for its response. */
+  public static final Duration EXCHANGE_LIFETIME = Duration.ofSeconds(247);
+
   /** An item that has not been put again for {@code idle}, if that is given, makes way first. */
   public record Limits(int forEach, int inAll, LongSupplier bytes, @Nullable Duration idle) {}
 

@@ -9,7 +9,6 @@ import org.eclipse.californium.core.coap.Token;
 import org.eclipse.californium.core.coap.option.OptionRegistry;
 import org.eclipse.californium.core.config.CoapConfig;
 import org.eclipse.californium.core.network.CoapEndpoint;
-import org.eclipse.californium.core.network.ExtendedCoapStackFactory;
 import org.eclipse.californium.core.network.InMemoryMessageExchangeStore;
 import org.eclipse.californium.core.network.Outbox;
 import org.eclipse.californium.core.network.RandomTokenGenerator;
@@ -17,13 +16,11 @@ import org.eclipse.californium.core.network.TokenGenerator;
 import org.eclipse.californium.core.network.stack.AbstractLayer;
 import org.eclipse.californium.core.network.stack.BaseCoapStack;
 import org.eclipse.californium.core.network.stack.BlockwiseLayer;
-import org.eclipse.californium.core.network.stack.CoapStack;
 import org.eclipse.californium.core.network.stack.CongestionControlLayer;
 import org.eclipse.californium.core.network.stack.ExchangeCleanupLayer;
 import org.eclipse.californium.core.network.stack.Layer;
 import org.eclipse.californium.core.network.stack.ObserveLayer;
 import org.eclipse.californium.elements.Connector;
-import org.eclipse.californium.elements.EndpointContextMatcher;
 import org.eclipse.californium.elements.config.Configuration;
 import org.eclipse.californium.elements.util.ClockUtil;
 import org.jspecify.annotations.Nullable;
@@ -56,11 +53,11 @@ public final class ProtectedEndpoint {
   /** RFC 7252's MAX_RETRANSMIT, which peers use whatever our own setting is. */
   private static final int STANDARD_RETRANSMISSIONS = 4;
 
-  private final EndpointRole side;
+  private final EndpointRole role;
   private final Reporter reporter;
   private final ClientObservations observations = new ClientObservations();
   private final AssemblyLayer assembly;
-  private final BlockwiseQueue turns;
+  private final BlockwiseQueue queue;
   private final TransferLimitLayer transfers;
   private final RecentBodiesLayer bodies;
   private final ServingLayer serving;
@@ -70,7 +67,7 @@ public final class ProtectedEndpoint {
   private final CoapEndpoint coap;
 
   public ProtectedEndpoint(
-      EndpointRole side,
+      EndpointRole role,
       Reporter reporter,
       RandomGenerator random,
       Connector connector,
@@ -84,30 +81,30 @@ public final class ProtectedEndpoint {
     TokenGenerator tokens = new RandomTokenGenerator(config);
     InMemoryMessageExchangeStore exchanges = new InMemoryMessageExchangeStore(config, tokens);
     RecentExchanges recent =
-        new RecentExchanges(config, HeapShare.RECENT_EXCHANGES.at(side::endpoints));
+        new RecentExchanges(config, HeapShare.RECENT_EXCHANGES.at(role::endpoints));
     if (config.get(CoapConfig.DEDUPLICATOR).equals(CoapConfig.DEDUPLICATOR_PEERS_MARK_AND_SWEEP)) {
       exchanges.setDeduplicator(recent);
     }
-    this.side = side;
+    this.role = role;
     this.reporter = reporter;
     MessageCodec codec = new MessageCodec(parser);
-    this.assembly = new AssemblyLayer(reporter, config, side::endpoints);
-    this.turns = new BlockwiseQueue(config);
-    this.transfers = new TransferLimitLayer(assembly, config, side::endpoints);
-    this.serving = new ServingLayer(side, codec, reporter, random, config);
+    this.assembly = new AssemblyLayer(reporter, config, role::endpoints);
+    this.queue = new BlockwiseQueue(config);
+    this.transfers = new TransferLimitLayer(assembly, config, role::endpoints);
+    this.serving = new ServingLayer(role, codec, reporter, random, config);
     this.bodies =
-        new RecentBodiesLayer(recent, config, HeapShare.RECENT_BODIES.at(side::endpoints));
-    this.calling = new CallingLayer(side, observations, random);
+        new RecentBodiesLayer(recent, config, HeapShare.RECENT_BODIES.at(role::endpoints));
+    this.calling = new CallingLayer(role, observations, random);
     this.verifying = new VerifyingLayer(codec, reporter, calling, config);
-    this.stopNotices = new StopNotices(side, connector, exchanges);
+    this.stopNotices = new StopNotices(role, connector, exchanges);
     BoundedConnector intake =
         new BoundedConnector(
-            connector, task -> coap().execute(task), HeapShare.BACKLOG.at(side::endpoints));
+            connector, task -> coap().execute(task), HeapShare.BACKLOG.at(role::endpoints));
     this.coap = new Coap(intake, config, tokens, exchanges, parser);
     int repeats = Math.max(STANDARD_RETRANSMISSIONS, config.get(CoapConfig.MAX_RETRANSMIT));
-    side.attach(this);
-    FetchQueue lobby = new FetchQueue(intake, HeapShare.LOBBY.at(side::endpoints));
-    coap.addInterceptor(new RequestGate(side, reporter, connector, lobby, exchanges, repeats));
+    role.attach(this);
+    FetchQueue fetches = new FetchQueue(intake, HeapShare.FETCHES.at(role::endpoints));
+    coap.addInterceptor(new RequestGate(role, reporter, connector, fetches, exchanges, repeats));
     coap.addInterceptor(verifying.beforeMatching(observations));
   }
 
@@ -121,7 +118,7 @@ public final class ProtectedEndpoint {
 
   /** Registers again all observations, or those whose grant this side no longer uses. */
   void restoreObservations(boolean all) {
-    observations.restore(session -> all || !(side.judge(session) instanceof Verdict.Serve));
+    observations.restore(session -> all || !(role.judge(session) instanceof Verdict.Serve));
   }
 
   boolean isAdmitting() {
@@ -137,6 +134,7 @@ public final class ProtectedEndpoint {
   private final class Coap extends CoapEndpoint {
     private boolean destroying;
 
+    @SuppressWarnings("deprecation") // The newer kind of stack factory only adds a matcher.
     Coap(
         Connector connector,
         Configuration config,
@@ -153,7 +151,7 @@ public final class ProtectedEndpoint {
           new WireSerializer(),
           parser,
           CoAP.COAP_URI_SCHEME,
-          new StackFactory(),
+          (protocol, tag, settings, outbox, argument) -> new Stack(tag, settings, outbox),
           null);
     }
 
@@ -174,7 +172,7 @@ public final class ProtectedEndpoint {
     public synchronized void stop() {
       if (isStarted()) {
         stopAdmitting();
-        side.stop(!destroying);
+        role.stop(!destroying);
       }
       super.stop();
     }
@@ -200,9 +198,9 @@ public final class ProtectedEndpoint {
             new ExchangeCleanupLayer(config),
             new ObserveLayer(config),
             assembly,
-            turns.aboveBlockwise(),
+            queue.aboveBlockwise(),
             new BlockwiseLayer(tag, false, config, TransferLimitLayer.matcher()),
-            turns.belowBlockwise(),
+            queue.belowBlockwise(),
             transfers,
             serving,
             bodies,
@@ -212,26 +210,6 @@ public final class ProtectedEndpoint {
             new RetransmissionLayer(),
             new Ticker()
           });
-    }
-  }
-
-  @SuppressWarnings("deprecation") // The interface still demands its older form.
-  private final class StackFactory implements ExtendedCoapStackFactory {
-    @Override
-    public CoapStack createCoapStack(
-        String protocol,
-        String tag,
-        Configuration config,
-        EndpointContextMatcher matcher,
-        Outbox outbox,
-        Object argument) {
-      return new Stack(tag, config, outbox);
-    }
-
-    @Override
-    public CoapStack createCoapStack(
-        String protocol, String tag, Configuration config, Outbox outbox, Object argument) {
-      return new Stack(tag, config, outbox);
     }
   }
 
@@ -251,18 +229,18 @@ public final class ProtectedEndpoint {
       if (timer != null) {
         timer.cancel(false);
       }
-      side.detach();
+      role.detach();
     }
 
     private void tick() {
       try {
         reporter.tick(ClockUtil.nanoRealtime());
-        turns.tick();
+        queue.tick();
         transfers.tick();
         assembly.tick();
         bodies.tick();
         serving.tick();
-        side.tick();
+        role.tick();
         if (isAdmitting()) {
           observations.tick();
         }

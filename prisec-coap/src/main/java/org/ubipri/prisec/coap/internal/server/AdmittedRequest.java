@@ -60,7 +60,7 @@ public final class AdmittedRequest {
    * Applies the current rules, and if they forbid the request answers it as one that did not run.
    */
   public Optional<Peer> repeatFor(Exchange exchange) {
-    Verdict verdict = rules.judge(verified.session(), exchange.getRequest());
+    Verdict verdict = rules.clear(verified.session(), exchange.getRequest()).verdict();
     if (verdict.allowsData()) {
       return Optional.ofNullable(verdict.peer());
     }

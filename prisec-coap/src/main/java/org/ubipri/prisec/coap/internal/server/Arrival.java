@@ -34,7 +34,7 @@ public final class Arrival extends AddressEndpointContext implements RequestSour
   private final AtomicInteger repeats;
   private final @Nullable AdmittedRequest admitted;
   private byte @Nullable [] plaintext;
-  private Outcomes.@Nullable Pending outcome;
+  private Outcomes.@Nullable Pending pending;
 
   Arrival(InetSocketAddress source, OscoreSession session, Binding binding, byte[] plaintext) {
     super(source);
@@ -55,7 +55,7 @@ public final class Arrival extends AddressEndpointContext implements RequestSour
     this.transferScope = session.transferScope();
     this.requestTags = requestTags;
     this.repeats = verified.repeats;
-    this.outcome = verified.outcome;
+    this.pending = verified.pending;
     this.admitted = admitted;
   }
 
@@ -73,16 +73,16 @@ public final class Arrival extends AddressEndpointContext implements RequestSour
   }
 
   void reportTo(Outcomes.Pending opened) {
-    outcome = opened;
+    pending = opened;
   }
 
   boolean isTracked() {
-    return outcome != null;
+    return pending != null;
   }
 
   /** Records what became of the request. Returns whether an inquiry has taken the reply over. */
-  boolean settle(RequestOutcome finding) {
-    return outcome != null && outcome.settle(finding);
+  boolean settle(RequestOutcome outcome) {
+    return pending != null && pending.settle(outcome);
   }
 
   @Override

@@ -1,7 +1,6 @@
 package org.ubipri.prisec.coap.internal.server;
 
 import java.security.MessageDigest;
-import java.time.Duration;
 import java.util.List;
 import java.util.function.LongSupplier;
 import java.util.random.RandomGenerator;
@@ -20,9 +19,6 @@ import org.ubipri.prisec.coap.internal.wire.Replies;
  */
 final class HeldResponses {
   private static final int MAX_PER_PEER = 32;
-
-  /** CoAP's EXCHANGE_LIFETIME, after which the caller has given up. */
-  private static final Duration LIFETIME = Duration.ofSeconds(247);
 
   @SuppressWarnings("ArrayRecordComponent") // Entries are never compared.
   private record Held(
@@ -72,6 +68,6 @@ final class HeldResponses {
   }
 
   void expire() {
-    responses.expire(LIFETIME);
+    responses.expire(QuotaMap.EXCHANGE_LIFETIME);
   }
 }

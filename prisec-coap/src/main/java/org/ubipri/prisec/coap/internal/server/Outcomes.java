@@ -1,6 +1,5 @@
 package org.ubipri.prisec.coap.internal.server;
 
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -28,9 +27,6 @@ public final class Outcomes {
   /** A response without a payload, and its entries in maps. */
   private static final int ENTRY_BYTES = 512;
 
-  /** CoAP's EXCHANGE_LIFETIME, after which the caller has given up. */
-  private static final Duration LIFETIME = Duration.ofSeconds(247);
-
   /**
    * With the enrolment, so that no device can learn of another's requests, and each finds its own
    * after an eviction.
@@ -41,14 +37,14 @@ public final class Outcomes {
     }
   }
 
-  private record Settled(RequestId request, RequestOutcome finding) {}
+  private record Settled(RequestId request, RequestOutcome outcome) {}
 
   /** One request, from its acceptance to its reply. */
   public final class Pending {
     private final Key key;
     private final boolean isKept;
     private final long since = ClockUtil.nanoRealtime();
-    private @Nullable RequestOutcome finding;
+    private @Nullable RequestOutcome outcome;
     private @Nullable CompletableFuture<RequestOutcome> inquiry;
 
     private Pending(Key key, boolean isKept) {
@@ -60,10 +56,10 @@ public final class Outcomes {
     boolean settle(RequestOutcome result) {
       CompletableFuture<RequestOutcome> waiting;
       synchronized (this) {
-        if (finding != null) {
+        if (outcome != null) {
           return false;
         }
-        finding = result;
+        outcome = result;
         waiting = inquiry;
       }
       if (isKept) {
@@ -76,7 +72,7 @@ public final class Outcomes {
     /** An earlier inquiry goes unanswered, as the client listens only to its latest. */
     private synchronized CompletableFuture<RequestOutcome> await() {
       inquiry =
-          finding == null ? new CompletableFuture<>() : CompletableFuture.completedFuture(finding);
+          outcome == null ? new CompletableFuture<>() : CompletableFuture.completedFuture(outcome);
       return inquiry;
     }
 
@@ -107,11 +103,11 @@ public final class Outcomes {
     return start(new Pending(new Key("", session, new RequestId(0, number)), false));
   }
 
-  private Pending start(Pending outcome) {
+  private Pending start(Pending pending) {
     if (running.size() < MAX_IN_ALL) {
-      running.put(outcome.key, outcome);
+      running.put(pending.key, pending);
     }
-    return outcome;
+    return pending;
   }
 
   /**
@@ -132,22 +128,22 @@ public final class Outcomes {
         }
       }
     }
-    Pending outcome = running.get(key);
-    if (outcome != null) {
+    Pending pending = running.get(key);
+    if (pending != null) {
       whileRunning.run();
-      return outcome.await();
+      return pending.await();
     }
     Settled known = settled.get(key);
     if (known == null && grant == null) {
       return succession.findElsewhere(asker, inquiry);
     }
     return CompletableFuture.completedFuture(
-        known == null ? RequestOutcome.Bare.UNKNOWN : known.finding());
+        known == null ? RequestOutcome.Bare.UNKNOWN : known.outcome());
   }
 
-  private void keep(Key key, RequestOutcome finding) {
-    int payload = finding instanceof RequestOutcome.Replied it ? it.response().getPayloadSize() : 0;
-    settled.put(key.device(), key, new Settled(key.request(), finding), ENTRY_BYTES + payload);
+  private void keep(Key key, RequestOutcome outcome) {
+    int payload = outcome instanceof RequestOutcome.Replied it ? it.response().getPayloadSize() : 0;
+    settled.put(key.device(), key, new Settled(key.request(), outcome), ENTRY_BYTES + payload);
   }
 
   public List<Pending> running() {
@@ -155,11 +151,11 @@ public final class Outcomes {
   }
 
   public void addTo(Handover handover) {
-    settled.all().forEach(it -> handover.add(it.request(), it.finding()));
+    settled.all().forEach(it -> handover.add(it.request(), it.outcome()));
   }
 
   public void expire(long now) {
-    settled.expire(LIFETIME);
-    running.values().removeIf(it -> now - it.since >= LIFETIME.toNanos());
+    settled.expire(QuotaMap.EXCHANGE_LIFETIME);
+    running.values().removeIf(it -> now - it.since >= QuotaMap.EXCHANGE_LIFETIME.toNanos());
   }
 }

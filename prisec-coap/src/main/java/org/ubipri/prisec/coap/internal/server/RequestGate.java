@@ -48,7 +48,7 @@ public final class RequestGate extends MessageInterceptorAdapter {
   private final ServingRules rules;
   private final Reporter reporter;
   private final Connector connector;
-  private final FetchQueue lobby;
+  private final FetchQueue fetches;
   private final MessageExchangeStore exchanges;
   private final int maxRepeats;
 
@@ -56,13 +56,13 @@ public final class RequestGate extends MessageInterceptorAdapter {
       ServingRules rules,
       Reporter reporter,
       Connector connector,
-      FetchQueue lobby,
+      FetchQueue fetches,
       MessageExchangeStore exchanges,
       int maxRepeats) {
     this.rules = rules;
     this.reporter = reporter;
     this.connector = connector;
-    this.lobby = lobby;
+    this.fetches = fetches;
     this.exchanges = exchanges;
     this.maxRepeats = maxRepeats;
   }
@@ -125,7 +125,7 @@ public final class RequestGate extends MessageInterceptorAdapter {
       return;
     }
     request.cancel();
-    lobby.hold(
+    fetches.hold(
         request,
         fetch,
         failure -> {

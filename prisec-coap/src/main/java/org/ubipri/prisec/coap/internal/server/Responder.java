@@ -6,7 +6,6 @@ import java.util.random.RandomGenerator;
 import org.eclipse.californium.core.coap.CoAP;
 import org.eclipse.californium.core.coap.CoAP.ResponseCode;
 import org.eclipse.californium.core.coap.MessageObserverAdapter;
-import org.eclipse.californium.core.coap.Request;
 import org.eclipse.californium.core.coap.Response;
 import org.eclipse.californium.core.network.Exchange;
 import org.eclipse.californium.core.observe.ObserveRelation;
@@ -17,7 +16,7 @@ import org.ubipri.prisec.coap.exchange.Reason;
 import org.ubipri.prisec.coap.internal.bounds.HeapShare;
 import org.ubipri.prisec.coap.internal.grant.Inquiry;
 import org.ubipri.prisec.coap.internal.oscore.SequenceNumbers;
-import org.ubipri.prisec.coap.internal.session.OscoreSession;
+import org.ubipri.prisec.coap.internal.server.ServingRules.Clearance;
 import org.ubipri.prisec.coap.internal.session.Reporter;
 import org.ubipri.prisec.coap.internal.session.RequestOutcome;
 import org.ubipri.prisec.coap.internal.session.ServerGrant;
@@ -62,28 +61,19 @@ final class Responder {
     }
     Response reply = checked(exchange, response);
     Clearance clearance = clearanceOf(exchange);
-    if (arrival.isTracked() && arrival.settle(findingFor(reply, clearance.exit()))) {
+    if (arrival.isTracked() && arrival.settle(outcomeOf(reply, clearance.exit()))) {
       exchange.executeComplete();
     } else {
       release(exchange, response, reply, clearance);
     }
   }
 
-  /** {@code exit} is the request's path, if the verdict is that at a Blocked device's exit. */
-  private record Clearance(Verdict verdict, @Nullable List<String> exit) {}
-
   /** The place or the policy may have changed since the request was admitted. */
   private Clearance clearanceOf(Exchange exchange) {
-    OscoreSession session = Arrival.of(exchange).session();
-    Request request = exchange.getRequest();
-    Verdict verdict = rules.judge(session);
-    Verdict atExit = rules.judgeAtExit(session, verdict, request).orElse(null);
-    return atExit == null
-        ? new Clearance(verdict, null)
-        : new Clearance(atExit, request.getOptions().getUriPath());
+    return rules.clear(Arrival.of(exchange).session(), exchange.getRequest());
   }
 
-  private static RequestOutcome findingFor(Response reply, @Nullable List<String> exit) {
+  private static RequestOutcome outcomeOf(Response reply, @Nullable List<String> exit) {
     return reply.isInternal() && Replies.lostUpload(reply)
         ? RequestOutcome.Bare.NOT_RUN
         : new RequestOutcome.Replied(Replies.copyOf(reply), exit);
@@ -101,11 +91,11 @@ final class Responder {
           outcomes
               .find(asker, inquiry, exchange::sendAccept)
               .whenComplete(
-                  (finding, failure) ->
+                  (outcome, failure) ->
                       exchange.execute(
                           () -> {
                             if (failure == null) {
-                              tell(exchange, finding);
+                              tell(exchange, outcome);
                             } else {
                               failInquiry(exchange, failure);
                             }
@@ -115,12 +105,12 @@ final class Responder {
     }
   }
 
-  private void tell(Exchange exchange, RequestOutcome finding) {
+  private void tell(Exchange exchange, RequestOutcome outcome) {
     Arrival arrival = Arrival.of(exchange);
     Verdict verdict = rules.judge(arrival.session());
     if (verdict instanceof Verdict.Unusable) {
       send(exchange, arrival.refuse(verdict, false, reporter));
-    } else if (finding instanceof RequestOutcome.Replied replied) {
+    } else if (outcome instanceof RequestOutcome.Replied replied) {
       Response reply = Replies.copyOf(replied.response());
       List<String> exit = replied.exit();
       if (exit != null && verdict.isBlock()) {
@@ -128,7 +118,7 @@ final class Responder {
       }
       send(exchange, verdict.allowsData() ? reply : withhold(exchange, reply, verdict, exit));
     } else {
-      send(exchange, Replies.of((RequestOutcome.Bare) finding));
+      send(exchange, Replies.of((RequestOutcome.Bare) outcome));
     }
   }
 

@@ -3,7 +3,6 @@ package org.ubipri.prisec.coap.internal.server;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
@@ -264,9 +263,8 @@ public final class ServingLayer extends AbstractLayer {
       responder.answerClaim(exchange, request.getPayload());
       return;
     }
-    Verdict general = rules.judge(session);
-    Optional<Verdict> atExit = rules.judgeAtExit(session, general, request);
-    Verdict verdict = atExit.orElse(general);
+    ServingRules.Clearance clearance = rules.clear(session, request);
+    Verdict verdict = clearance.verdict();
     if (!(verdict instanceof Verdict.Serve)) {
       responder.send(exchange, arrival.address(arrival.refuse(verdict, hasRun, reporter)));
     } else {
@@ -276,7 +274,8 @@ public final class ServingLayer extends AbstractLayer {
       }
       List<Option> tags = options.getOthers(StandardOptionRegistry.REQUEST_TAG);
       AdmittedRequest admitted =
-          new AdmittedRequest(rules, arrival, Requests.takeFirstCopy(request), atExit.isPresent());
+          new AdmittedRequest(
+              rules, arrival, Requests.takeFirstCopy(request), clearance.exit() != null);
       request.setSourceContext(arrival.admittedAs(verdict.peer(), tags, admitted));
       super.receiveRequest(exchange, request);
     }

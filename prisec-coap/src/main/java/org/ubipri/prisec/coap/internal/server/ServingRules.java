@@ -37,17 +37,19 @@ public interface ServingRules {
   /** Applies the current rules, at this endpoint and at this moment. */
   Verdict judge(OscoreSession session);
 
-  /** The same for a request that has arrived, whose path may be a Blocked device's exit. */
-  default Verdict judge(OscoreSession session, Request request) {
-    Verdict verdict = judge(session);
-    return judgeAtExit(session, verdict, request).orElse(verdict);
-  }
+  /** {@code exit} is the request's path, if the verdict is that at a Blocked device's exit. */
+  record Clearance(Verdict verdict, @Nullable List<String> exit) {}
 
-  /** What holds in place of {@code verdict}, if that is a block and the request is to its exit. */
-  default Optional<Verdict> judgeAtExit(OscoreSession session, Verdict verdict, Request request) {
-    return verdict.isBlock() && !request.getOptions().hasObserve()
-        ? judgeAtExit(session, request.getOptions().getUriPath())
-        : Optional.empty();
+  /** Judges a request that has arrived, whose path may be a Blocked device's exit. */
+  default Clearance clear(OscoreSession session, Request request) {
+    Verdict verdict = judge(session);
+    if (!verdict.isBlock() || request.getOptions().hasObserve()) {
+      return new Clearance(verdict, null);
+    }
+    List<String> path = request.getOptions().getUriPath();
+    return judgeAtExit(session, path)
+        .map(atExit -> new Clearance(atExit, path))
+        .orElseGet(() -> new Clearance(verdict, null));
   }
 
   /** For a Blocked device. Empty unless the path is that of its exit. */

@@ -15,7 +15,7 @@ import org.ubipri.prisec.internal.cbor.CborWriter;
  * What a server that stops cleanly leaves for the next: which requests ran under each named grant.
  * It has no keys and no payloads, so a response survives only if it is a bare code.
  *
- * <pre>[* [name: int, device: tstr, highest: int, {* number => finding}]]</pre>
+ * <pre>[* [name: int, device: tstr, highest: int, {* number => outcome}]]</pre>
  */
 public final class Handover {
   /** Any other value is a response's code. */
@@ -34,21 +34,21 @@ public final class Handover {
   }
 
   /** It is left out unless its grant has been added. */
-  public void add(RequestId request, RequestOutcome finding) {
+  public void add(RequestId request, RequestOutcome outcome) {
     Grant grant = grants.get(request.grant());
-    if (grant != null && finding != RequestOutcome.Bare.UNKNOWN) {
-      grant.findings().put(request.number(), valueOf(finding));
+    if (grant != null && outcome != RequestOutcome.Bare.UNKNOWN) {
+      grant.findings().put(request.number(), valueOf(outcome));
     }
   }
 
-  private static int valueOf(RequestOutcome finding) {
-    if (finding instanceof RequestOutcome.Replied replied) {
+  private static int valueOf(RequestOutcome outcome) {
+    if (outcome instanceof RequestOutcome.Replied replied) {
       Response response = replied.response();
       boolean bare =
           response.getPayloadSize() == 0 && response.getOptions().asSortedList().isEmpty();
       return bare ? response.getRawCode() : LOST;
     }
-    return finding == RequestOutcome.Bare.NOT_RUN ? NOT_RUN : LOST;
+    return outcome == RequestOutcome.Bare.NOT_RUN ? NOT_RUN : LOST;
   }
 
   /** Returns null if the device had no such grant at the stop. */

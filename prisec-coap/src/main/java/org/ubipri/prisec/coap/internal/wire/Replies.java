@@ -44,9 +44,9 @@ public final class Replies {
     return signal(ResponseCode.UNAUTHORIZED, Signal.held(ticket));
   }
 
-  public static Response of(RequestOutcome.Bare finding) {
+  public static Response of(RequestOutcome.Bare outcome) {
     byte[] details =
-        switch (finding) {
+        switch (outcome) {
           case NOT_RUN -> Signal.notRun();
           case LOST -> Signal.lost();
           case UNKNOWN -> Signal.unknown();
