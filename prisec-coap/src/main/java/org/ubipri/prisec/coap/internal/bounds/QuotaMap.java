@@ -6,13 +6,13 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.Objects;
 import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
+import java.util.stream.Stream;
 import org.eclipse.californium.elements.util.ClockUtil;
 import org.jspecify.annotations.Nullable;
 
@@ -39,6 +39,11 @@ public final class QuotaMap<K, V> {
     final long order = puts++;
     final long putAt = ClockUtil.nanoRealtime();
 
+    /** Among the same device's. */
+    @Nullable Item older;
+
+    @Nullable Item newer;
+
     Item(K key, V value, Holder holder, long size) {
       this.key = key;
       this.value = value;
@@ -49,7 +54,9 @@ public final class QuotaMap<K, V> {
 
   private final class Holder {
     final String device;
-    final Set<Item> own = new LinkedHashSet<>(2);
+    @Nullable Item first;
+    @Nullable Item last;
+    int count;
     long bytes;
 
     Holder(String device) {
@@ -57,7 +64,34 @@ public final class QuotaMap<K, V> {
     }
 
     Item oldest() {
-      return own.iterator().next();
+      return Objects.requireNonNull(first);
+    }
+
+    void add(Item item) {
+      item.older = last;
+      if (last == null) {
+        first = item;
+      } else {
+        last.newer = item;
+      }
+      last = item;
+      count++;
+      bytes += item.size;
+    }
+
+    void remove(Item item) {
+      if (item.older == null) {
+        first = item.newer;
+      } else {
+        item.older.newer = item.newer;
+      }
+      if (item.newer == null) {
+        last = item.older;
+      } else {
+        item.newer.older = item.older;
+      }
+      count--;
+      bytes -= item.size;
     }
   }
 
@@ -90,15 +124,14 @@ public final class QuotaMap<K, V> {
       remove(key);
       Holder holder = holders.computeIfAbsent(device, Holder::new);
       Item item = new Item(key, value, holder, weightOf(size));
-      if (!holder.own.isEmpty()) {
+      if (holder.count > 0) {
         largestFirst.remove(holder);
       }
-      holder.own.add(item);
-      holder.bytes += item.size;
+      holder.add(item);
       largestFirst.add(holder);
       items.put(key, item);
       bytes += item.size;
-      if (holder.own.size() > limits.forEach()) {
+      if (holder.count > limits.forEach()) {
         displaced.add(take(holder.oldest()));
       }
       while (items.size() > 1 && !fits(0, 0)) {
@@ -121,7 +154,7 @@ public final class QuotaMap<K, V> {
 
   synchronized int countOf(String device) {
     Holder holder = holders.get(device);
-    return holder == null ? 0 : holder.own.size();
+    return holder == null ? 0 : holder.count;
   }
 
   public synchronized @Nullable V get(K key) {
@@ -131,7 +164,9 @@ public final class QuotaMap<K, V> {
 
   public synchronized List<V> of(String device) {
     Holder holder = holders.get(device);
-    return holder == null ? List.of() : holder.own.stream().map(it -> it.value).toList();
+    return Stream.iterate(holder == null ? null : holder.first, Objects::nonNull, it -> it.newer)
+        .map(it -> it.value)
+        .toList();
   }
 
   public synchronized List<V> all() {
@@ -187,9 +222,8 @@ public final class QuotaMap<K, V> {
   private V take(Item item) {
     Holder holder = item.holder;
     largestFirst.remove(holder);
-    holder.own.remove(item);
-    holder.bytes -= item.size;
-    if (holder.own.isEmpty()) {
+    holder.remove(item);
+    if (holder.count == 0) {
       holders.remove(holder.device);
     } else {
       largestFirst.add(holder);

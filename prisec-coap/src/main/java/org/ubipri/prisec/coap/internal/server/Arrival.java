@@ -98,15 +98,6 @@ public final class Arrival extends AddressEndpointContext implements RequestSour
     return binding;
   }
 
-  /** Names the device in a refusal's destination, for the endpoint's interceptors. */
-  Response address(Response refusal) {
-    String device = session.device();
-    if (device != null) {
-      refusal.setDestinationContext(new AddressEndpointContext(getPeerAddress(), () -> device));
-    }
-    return refusal;
-  }
-
   void report(Reporter reporter, Reason reason, String detail) {
     reporter.refused(reason, session.device(), getPeerAddress(), detail);
   }

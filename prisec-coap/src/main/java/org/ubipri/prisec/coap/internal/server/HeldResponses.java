@@ -11,7 +11,6 @@ import org.ubipri.prisec.coap.internal.bounds.QuotaMap;
 import org.ubipri.prisec.coap.internal.grant.Signal;
 import org.ubipri.prisec.coap.internal.session.OscoreSession;
 import org.ubipri.prisec.coap.internal.session.RequestOutcome;
-import org.ubipri.prisec.coap.internal.wire.Replies;
 
 /**
  * Responses that wait for a stronger grant. If the floor rises while an unsafe request is running,
@@ -30,7 +29,7 @@ final class HeldResponses {
     }
   }
 
-  private final QuotaMap<Response, Held> responses;
+  private final QuotaMap<byte[], Held> responses;
   private final RandomGenerator random;
 
   HeldResponses(RandomGenerator random, LongSupplier bytes) {
@@ -45,12 +44,12 @@ final class HeldResponses {
   byte[] hold(Arrival arrival, Response response, @Nullable List<String> exit) {
     byte[] ticket = new byte[Signal.TICKET_BYTES];
     random.nextBytes(ticket);
-    // A copy, since the original's observers keep its exchange alive.
+
     OscoreSession session = arrival.session();
-    RequestOutcome.Replied reply = new RequestOutcome.Replied(Replies.copyOf(response), exit);
+    RequestOutcome.Replied reply = new RequestOutcome.Replied(response, exit);
     Held held = new Held(ticket, reply, session.owner(), session.transferScope());
     long bytes = (long) response.getPayloadSize() + HeapShare.EXCHANGE_BYTES;
-    responses.put(arrival.device(), reply.response(), held, bytes);
+    responses.put(arrival.device(), ticket, held, bytes);
     return ticket;
   }
 

@@ -2,6 +2,7 @@ package org.ubipri.prisec.coap.internal.server;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import org.eclipse.californium.elements.util.ClockUtil;
@@ -34,6 +35,18 @@ public final class Outcomes {
   private record Key(String device, Object owner, RequestId request) {
     Key(ServerGrant grant, RequestId request) {
       this(grant.device(), grant.enrolment(), request);
+    }
+
+    /** The same as the generated two, which are slow for several look-ups in each request. */
+    @Override
+    public int hashCode() {
+      return 31 * (31 * device.hashCode() + Long.hashCode(request.grant()))
+          + (int) request.number();
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+      return other instanceof Key it && request.equals(it.request) && owner.equals(it.owner);
     }
   }
 
@@ -100,7 +113,10 @@ public final class Outcomes {
 
   /** For a request that nobody can ask about, but that a stop waits for all the same. */
   Pending openUnnamed(OscoreSession session, long number) {
-    return start(new Pending(new Key("", session, new RequestId(0, number)), false));
+    return start(
+        new Pending(
+            new Key(Objects.toString(session.device(), ""), session, new RequestId(0, number)),
+            false));
   }
 
   private Pending start(Pending pending) {
@@ -142,7 +158,7 @@ public final class Outcomes {
   }
 
   private void keep(Key key, RequestOutcome outcome) {
-    int payload = outcome instanceof RequestOutcome.Replied it ? it.response().getPayloadSize() : 0;
+    int payload = outcome instanceof RequestOutcome.Replied it ? it.payload().length : 0;
     settled.put(key.device(), key, new Settled(key.request(), outcome), ENTRY_BYTES + payload);
   }
 

@@ -55,8 +55,7 @@ final class Responder {
     AdmittedRequest admitted = arrival.admitted();
     Verdict withdrawal = admitted == null ? null : admitted.withdrawal();
     if (withdrawal != null) {
-      Response refusal = arrival.refuse(withdrawal, false, reporter);
-      replace(exchange, response, arrival.address(refusal));
+      replace(exchange, response, arrival.refuse(withdrawal, false, reporter));
       return;
     }
     Response reply = checked(exchange, response);
@@ -76,7 +75,7 @@ final class Responder {
   private static RequestOutcome outcomeOf(Response reply, @Nullable List<String> exit) {
     return reply.isInternal() && Replies.lostUpload(reply)
         ? RequestOutcome.Bare.NOT_RUN
-        : new RequestOutcome.Replied(Replies.copyOf(reply), exit);
+        : new RequestOutcome.Replied(reply, exit);
   }
 
   /** Answers a claim of a held response, or an inquiry. */
@@ -111,7 +110,7 @@ final class Responder {
     if (verdict instanceof Verdict.Unusable) {
       send(exchange, arrival.refuse(verdict, false, reporter));
     } else if (outcome instanceof RequestOutcome.Replied replied) {
-      Response reply = Replies.copyOf(replied.response());
+      Response reply = replied.toResponse();
       List<String> exit = replied.exit();
       if (exit != null && verdict.isBlock()) {
         verdict = rules.judgeAtExit(arrival.session(), exit).orElse(verdict);

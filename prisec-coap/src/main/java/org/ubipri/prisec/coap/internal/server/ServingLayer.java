@@ -266,7 +266,7 @@ public final class ServingLayer extends AbstractLayer {
     ServingRules.Clearance clearance = rules.clear(session, request);
     Verdict verdict = clearance.verdict();
     if (!(verdict instanceof Verdict.Serve)) {
-      responder.send(exchange, arrival.address(arrival.refuse(verdict, hasRun, reporter)));
+      responder.send(exchange, arrival.refuse(verdict, hasRun, reporter));
     } else {
       if (observes && !observers.hasRoomFor(exchange)) {
         // RFC 7641, section 4.1: a server that cannot add an observer answers a plain GET.

@@ -43,10 +43,9 @@ public final class Handover {
 
   private static int valueOf(RequestOutcome outcome) {
     if (outcome instanceof RequestOutcome.Replied replied) {
-      Response response = replied.response();
-      boolean bare =
-          response.getPayloadSize() == 0 && response.getOptions().asSortedList().isEmpty();
-      return bare ? response.getRawCode() : LOST;
+      return replied.payload().length == 0 && replied.options().isEmpty()
+          ? replied.code().value
+          : LOST;
     }
     return outcome == RequestOutcome.Bare.NOT_RUN ? NOT_RUN : LOST;
   }

@@ -1,6 +1,8 @@
 package org.ubipri.prisec.coap.internal.session;
 
 import java.util.List;
+import org.eclipse.californium.core.coap.CoAP.ResponseCode;
+import org.eclipse.californium.core.coap.Option;
 import org.eclipse.californium.core.coap.Response;
 import org.jspecify.annotations.Nullable;
 
@@ -17,19 +19,34 @@ public sealed interface RequestOutcome {
   }
 
   /**
-   * It ran. The response is a copy that is never sent itself.
+   * It ran. Only its response's parts are kept, since every unsafe request leaves one.
    *
    * @param exit the request's path, if the device was Blocked by then and that was its exit
    */
-  record Replied(Response response, @Nullable List<String> exit) implements RequestOutcome {
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
+  record Replied(
+      ResponseCode code, List<Option> options, byte[] payload, @Nullable List<String> exit)
+      implements RequestOutcome {
+    public Replied(Response response, @Nullable List<String> exit) {
+      this(response.getCode(), response.getOptions().asSortedList(), response.getPayload(), exit);
+    }
+
     public Replied(Response response) {
       this(response, null);
     }
 
-    /** Without the message, which would print its plaintext. */
+    /** A new one each time, since a response can be sent only once. */
+    public Response toResponse() {
+      Response response = new Response(code);
+      response.getOptions().addOptions(options);
+      response.setPayload(payload);
+      return response;
+    }
+
+    /** Without the plaintext. */
     @Override
     public String toString() {
-      return "Replied[" + response.getCode() + "]";
+      return "Replied[" + code + "]";
     }
   }
 }

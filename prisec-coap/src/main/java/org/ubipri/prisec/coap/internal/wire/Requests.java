@@ -70,8 +70,12 @@ public final class Requests {
 
   /** The first copy that a repeated request names. The option is ours, and so is taken off. */
   public static @Nullable RequestId takeFirstCopy(Request request) {
+    List<Option> others = request.getOptions().getOthers();
+    if (others.isEmpty()) {
+      return null;
+    }
     RequestId first = null;
-    for (Option option : List.copyOf(request.getOptions().getOthers())) {
+    for (Option option : List.copyOf(others)) {
       if (option.getNumber() == RequestId.COPY_OF_OPTION) {
         request.getOptions().clearOtherOption(option);
         first = RequestId.decode(option.getValue());
