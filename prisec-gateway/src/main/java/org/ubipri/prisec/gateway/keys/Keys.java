@@ -41,7 +41,7 @@ public final class Keys {
     Keyring keys = Files.exists(file) ? Keyring.load(file) : Keyring.create(file);
     if (sealing.isEmpty()) {
       agreement.sealWith(keys.sealingKeyId());
-      return new Vault(file, keys);
+      return vaultOf(keys);
     }
     if (!keys.keyIds().contains(sealing.get())) {
       throw new UnavailableException(
@@ -49,22 +49,26 @@ public final class Keys {
               "%s lacks key %s, which seals the fleet's secrets. Copy the file from another replica."
                   .formatted(file, sealing.get())));
     }
-    return new Vault(file, Keyring.parse(keys.exportSecrets(KeyChange.rotateTo(sealing.get()))));
+    return vaultOf(
+        keys.sealingKeyId().equals(sealing.get())
+            ? keys
+            : Keyring.parse(keys.exportSecrets(KeyChange.rotateTo(sealing.get()))));
+  }
+
+  /** A new one tests its cipher and derives its keys, which each device's fetch would repeat. */
+  private Vault vaultOf(Keyring keys) {
+    Vault known = latest;
+    if (known == null || !known.has(keys)) {
+      known = new Vault(file, keys);
+      latest = known;
+    }
+    return known;
   }
 
   /** For opening many values: the file is read again only for another key than the last. */
   public Vault vaultFor(String key) {
     Vault known = latest;
-    if (known == null || !known.sealingKey().equals(key)) {
-      try {
-        known = vault();
-      } catch (InvalidInputException e) {
-        // Whoever asks for a value is not at fault for a damaged keyring.
-        throw new UnavailableException(String.valueOf(e.getMessage()), e);
-      }
-      latest = known;
-    }
-    return known;
+    return known != null && known.sealingKey().equals(key) ? known : vault();
   }
 
   /** Empty if the file cannot be read. */

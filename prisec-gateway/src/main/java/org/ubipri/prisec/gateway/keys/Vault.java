@@ -15,13 +15,13 @@ import org.ubipri.prisec.error.UnavailableException;
 /** Seals values under the keyring as it was at one moment. */
 public final class Vault {
   private final Path file;
-  private final String sealingKey;
+  private final Keyring keys;
   private final Prisec prisec;
   private final Sealer sealer;
 
   Vault(Path file, Keyring keys) {
     this.file = file;
-    this.sealingKey = keys.sealingKeyId();
+    this.keys = keys;
     // Loading the native library would take longer than most commands do.
     this.prisec = Prisec.builder().keys(keys).nativeMode(NativeMode.OFF).build();
     this.sealer = prisec.sealerIgnoringPolicy(Cipher.AES_256_GCM);
@@ -48,6 +48,10 @@ public final class Vault {
   }
 
   public String sealingKey() {
-    return sealingKey;
+    return keys.sealingKeyId();
+  }
+
+  boolean has(Keyring other) {
+    return keys.equals(other);
   }
 }
