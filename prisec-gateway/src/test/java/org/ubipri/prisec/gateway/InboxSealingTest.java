@@ -16,6 +16,7 @@ import org.ubipri.prisec.KeyChange;
 import org.ubipri.prisec.Keyring;
 import org.ubipri.prisec.error.UnavailableException;
 import org.ubipri.prisec.gateway.requests.Payload;
+import org.ubipri.prisec.gateway.store.Store;
 
 class InboxSealingTest extends StoreCase {
   private static final String COMMAND = "unlock with code 4711";
@@ -89,6 +90,9 @@ class InboxSealingTest extends StoreCase {
   @Test
   void aDamagedKeyringMakesAValueUnavailableUntilItIsPutBack() throws IOException {
     put("door", BYTES);
+    // A store that has read the keys keeps them.
+    store.close();
+    store = Store.open(home);
     byte[] keys = Files.readAllBytes(home.keys());
 
     Files.writeString(home.keys(), "{");

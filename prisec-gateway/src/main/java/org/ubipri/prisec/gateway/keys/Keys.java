@@ -68,7 +68,12 @@ public final class Keys {
   /** For opening many values: the file is read again only for another key than the last. */
   public Vault vaultFor(String key) {
     Vault known = latest;
-    return known != null && known.sealingKey().equals(key) ? known : vault();
+    try {
+      return known != null && known.sealingKey().equals(key) ? known : vault();
+    } catch (InvalidInputException e) {
+      // Whoever asks for a value is not at fault for a damaged keyring.
+      throw new UnavailableException(String.valueOf(e.getMessage()), e);
+    }
   }
 
   /** Empty if the file cannot be read. */
