@@ -3,7 +3,7 @@
 use FOLDER                       ->  using
 request CON|NON METHOD URI HEX   ->  CODE HEX
 option NUMBER URI                ->  CODE HEX, of a POST with that option
-together URI HEX HEX             ->  CODE CODE, of two POSTs at once
+together URI HEX HEX             ->  CODE HEX CODE HEX, of two POSTs at once
 attempt URI TEXT                 ->  CODE HEX, or error NAME
 observe URI                      ->  CODE HEX
 next                             ->  CODE HEX, or ended
@@ -48,7 +48,7 @@ async def main() -> None:
                     for payload in payloads
                 ]
                 replies = await asyncio.gather(*(context.request(it).response for it in posts))
-                say(*(reply.code.dotted for reply in replies))
+                say(*(word for it in replies for word in (it.code.dotted, it.payload.hex())))
             case ["attempt", uri, text]:
                 message = aiocoap.Message(code=aiocoap.POST, uri=uri, payload=text.encode())
                 try:

@@ -7,6 +7,7 @@ import static org.ubipri.prisec.e2e.interop.Reply.content;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.eclipse.californium.core.coap.CoAP;
@@ -127,10 +128,20 @@ class AiocoapClientTest {
     assertThat(post("echo", first)).isEqualTo(changed(first));
     assertThat(post("echo", second)).isEqualTo(changed(second));
 
-    assertThat(
-            aiocoap.ask("together", site.wire().uri("echo"), Reply.hex(first), Reply.hex(second)))
-        .containsExactly("4.08", "4.08");
-    assertThat(site.runs()).isEqualTo(2);
+    // aiocoap may send one first block late, and the other upload then has the URI to itself.
+    Reply incomplete = Reply.of(List.of("4.08", ""));
+    int runs = 2;
+    List<Reply> replies = List.of();
+    for (int i = 0; i < 10 && !replies.equals(List.of(incomplete, incomplete)); i++) {
+      List<String> said =
+          aiocoap.ask("together", site.wire().uri("echo"), Reply.hex(first), Reply.hex(second));
+      replies = List.of(Reply.of(said.subList(0, 2)), Reply.of(said.subList(2, 4)));
+      assertThat(replies.get(0)).isIn(incomplete, changed(first));
+      assertThat(replies.get(1)).isIn(incomplete, changed(second));
+      runs += 2 - Collections.frequency(replies, incomplete);
+    }
+    assertThat(replies).containsExactly(incomplete, incomplete);
+    assertThat(site.runs()).isEqualTo(runs);
     assertThat(post("echo", first)).isEqualTo(changed(first));
   }
 
