@@ -12,6 +12,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.ubipri.prisec.gateway.requests.Failure;
 
@@ -45,6 +46,15 @@ public final class Bulkhead {
    */
   public <T> CompletableFuture<T> run(
       String device, Duration timeout, Supplier<CompletableFuture<T>> work) {
+    return run(device, timeout, () -> false, work);
+  }
+
+  /** The same for work that gets another timeout as often as {@code extended} then says so. */
+  public <T> CompletableFuture<T> run(
+      String device,
+      Duration timeout,
+      BooleanSupplier extended,
+      Supplier<CompletableFuture<T>> work) {
     CompletableFuture<T> result = new CompletableFuture<>();
     Job job = new Job(device, result, () -> start(result, work));
     boolean startsNow;
@@ -75,9 +85,25 @@ public final class Bulkhead {
     if (startsNow) {
       executor.execute(job.start());
     }
-    return result
-        .orTimeout(timeout.toMillis(), TimeUnit.MILLISECONDS)
-        .whenComplete((value, error) -> finish(job));
+    limit(result, timeout, extended);
+    return result.whenComplete((value, error) -> finish(job));
+  }
+
+  private static void limit(
+      CompletableFuture<?> result, Duration timeout, BooleanSupplier extended) {
+    CompletableFuture<Boolean> late =
+        new CompletableFuture<Boolean>()
+            .completeOnTimeout(true, timeout.toMillis(), TimeUnit.MILLISECONDS);
+    var unused = result.whenComplete((value, error) -> late.complete(false));
+    var alsoUnused =
+        late.thenAccept(
+            passed -> {
+              if (passed && extended.getAsBoolean()) {
+                limit(result, timeout, extended);
+              } else if (passed) {
+                result.completeExceptionally(new TimeoutException());
+              }
+            });
   }
 
   private static <T> void start(CompletableFuture<T> result, Supplier<CompletableFuture<T>> work) {

@@ -1,6 +1,7 @@
 package org.ubipri.prisec.gateway.forwarding.destination;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
@@ -10,6 +11,8 @@ import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.eclipse.californium.core.coap.CoAP;
@@ -38,14 +41,17 @@ public final class CoapDestination implements Destination {
   /** A socket has 65,536 message ids for 247 seconds, so a busy line gives way to a new one. */
   private static final int MAX_USES_PER_LINE = 30_000;
 
-  /** A socket and the CoAP stack on it. */
-  public record Line(Endpoint endpoint, InetSocketAddress upstream, AtomicInteger messages) {}
+  /** A socket and the CoAP stack on it, which either joins blocks or leaves them to a fetch. */
+  public record Line(
+      Endpoint endpoint, InetSocketAddress upstream, AtomicInteger messages, boolean joins) {}
 
   private final Upstream.Coap settings;
   private final UpstreamSockets sockets;
   private final ScheduledExecutorService timer;
   private final Configuration configuration;
-  private final Queue<Line> idle = new ArrayDeque<>();
+  private final Configuration withoutBlocks;
+  private final Queue<Line> idleJoining = new ArrayDeque<>();
+  private final Queue<Line> idleFetching = new ArrayDeque<>();
   private boolean retired;
 
   public CoapDestination(
@@ -61,6 +67,7 @@ public final class CoapDestination implements Destination {
             .set(CoapConfig.MAX_RESOURCE_BODY_SIZE, maxBodyBytes)
             .set(CoapConfig.MAX_ACTIVE_PEERS, 2)
             .set(CoapConfig.PEERS_MARK_AND_SWEEP_MESSAGES, 16);
+    this.withoutBlocks = new Configuration(configuration).set(CoapConfig.MAX_RESOURCE_BODY_SIZE, 0);
   }
 
   public Upstream.Coap settings() {
@@ -70,73 +77,126 @@ public final class CoapDestination implements Destination {
   @Override
   public Delivery prepare(Request request, List<String> routePath) {
     UriSuffix suffix = UriSuffix.of(request.getOptions(), routePath.size(), settings.uri());
-    return sender -> send(request, suffix, routePath, sender);
+    return new Delivery() {
+      @Override
+      public CompletableFuture<Response> send(Supplier<Sender> sender) {
+        return over(
+            open(true),
+            line -> ask(request(request, suffix, sender.get(), line.get()), line.get()));
+      }
+
+      @Override
+      public CompletableFuture<Response> fetch(Supplier<Sender> sender, BodySink sink) {
+        return over(
+            open(false),
+            line -> {
+              Sender device = sender.get();
+              return CoapFetch.start(
+                  block -> {
+                    Line current = withIdsLeft(line);
+                    Request next = request(request, suffix, device, current);
+                    if (block != null) {
+                      next.getOptions().clearETags().setBlock2(block);
+                    }
+                    return ask(next, current);
+                  },
+                  sink);
+            });
+      }
+
+      private CompletableFuture<Response> over(
+          Line first, Function<AtomicReference<Line>, CompletableFuture<Response>> exchange) {
+        AtomicReference<Line> line = new AtomicReference<>(first);
+        CompletableFuture<Response> result;
+        try {
+          result = exchange.apply(line);
+        } catch (RuntimeException e) {
+          result = CompletableFuture.failedFuture(e);
+        }
+        var unused = result.whenComplete((reply, error) -> release(line.get(), error == null));
+        return Futures.map(result, reply -> response(reply, routePath));
+      }
+    };
   }
 
-  private CompletableFuture<Response> send(
-      Request received, UriSuffix suffix, List<String> routePath, Supplier<Sender> sender) {
-    Line line = open();
-    CompletableFuture<Response> result = new CompletableFuture<>();
-    var unused = result.whenComplete((response, error) -> release(line, error == null));
-    try {
-      Request request = request(received, suffix, sender.get(), line);
-      request.addMessageObserver(
-          new MessageObserverAdapter() {
-            @Override
-            public void onResponse(Response response) {
-              result.complete(response);
-            }
-
-            @Override
-            protected void failed() {
-              result.completeExceptionally(
-                  new Failure(
-                      Failure.Kind.UPSTREAM_FAILED,
-                      settings + " cannot be reached, or its response is broken or too long."));
-            }
-          });
-      unused =
-          result.whenComplete(
-              (response, error) -> {
-                if (error != null) {
-                  request.cancel();
-                }
-              });
-      line.endpoint().sendRequest(request);
-    } catch (RuntimeException e) {
-      result.completeExceptionally(e);
+  /** A long body in small blocks takes more message ids than one socket has. */
+  private Line withIdsLeft(AtomicReference<Line> line) {
+    Line old = line.get();
+    if (old.messages().get() >= 2 * MAX_USES_PER_LINE) {
+      try {
+        line.set(connect(old.upstream(), old.joins()));
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+      release(old, false);
     }
-    return Futures.map(result, reply -> response(reply, routePath));
+    return line.get();
+  }
+
+  private CompletableFuture<Response> ask(Request request, Line line) {
+    CompletableFuture<Response> result = new CompletableFuture<>();
+    request.addMessageObserver(
+        new MessageObserverAdapter() {
+          @Override
+          public void onResponse(Response response) {
+            result.complete(response);
+          }
+
+          @Override
+          protected void failed() {
+            result.completeExceptionally(
+                new Failure(
+                    Failure.Kind.UPSTREAM_FAILED,
+                    settings + " cannot be reached, or its response is broken or too long."));
+          }
+        });
+    var unused =
+        result.whenComplete(
+            (response, error) -> {
+              if (error != null) {
+                request.cancel();
+              }
+            });
+    line.endpoint().sendRequest(request);
+    return result;
   }
 
   /** May wait for a name look-up, so call it on a worker. */
   public Line open() {
+    return open(true);
+  }
+
+  private Line open(boolean joins) {
     URI uri = settings.uri();
     try {
       InetSocketAddress upstream =
           new InetSocketAddress(
               InetAddress.getAllByName(uri.getHost())[0],
               uri.getPort() < 0 ? CoAP.DEFAULT_COAP_PORT : uri.getPort());
-      Line reused = takeIdle(upstream);
-      return reused != null ? reused : connect(upstream);
+      Line reused = takeIdle(upstream, joins);
+      return reused != null ? reused : connect(upstream, joins);
     } catch (IOException e) {
       throw new Failure(
           Failure.Kind.UPSTREAM_FAILED, settings + " cannot be reached: " + e.getMessage());
     }
   }
 
-  private synchronized @Nullable Line takeIdle(InetSocketAddress upstream) {
+  private synchronized @Nullable Line takeIdle(InetSocketAddress upstream, boolean joins) {
     Line line;
-    while ((line = idle.poll()) != null && !line.upstream().equals(upstream)) {
+    while ((line = idle(joins).poll()) != null && !line.upstream().equals(upstream)) {
       line.endpoint().destroy();
     }
     return line;
   }
 
-  private Line connect(InetSocketAddress upstream) throws IOException {
+  private Queue<Line> idle(boolean joins) {
+    return joins ? idleJoining : idleFetching;
+  }
+
+  private Line connect(InetSocketAddress upstream, boolean joins) throws IOException {
     Endpoint endpoint =
         new CoapEndpoint.Builder()
-            .setConfiguration(configuration)
+            .setConfiguration(joins ? configuration : withoutBlocks)
             .setConnector(sockets.connectorTo(upstream))
             .build();
     AtomicInteger messages = new AtomicInteger();
@@ -149,13 +209,13 @@ public final class CoapDestination implements Destination {
         });
     endpoint.setExecutors(timer, timer);
     endpoint.start();
-    return new Line(endpoint, upstream, messages);
+    return new Line(endpoint, upstream, messages, joins);
   }
 
   /** Only a line whose exchange ended cleanly is used again. */
   public synchronized void release(Line line, boolean clean) {
     if (clean && !retired && line.messages().get() < MAX_USES_PER_LINE) {
-      idle.add(line);
+      idle(line.joins()).add(line);
     } else {
       line.endpoint().destroy();
     }
@@ -164,8 +224,10 @@ public final class CoapDestination implements Destination {
   @Override
   public synchronized void retire() {
     retired = true;
-    idle.forEach(line -> line.endpoint().destroy());
-    idle.clear();
+    for (Queue<Line> idle : List.of(idleJoining, idleFetching)) {
+      idle.forEach(line -> line.endpoint().destroy());
+      idle.clear();
+    }
   }
 
   /** Copies only the options that are the device's to choose. */

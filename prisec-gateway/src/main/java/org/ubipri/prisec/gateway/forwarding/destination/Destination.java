@@ -17,6 +17,11 @@ public sealed interface Destination permits HttpDestination, CoapDestination {
      * @param sender asked after the last wait; if it throws, nothing is sent
      */
     CompletableFuture<Response> send(Supplier<Sender> sender);
+
+    /**
+     * Sends a GET likewise. If the sink takes the body of its 2.05, the response has only options.
+     */
+    CompletableFuture<Response> fetch(Supplier<Sender> sender, BodySink sink);
   }
 
   /**
