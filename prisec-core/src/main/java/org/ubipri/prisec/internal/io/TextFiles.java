@@ -2,15 +2,13 @@ package org.ubipri.prisec.internal.io;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.core.ErrorReportConfiguration;
-import com.fasterxml.jackson.core.StreamReadConstraints;
-import com.fasterxml.jackson.core.StreamWriteConstraints;
-import com.fasterxml.jackson.core.io.ContentReference;
-import com.fasterxml.jackson.core.io.IOContext;
-import com.fasterxml.jackson.core.json.ByteSourceJsonBootstrapper;
-import com.fasterxml.jackson.core.util.BufferRecycler;
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.io.Reader;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.Charset;
@@ -101,18 +99,14 @@ public final class TextFiles {
     // Jackson takes no notice of a byte order mark in fewer bytes.
     byte[] four = {' ', ' ', ' ', ' '};
     System.arraycopy(start, 0, four, 0, Math.min(start.length, four.length));
-    try (IOContext context =
-        new IOContext(
-            StreamReadConstraints.defaults(),
-            StreamWriteConstraints.defaults(),
-            ErrorReportConfiguration.defaults(),
-            new BufferRecycler(),
-            ContentReference.unknown(),
-            false)) {
-      return Charset.forName(
-          new ByteSourceJsonBootstrapper(context, four, 0, four.length)
-              .detectEncoding()
-              .getJavaName());
+    try (JsonParser parser = new JsonFactory().createParser(new ByteArrayInputStream(four))) {
+      // It parses UTF-8 as bytes, and has a reader of its own only for UTF-32.
+      if (parser.getInputSource() instanceof InputStreamReader reader) {
+        return Charset.forName(reader.getEncoding());
+      }
+      return parser.getInputSource() instanceof Reader
+          ? Charset.forName(four[0] == 0 ? "UTF-32BE" : "UTF-32LE")
+          : UTF_8;
     } catch (IOException e) {
       throw new InvalidInputException(name + ": not text. Save the file as UTF-8.", e);
     }
