@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledIf;
@@ -11,6 +12,9 @@ import org.ubipri.prisec.KeyChange;
 import org.ubipri.prisec.Keyring;
 import org.ubipri.prisec.coap.context.Credentials;
 import org.ubipri.prisec.gateway.backup.Backups;
+import org.ubipri.prisec.gateway.keys.KeyAgreement;
+import org.ubipri.prisec.gateway.keys.KeyRotation;
+import org.ubipri.prisec.gateway.keys.Keys;
 import org.ubipri.prisec.gateway.store.Store;
 
 /** No order of rotating, restoring and retiring leaves a secret without its key. */
@@ -52,6 +56,25 @@ class KeyRotationTest extends StoreCase {
     start().close();
 
     assertOldKeyCanGo();
+  }
+
+  @Test
+  @DisabledIf(value = TestDatabase.IS_SHARED, disabledReason = "Replicas wait for each other")
+  void aRotationThatIsKilledAtOnceLeavesNoSpareKey() {
+    KeyAgreement killed =
+        new KeyAgreement() {
+          @Override
+          public void propose(String key) {
+            throw new IllegalStateException("killed");
+          }
+        };
+    Keys keys = new Keys(home.keys(), killed, () -> true);
+    KeyRotation rotation = new KeyRotation(store.database(), store.audit(), keys, List.of());
+    assertThatThrownBy(() -> rotation.rotate("test")).hasMessage("killed");
+
+    start().close();
+    assertOldKeyCanGo();
+    assertThat(Keyring.load(home.keys()).keyIds()).hasSize(1);
   }
 
   @Test

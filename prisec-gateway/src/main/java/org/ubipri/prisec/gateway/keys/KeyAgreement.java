@@ -2,6 +2,7 @@ package org.ubipri.prisec.gateway.keys;
 
 import java.util.List;
 import java.util.Optional;
+import org.ubipri.prisec.KeyChange;
 
 /**
  * How gateways that each have a copy of the keyring agree on the key that seals, lest one seal what
@@ -15,6 +16,11 @@ public interface KeyAgreement {
   /** The key that is to seal once every gateway has it. */
   default Optional<String> nextKey() {
     return Optional.empty();
+  }
+
+  /** How a rotation's key enters the keyring. With nobody to wait for, it seals at once. */
+  default KeyChange addition() {
+    return KeyChange.rotate();
   }
 
   /** Call it inside a write, as the next. */

@@ -171,12 +171,16 @@ public final class KeyRotation {
 
   private String nextKey() {
     keys.vault();
-    Optional<String> pending = agreement.nextKey().filter(keys.ids()::contains);
+    List<String> known = keys.ids();
+    Optional<String> pending = agreement.nextKey().filter(known::contains);
     if (pending.isPresent()) {
       return pending.get();
     }
-    List<String> ids = Keyring.update(keys.file(), KeyChange.addSpare()).keyIds();
-    String added = ids.get(ids.size() - 1);
+    String added =
+        Keyring.update(keys.file(), agreement.addition()).keyIds().stream()
+            .filter(it -> !known.contains(it))
+            .findFirst()
+            .orElseThrow();
     agreement.propose(added);
     return added;
   }

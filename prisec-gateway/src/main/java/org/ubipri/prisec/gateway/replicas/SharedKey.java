@@ -2,6 +2,7 @@ package org.ubipri.prisec.gateway.replicas;
 
 import java.util.List;
 import java.util.Optional;
+import org.ubipri.prisec.KeyChange;
 import org.ubipri.prisec.gateway.database.Database;
 import org.ubipri.prisec.gateway.keys.KeyAgreement;
 
@@ -15,6 +16,11 @@ record SharedKey(Database database, ReplicaTable replicas) implements KeyAgreeme
   @Override
   public Optional<String> nextKey() {
     return keyIn("next_key_id");
+  }
+
+  @Override
+  public KeyChange addition() {
+    return KeyChange.addSpare();
   }
 
   @Override
