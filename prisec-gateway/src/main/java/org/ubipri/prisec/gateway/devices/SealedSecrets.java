@@ -47,7 +47,8 @@ public record SealedSecrets(Database database, DeviceTable devices) implements S
         PAGE);
   }
 
-  private static String keyOf(String sealed) {
+  /** Empty if the secret is damaged. */
+  public static String keyOf(String sealed) {
     try {
       return SealedHeader.of(Base64.getDecoder().decode(sealed)).keyId();
     } catch (CannotOpenException | IllegalArgumentException e) {

@@ -76,6 +76,10 @@ public final class Keys {
     }
   }
 
+  public boolean arePresent() {
+    return Files.exists(file);
+  }
+
   /** Empty if the file cannot be read. */
   public List<String> ids() {
     try {

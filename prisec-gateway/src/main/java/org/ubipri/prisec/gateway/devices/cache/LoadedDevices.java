@@ -1,6 +1,7 @@
 package org.ubipri.prisec.gateway.devices.cache;
 
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -9,7 +10,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -19,9 +19,9 @@ import org.ubipri.prisec.error.UnavailableException;
 import org.ubipri.prisec.gateway.context.standing.RoleTable;
 import org.ubipri.prisec.gateway.devices.Credential;
 import org.ubipri.prisec.gateway.devices.Device;
+import org.ubipri.prisec.gateway.devices.SealedSecrets;
 import org.ubipri.prisec.gateway.keys.Keys;
 import org.ubipri.prisec.gateway.keys.Vault;
-import org.ubipri.prisec.internal.lazy.Lazy;
 
 /**
  * The devices in memory: all that the CoAP layer retains, which it bounds, and the latest few of
@@ -98,8 +98,7 @@ final class LoadedDevices {
    * @return those whose exported secrets were not here before
    */
   List<LoadedDevice> put(List<Device> devices) {
-    // Only a new secret needs the keys, so a block takes effect even if they have gone.
-    Supplier<Optional<Vault>> vault = new Lazy<>(this::vaultIfAny);
+    Map<String, Optional<Vault>> vaults = new HashMap<>();
     List<LoadedDevice> closed = LoadedDevice.of(roles, devices);
     List<LoadedDevice> renewed = new ArrayList<>();
     for (int i = 0; i < devices.size(); i++) {
@@ -112,9 +111,13 @@ final class LoadedDevices {
         list(loaded.with(known.enrolment(), known.spare()), false);
         continue;
       }
-      Enrolment enrolment = vault.get().map(it -> enrolmentOf(device, it)).orElse(null);
+      // Only a new secret needs the keys, so a block takes effect even if they have gone.
+      Optional<Vault> vault =
+          vaults.computeIfAbsent(
+              SealedSecrets.keyOf(device.credential().sealed()), this::vaultIfAny);
+      Enrolment enrolment = vault.map(it -> enrolmentOf(device, it)).orElse(null);
       loaded = loaded.with(enrolment, loaded.spare());
-      list(loaded, vault.get().isEmpty());
+      list(loaded, vault.isEmpty());
       if (enrolment != null && device.credential().state() == Credential.State.EXPORTED) {
         renewed.add(loaded);
       }
@@ -122,9 +125,9 @@ final class LoadedDevices {
     return renewed;
   }
 
-  private Optional<Vault> vaultIfAny() {
+  private Optional<Vault> vaultIfAny(String key) {
     try {
-      return Optional.of(keys.vault());
+      return keys.arePresent() ? Optional.of(keys.vaultFor(key)) : Optional.empty();
     } catch (PrisecException e) {
       // It is DeviceCache.openSecrets that reports the cause.
       return Optional.empty();
