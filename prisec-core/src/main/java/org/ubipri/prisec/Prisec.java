@@ -66,7 +66,7 @@ public final class Prisec extends Wiring.Wired {
   private final Opener anyCipher;
 
   private Prisec(Setup setup, Policy policy) {
-    super(() -> allowedBackends(setup, policy));
+    super(() -> allowedBackends(setup, policy), setup.profiles().library());
     this.setup = setup;
     this.policy = policy;
     this.ownProfile = new Lazy<>(this::matchOwnProfile);

@@ -7,7 +7,6 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 import org.ubipri.prisec.Prisec;
-import org.ubipri.prisec.cipher.NativeMode;
 import org.ubipri.prisec.error.InvalidInputException;
 import org.ubipri.prisec.gateway.audit.AuditEvent;
 import org.ubipri.prisec.gateway.backup.Backups;
@@ -31,7 +30,7 @@ import org.ubipri.prisec.gateway.replicas.Deployment;
 import org.ubipri.prisec.gateway.replicas.Replica;
 import org.ubipri.prisec.gateway.store.Store;
 import org.ubipri.prisec.internal.lazy.Lazy;
-import org.ubipri.prisec.internal.library.ProfileLibrary;
+import org.ubipri.prisec.internal.wiring.Wiring;
 
 /**
  * Everything that an operator can do to a gateway, whether or not it runs. The command line knows
@@ -40,15 +39,19 @@ import org.ubipri.prisec.internal.library.ProfileLibrary;
 public final class Administration implements AutoCloseable {
   private final Store store;
   private final Supplier<GatewayConfig> config;
-  private final Lazy<ProfileLibrary> profiles;
+  private final Lazy<Prisec> prisec;
 
   /** {@code config} gives the settings in force. */
   public Administration(Store store, Supplier<GatewayConfig> config) {
     this.store = store;
     this.config = config;
-    this.profiles =
+    this.prisec =
         new Lazy<>(
-            () -> new ProfileLibrary(store.home().root(), config.get().startup().knownProfiles()));
+            () ->
+                Prisec.builder()
+                    .home(store.home().root())
+                    .knownProfiles(config.get().startup().knownProfiles())
+                    .build());
   }
 
   /** For a command, with the settings that the gateway was last started with. */
@@ -109,13 +112,13 @@ public final class Administration implements AutoCloseable {
         store.devices(),
         store.audit(),
         store.keys(),
-        new DeviceRules(profiles),
+        deviceRules(),
         store.counters()::ensureMark);
   }
 
   public DeviceImports imports() {
     return new DeviceImports(
-        store.database(), store.devices(), store.audit(), store.keys(), new DeviceRules(profiles));
+        store.database(), store.devices(), store.audit(), store.keys(), deviceRules());
   }
 
   public DeviceViews views() {
@@ -123,9 +126,7 @@ public final class Administration implements AutoCloseable {
   }
 
   public Diagnosis diagnose(String id) {
-    // Loading the native library takes time, and only such a policy's rulings depend on it.
-    NativeMode mode = config().policy().requiresConstantTime() ? NativeMode.AUTO : NativeMode.OFF;
-    return new Diagnoses(store, views(), () -> prisec().nativeMode(mode).build()).of(id);
+    return new Diagnoses(store, views(), this::prisec).of(id);
   }
 
   public Contexts contexts() {
@@ -160,16 +161,13 @@ public final class Administration implements AutoCloseable {
     return store.deployment().whyNoReplicas();
   }
 
-  Supplier<ProfileLibrary> profiles() {
-    return profiles;
+  private DeviceRules deviceRules() {
+    return new DeviceRules(() -> Wiring.profilesOf(prisec.get()));
   }
 
-  /** With the gateway's policy and profiles. */
-  Prisec.Builder prisec() {
-    return Prisec.builder()
-        .policy(config().policy())
-        .home(home().root())
-        .knownProfiles(config().startup().knownProfiles());
+  /** With the gateway's profiles, and the policy that is in force now. */
+  Prisec prisec() {
+    return prisec.get().withPolicy(config().policy());
   }
 
   @Override

@@ -13,12 +13,10 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 import org.springframework.boot.web.server.PortInUseException;
-import org.ubipri.prisec.Prisec;
 import org.ubipri.prisec.coap.PrisecServer;
 import org.ubipri.prisec.error.PrisecException;
 import org.ubipri.prisec.error.UnavailableException;
@@ -151,14 +149,13 @@ public final class Gateway implements AutoCloseable {
     store.lastStart().started(file, coapAddresses);
   }
 
-  /** The parts that a device's request passes. {@code prisec} has the policy in force. */
+  /** The parts that a device's request passes. */
   private record DevicePath(
       Listeners listeners,
       BaseContextStore contexts,
       DeviceAccess access,
       Router router,
-      Recorder recorder,
-      Supplier<Prisec> prisec) {}
+      Recorder recorder) {}
 
   private DevicePath serveDevices(
       Store store,
@@ -192,16 +189,17 @@ public final class Gateway implements AutoCloseable {
     Router router = keep(new Router(access, recorder, dispatch, inbox, ubipriTokens, meters));
 
     RateLimits limits = new RateLimits();
-    Prisec first = admin.prisec().build();
-    AtomicReference<Prisec> prisec = new AtomicReference<>(first);
+
     PrisecServer protection =
-        PrisecServer.builder(first, contexts, access).listener(recorder).throttle(limits).build();
+        PrisecServer.builder(admin.prisec(), contexts, access)
+            .listener(recorder)
+            .throttle(limits)
+            .build();
     settings.follow(
         it -> {
           limits.use(it.rates());
           router.use(it);
           protection.setPolicy(it.policy());
-          prisec.set(first.withPolicy(it.policy()));
         });
 
     gauge("devices", devices::size);
@@ -210,7 +208,7 @@ public final class Gateway implements AutoCloseable {
     gauge("settings.problem", () -> settings.problem().isPresent() ? 1 : 0);
     gauge("ubipri.problem", () -> router.ubipriProblem().isPresent() ? 1 : 0);
     Listeners listeners = keep(new Listeners(startup, protection, router));
-    return new DevicePath(listeners, contexts, access, router, recorder, prisec::get);
+    return new DevicePath(listeners, contexts, access, router, recorder);
   }
 
   private static List<Object> adminRoutes(
@@ -231,8 +229,7 @@ public final class Gateway implements AutoCloseable {
         new InboxRoutes(
             store.database(), store.inbox(), store.devices(), store.audit(), feed, maxBodyBytes),
         new PolicyRoutes(admin.policies(), access.config(), feed),
-        new DiagnosisRoutes(
-            new Diagnoses(store, admin.views(), path.prisec()), access, admin.profiles()),
+        new DiagnosisRoutes(new Diagnoses(store, admin.views(), admin::prisec), access),
         new AuditRoutes(store.audit()),
         new ReplicaRoutes(health),
         new HealthRoutes(health, access.config(), access.devices(), path.listeners()));

@@ -7,7 +7,6 @@ import io.swagger.v3.oas.annotations.media.Schema;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
 import java.util.List;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
@@ -24,13 +23,13 @@ import org.ubipri.prisec.gateway.http.AdminApi;
 import org.ubipri.prisec.gateway.http.Page;
 import org.ubipri.prisec.gateway.http.RequestBodies;
 import org.ubipri.prisec.internal.library.ProfileLibrary;
+import org.ubipri.prisec.internal.wiring.Wiring;
 import org.ubipri.prisec.policy.Policy;
 
 /** Questions about the fleet and about selection. None of them changes anything. */
 @RestController
 @RequestMapping(AdminApi.BASE)
-public record DiagnosisRoutes(
-    Diagnoses diagnoses, DeviceAccess deviceAccess, Supplier<ProfileLibrary> profiles) {
+public record DiagnosisRoutes(Diagnoses diagnoses, DeviceAccess deviceAccess) {
   public record ProfileName(String id, String description) {}
 
   record Choices(List<ProfileName> profiles, List<String> ciphers, List<String> policies) {}
@@ -68,7 +67,7 @@ public record DiagnosisRoutes(
   @Hidden
   @GetMapping("/choices")
   Choices listChoices() {
-    ProfileLibrary library = profiles.get();
+    ProfileLibrary library = Wiring.profilesOf(diagnoses.prisec().get());
     return new Choices(
         library.ids().stream()
             .map(id -> new ProfileName(id, library.named(id).description()))
@@ -80,7 +79,7 @@ public record DiagnosisRoutes(
   @Operation(tags = "Insight", summary = "Decide for an imagined device. A read-only token may ask")
   @PostMapping(AdminApi.WHAT_IF)
   WhatIf.Answer whatIf(@RequestBody WhatIf.Question question) {
-    return new WhatIf(diagnoses.prisec().get(), profiles.get()).answer(question);
+    return new WhatIf(diagnoses.prisec().get()).answer(question);
   }
 
   @Operation(

@@ -15,7 +15,6 @@ import org.ubipri.prisec.coap.internal.admission.Ruling;
 import org.ubipri.prisec.error.InvalidInputException;
 import org.ubipri.prisec.gateway.common.Labels;
 import org.ubipri.prisec.gateway.config.live.Policies;
-import org.ubipri.prisec.internal.library.ProfileLibrary;
 import org.ubipri.prisec.policy.AccessContext;
 import org.ubipri.prisec.policy.AccessLevel;
 import org.ubipri.prisec.policy.Environment;
@@ -27,7 +26,7 @@ import org.ubipri.prisec.selection.Objective;
 import org.ubipri.prisec.selection.Offer;
 
 /** Decides for a device that need not exist, as the gateway would for a real one. */
-public record WhatIf(Prisec prisec, ProfileLibrary profiles) {
+public record WhatIf(Prisec prisec) {
   /** Both ends count: CoAP's messages are small, and the phones' figures start at 1 MiB. */
   private static final List<Integer> CHART_SIZES =
       List.of(16, 32, 64, 128, 256, 512, 1024, 4096, 16_384, 65_536, 1 << 20);
@@ -91,7 +90,7 @@ public record WhatIf(Prisec prisec, ProfileLibrary profiles) {
     Offer offer = Offer.any();
     String profile = question.profile();
     if (profile != null && !profile.isBlank()) {
-      offer = offer.withProfileId(profiles.named(profile).id());
+      offer = offer.withProfileId(prisec.profileNamed(profile).id());
     }
     Integer bytes = question.messageBytes();
     if (bytes != null) {
