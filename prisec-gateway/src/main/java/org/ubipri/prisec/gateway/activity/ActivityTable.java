@@ -1,32 +1,62 @@
 package org.ubipri.prisec.gateway.activity;
 
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.ubipri.prisec.gateway.database.Columns;
 import org.ubipri.prisec.gateway.database.Database;
+import org.ubipri.prisec.internal.lazy.Lazy;
+import org.ubipri.prisec.policy.Environment;
+import org.ubipri.prisec.selection.Offer;
 
 /** What was last heard from each device. */
 public record ActivityTable(Database database) {
 
+  /** An offer, and when it came. */
+  record Offered(Offer offer, Instant time) {}
+
   public Activity of(String device) {
+    return ofEach(List.of(device)).getOrDefault(device, Activity.NONE);
+  }
+
+  /** It leaves out devices of which nothing has been heard. */
+  public Map<String, Activity> ofEach(Collection<String> devices) {
+    // A fleet makes only a few kinds of offer.
+    Map<String, Supplier<Offer>> offers = new HashMap<>();
     return database
-        .first(
-            "SELECT * FROM activity WHERE device = ?",
-            (row, n) ->
-                new Activity(
-                    Columns.instant(row, "seen_at"),
-                    row.getString("address"),
-                    row.getString("cipher"),
-                    Columns.instant(row, "problem_at"),
-                    row.getString("problem"),
-                    row.getString("problem_detail"),
-                    Columns.instant(row, "rotation_due_at")),
-            device)
-        .orElse(Activity.NONE);
+        .listAmong(
+            "SELECT * FROM activity WHERE device IN (%s)",
+            (row, n) -> Map.entry(row.getString("device"), read(row, offers)), devices)
+        .stream()
+        .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+  }
+
+  private static Activity read(ResultSet row, Map<String, Supplier<Offer>> offers)
+      throws SQLException {
+    String offer = row.getString("offer");
+    String listener = row.getString("listener");
+    return new Activity(
+        Columns.instant(row, "seen_at"),
+        row.getString("address"),
+        row.getString("cipher"),
+        Columns.instant(row, "problem_at"),
+        row.getString("problem"),
+        row.getString("problem_detail"),
+        Columns.instant(row, "rotation_due_at"),
+        offer == null
+            ? null
+            : offers.computeIfAbsent(offer, json -> new Lazy<>(() -> OfferColumn.read(json))),
+        Columns.instant(row, "offered_at"),
+        listener.isEmpty() ? null : Environment.parse(listener));
   }
 
   /** The last verified request of each device that has sent one. */
@@ -68,6 +98,31 @@ public record ActivityTable(Database database) {
               it.problemDetail(),
               Columns.millis(it.rotationDueAt()),
               entry.getKey());
+        });
+  }
+
+  /**
+   * Call it after {@link #merge} has made and locked the devices' rows. An offer that is older than
+   * one from another replica is dropped.
+   */
+  void saveOffers(Map<String, Offered> offers) {
+    database.updateEach(
+        "UPDATE activity SET offer = ?, offered_at = ? WHERE device = ? AND coalesce(offered_at, 0) <= ?",
+        offers.entrySet(),
+        it -> {
+          long time = it.getValue().time().toEpochMilli();
+          return List.of(OfferColumn.write(it.getValue().offer()), time, it.getKey(), time);
+        });
+  }
+
+  /** Like {@link #saveOffers}. An empty value is a listener that is tied to no environment. */
+  void saveListeners(Map<String, Optional<Environment>> listeners) {
+    database.updateEach(
+        "UPDATE activity SET listener = ? WHERE device = ? AND listener <> ?",
+        listeners.entrySet(),
+        it -> {
+          String name = it.getValue().map(Environment::toString).orElse("");
+          return List.of(name, it.getKey(), name);
         });
   }
 }

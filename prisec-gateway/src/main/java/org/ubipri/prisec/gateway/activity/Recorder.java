@@ -1,5 +1,6 @@
 package org.ubipri.prisec.gateway.activity;
 
+import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.net.InetSocketAddress;
 import java.time.Duration;
@@ -19,6 +20,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.cipher.Cipher;
 import org.ubipri.prisec.coap.exchange.Peer;
+import org.ubipri.prisec.coap.exchange.ProtectionCounts;
 import org.ubipri.prisec.coap.exchange.ProtectionListener;
 import org.ubipri.prisec.coap.exchange.Reason;
 import org.ubipri.prisec.coap.exchange.Refusal;
@@ -55,7 +57,7 @@ public final class Recorder implements ProtectionListener, AutoCloseable {
 
   private final Database database;
   private final AuditTable audit;
-  private final ProtectionMeters meters;
+  private final ProtectionCounts counts = new ProtectionCounts();
   private final BlockingQueue<AuditEvent> events = new ArrayBlockingQueue<>(MAX_PENDING_DECISIONS);
   private final Map<Topic, LongAdder> repeats = new ConcurrentHashMap<>();
   private final Map<String, Integer> grants = new ConcurrentHashMap<>();
@@ -63,7 +65,7 @@ public final class Recorder implements ProtectionListener, AutoCloseable {
   private final Map<String, Sighting> sightings = new ConcurrentHashMap<>();
   private final Map<String, Problem> problems = new ConcurrentHashMap<>();
   private final Map<String, Instant> rotationsDue = new ConcurrentHashMap<>();
-  private final Map<String, LastContactTable.Offered> offers = new ConcurrentHashMap<>();
+  private final Map<String, ActivityTable.Offered> offers = new ConcurrentHashMap<>();
   private final Map<String, Optional<Environment>> listeners = new ConcurrentHashMap<>();
   private final Traffic traffic = new Traffic();
   private long periodStart = System.nanoTime();
@@ -71,7 +73,12 @@ public final class Recorder implements ProtectionListener, AutoCloseable {
   public Recorder(Database database, AuditTable audit, MeterRegistry registry) {
     this.database = database;
     this.audit = audit;
-    this.meters = new ProtectionMeters(registry);
+    for (ProtectionCounts.Series it : counts.series()) {
+      FunctionCounter.builder(it.name(), it.count(), Number::doubleValue)
+          .description(it.help())
+          .tags(it.labels().toArray(String[]::new))
+          .register(registry);
+    }
   }
 
   public Traffic traffic() {
@@ -96,13 +103,13 @@ public final class Recorder implements ProtectionListener, AutoCloseable {
 
   @Override
   public void offered(String device, Offer offer, @Nullable Environment listener) {
-    offers.put(device, new LastContactTable.Offered(offer, Instant.now()));
+    offers.put(device, new ActivityTable.Offered(offer, Instant.now()));
     cameTo(device, listener);
   }
 
   @Override
   public void granted(String device, Decision decision) {
-    meters.granted(decision.cipher());
+    counts.granted(device, decision);
     if (grants.merge(device, 1, Integer::sum) > GRANTS_LISTED_PER_PERIOD) {
       return;
     }
@@ -114,7 +121,7 @@ public final class Recorder implements ProtectionListener, AutoCloseable {
 
   @Override
   public void refused(Refusal refusal) {
-    meters.refused(refusal.reason());
+    counts.refused(refusal);
     String device = refusal.device();
     if (device != null && BY_POLICY.contains(refusal.reason())) {
       // Such a request has verified, and its listener may be why it was refused.
@@ -152,7 +159,7 @@ public final class Recorder implements ProtectionListener, AutoCloseable {
 
   @Override
   public void rotationDue(String device) {
-    meters.rotationDue();
+    counts.rotationDue(device);
     rotationsDue.put(device, Instant.now());
     add(AuditEvent.Kind.DECISION, device, "Its base context has reached a usage limit.");
   }
@@ -178,7 +185,7 @@ public final class Recorder implements ProtectionListener, AutoCloseable {
     List<AuditEvent> batch = new ArrayList<>();
     events.drainTo(batch);
     Map<String, Activity> news = new HashMap<>();
-    Map<String, LastContactTable.Offered> offered = drain(offers);
+    Map<String, ActivityTable.Offered> offered = drain(offers);
     Map<String, Optional<Environment>> used = drain(listeners);
     for (Map<String, ?> source : List.of(sightings, problems, rotationsDue, offered, used)) {
       source.keySet().forEach(device -> news.computeIfAbsent(device, this::takeNews));
@@ -190,9 +197,10 @@ public final class Recorder implements ProtectionListener, AutoCloseable {
       database.record(
           () -> {
             audit.add(batch);
-            new ActivityTable(database).merge(news);
-            new LastContactTable(database).saveOffers(offered);
-            new LastContactTable(database).saveListeners(used);
+            ActivityTable table = new ActivityTable(database);
+            table.merge(news);
+            table.saveOffers(offered);
+            table.saveListeners(used);
           });
     } catch (UnavailableException e) {
       unlisted.add(batch.size());
@@ -249,6 +257,9 @@ public final class Recorder implements ProtectionListener, AutoCloseable {
         problem == null ? null : problem.time(),
         problem == null ? null : problem.problem(),
         problem == null ? null : problem.detail(),
-        rotationsDue.remove(device));
+        rotationsDue.remove(device),
+        null,
+        null,
+        null);
   }
 }

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.cipher.Cipher;
 import org.ubipri.prisec.coap.context.Credentials;
 import org.ubipri.prisec.error.InvalidInputException;
-import org.ubipri.prisec.gateway.activity.LastContactTable;
+import org.ubipri.prisec.gateway.activity.ActivityTable;
 import org.ubipri.prisec.gateway.audit.AuditTable;
 import org.ubipri.prisec.gateway.common.ConflictException;
 import org.ubipri.prisec.gateway.common.Labels;
@@ -188,7 +188,7 @@ public final class Devices {
 
   /** What an export would do to a device that has been heard under its secret, if it has. */
   public Optional<String> cutOffWarning(Device device) {
-    return new LastContactTable(database)
+    return new ActivityTable(database)
         .of(device.id())
         .lastHeardSince(device.credential().since())
         .filter(time -> device.credential().state() == Credential.State.EXPORTED)

@@ -6,7 +6,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.Prisec;
 import org.ubipri.prisec.coap.internal.admission.Ruling;
-import org.ubipri.prisec.gateway.activity.LastContact;
+import org.ubipri.prisec.gateway.activity.Activity;
 import org.ubipri.prisec.gateway.context.DeviceAccess;
 import org.ubipri.prisec.gateway.devices.DeviceView;
 import org.ubipri.prisec.gateway.devices.DeviceViews;
@@ -35,7 +35,7 @@ public record DeviceCiphers(Store store, DeviceAccess deviceAccess, Prisec prise
 
   public Explanation explain(String id) {
     LoadedDevice loaded = LoadedDevice.of(store.roles(), List.of(store.devices().get(id))).get(0);
-    LastContact contact = store.lastContacts().of(loaded.id());
+    Activity contact = store.activity().of(loaded.id());
     Situation situation = Situation.of(loaded, deviceAccess.standingOf(loaded), contact);
     Ruling ruling = situation.ruling(prisec);
     return new Explanation(
@@ -55,7 +55,7 @@ public record DeviceCiphers(Store store, DeviceAccess deviceAccess, Prisec prise
 
   private Listed listed(LoadedDevice loaded, DeviceViews views) {
     Situation situation =
-        Situation.of(loaded, deviceAccess.standingOf(loaded), store.lastContacts().of(loaded.id()));
+        Situation.of(loaded, deviceAccess.standingOf(loaded), store.activity().of(loaded.id()));
     return new Listed(
         views.view(loaded.device()),
         situation.client(),

@@ -8,7 +8,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.Prisec;
 import org.ubipri.prisec.coap.internal.admission.Ruling;
-import org.ubipri.prisec.gateway.activity.LastContact;
+import org.ubipri.prisec.gateway.activity.Activity;
 import org.ubipri.prisec.gateway.context.DeviceAccess;
 import org.ubipri.prisec.gateway.devices.Device;
 import org.ubipri.prisec.gateway.devices.cache.LoadedDevice;
@@ -105,10 +105,9 @@ public final class PolicyPreview {
       Store store, DeviceAccess deviceAccess, Prisec current, Policy proposed) {
     PolicyPreview it = new PolicyPreview(deviceAccess, current, proposed);
     for (List<Device> page : store.devices().pages(null)) {
-      Map<String, LastContact> heard =
-          store.lastContacts().ofEach(page.stream().map(Device::id).toList());
+      Map<String, Activity> heard = store.activity().ofEach(page.stream().map(Device::id).toList());
       for (LoadedDevice loaded : LoadedDevice.of(store.roles(), page)) {
-        it.count(loaded, heard.getOrDefault(loaded.id(), LastContact.NONE));
+        it.count(loaded, heard.getOrDefault(loaded.id(), Activity.NONE));
       }
     }
     return new Preview(
@@ -122,7 +121,7 @@ public final class PolicyPreview {
         it.blocked);
   }
 
-  private void count(LoadedDevice loaded, LastContact contact) {
+  private void count(LoadedDevice loaded, Activity contact) {
     devices++;
     Situation situation = Situation.of(loaded, deviceAccess.standingOf(loaded), contact);
     if (situation.isBlocked()) {

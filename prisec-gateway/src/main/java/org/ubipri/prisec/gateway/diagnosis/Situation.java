@@ -5,7 +5,7 @@ import org.ubipri.prisec.Prisec;
 import org.ubipri.prisec.cipher.Cipher;
 import org.ubipri.prisec.coap.internal.admission.Admission;
 import org.ubipri.prisec.coap.internal.admission.Ruling;
-import org.ubipri.prisec.gateway.activity.LastContact;
+import org.ubipri.prisec.gateway.activity.Activity;
 import org.ubipri.prisec.gateway.context.standing.Standing;
 import org.ubipri.prisec.gateway.devices.Credential;
 import org.ubipri.prisec.gateway.devices.cache.LoadedDevice;
@@ -27,7 +27,7 @@ record Situation(
     @Nullable Offer offer,
     Cipher baseCipher,
     @Nullable Environment listener) {
-  static Situation of(LoadedDevice device, Standing standing, LastContact contact) {
+  static Situation of(LoadedDevice device, Standing standing, Activity contact) {
     Credential credential = device.device().credential();
     Offer offer = contact.offerSince(credential.since());
     ClientKind client =

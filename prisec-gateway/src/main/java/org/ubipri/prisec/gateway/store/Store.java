@@ -3,7 +3,6 @@ package org.ubipri.prisec.gateway.store;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.gateway.activity.ActivityTable;
-import org.ubipri.prisec.gateway.activity.LastContactTable;
 import org.ubipri.prisec.gateway.audit.AuditTable;
 import org.ubipri.prisec.gateway.common.GatewayHome;
 import org.ubipri.prisec.gateway.common.LastStart;
@@ -82,10 +81,6 @@ public record Store(
 
   public ActivityTable activity() {
     return new ActivityTable(database);
-  }
-
-  public LastContactTable lastContacts() {
-    return new LastContactTable(database);
   }
 
   public LastStart lastStart() {
