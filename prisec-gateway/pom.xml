@@ -134,6 +134,12 @@
       <artifactId>caffeine</artifactId>
       <version>3.3.1</version>
     </dependency>
+    <!-- Its NIO transport needs no native library. -->
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-codec-http</artifactId>
+      <version>4.1.141.Final</version>
+    </dependency>
     <dependency>
       <groupId>com.bucket4j</groupId>
       <artifactId>bucket4j_jdk17-core</artifactId>

@@ -96,7 +96,7 @@ public final class ClientCommand implements Callable<Integer> {
     Prisec prisec = profile.applyTo(Prisec.builder().nativeMode(backend.mode())).build();
     try (CredentialsFile file = CredentialsFile.open(credentials);
         PrisecClient client = clientOf(prisec, file)) {
-      CoapClient coap = client.coapClient(request.getURI());
+      CoapClient coap = client.coapClient(arguments.uri());
       try {
         if (request.isObserve()) {
           observe(client, coap, request);

@@ -4,21 +4,27 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.InetAddress;
 import java.net.URI;
 import java.net.URISyntaxException;
+import java.net.UnknownHostException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Locale;
 import java.util.Objects;
+import org.eclipse.californium.core.coap.CoAP;
 import org.eclipse.californium.core.coap.CoAP.Code;
 import org.eclipse.californium.core.coap.MediaTypeRegistry;
 import org.eclipse.californium.core.coap.Request;
+import org.eclipse.californium.elements.AddressEndpointContext;
+import org.eclipse.californium.elements.util.StringUtil;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.cli.support.Choices;
 import org.ubipri.prisec.error.InvalidInputException;
 import org.ubipri.prisec.internal.io.PrivateFiles;
 import org.ubipri.prisec.internal.names.Names;
 import org.ubipri.prisec.internal.text.Text;
+import org.ubipri.prisec.internal.text.UriParts;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -82,14 +88,37 @@ final class RequestOptions {
     return address(request);
   }
 
+  String uri() {
+    return uri;
+  }
+
   private Request address(Request request) {
     try {
       URI parsed = new URI(uri);
-      if (!"coap".equalsIgnoreCase(parsed.getScheme()) || parsed.getHost() == null) {
+      String host = UriParts.hostOf(parsed);
+      if (!"coap".equalsIgnoreCase(parsed.getScheme())
+          || host == null
+          || parsed.getRawFragment() != null) {
         throw new InvalidInputException(
             Text.quote(uri) + " is not of the form coap://HOST[:PORT]/PATH.");
       }
-      return request.setURI(parsed);
+      UriParts.requireFitForCoap(parsed);
+      // Californium's setURI would split at an encoded slash, drop a last one, and refuse
+      // underscores.
+      int port = UriParts.portOf(parsed);
+      request.setDestinationContext(
+          new AddressEndpointContext(
+              InetAddress.getAllByName(host)[0], port > 0 ? port : CoAP.DEFAULT_COAP_PORT));
+      if (!StringUtil.isLiteralIpAddress(host)) {
+        request.getOptions().setUriHost(host.toLowerCase(Locale.ROOT));
+      }
+      UriParts.segmentsOf(parsed.getRawPath()).forEach(request.getOptions()::addUriPath);
+      UriParts.parametersOf(parsed.getRawQuery()).forEach(request.getOptions()::addUriQuery);
+      request.setUriIsApplied();
+      return request;
+    } catch (UnknownHostException e) {
+      throw new InvalidInputException(
+          "Cannot use " + Text.quote(uri) + ": cannot resolve host name.", e);
     } catch (URISyntaxException e) {
       throw new InvalidInputException(Text.quote(uri) + " is not a URI: " + e.getReason() + ".", e);
     } catch (IllegalArgumentException e) {

@@ -1,6 +1,7 @@
 package org.ubipri.prisec.gateway.common;
 
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import java.util.function.Function;
 
 public final class Futures {
@@ -12,5 +13,30 @@ public final class Futures {
     CompletableFuture<R> mapped = source.thenApply(mapping);
     var unused = mapped.whenComplete((value, error) -> source.cancel(true));
     return mapped;
+  }
+
+  /** Fails {@code result} if the step towards it fails. */
+  public static void failWith(CompletionStage<?> step, CompletableFuture<?> result) {
+    var unused =
+        step.whenComplete(
+            (value, error) -> {
+              if (error != null) {
+                result.completeExceptionally(error);
+              }
+            });
+  }
+
+  /** Completes {@code result} as the work does, and gives that up if {@code result} ends first. */
+  public static <T> void follow(CompletableFuture<T> work, CompletableFuture<T> result) {
+    var unused =
+        work.whenComplete(
+            (value, error) -> {
+              if (error == null) {
+                result.complete(value);
+              } else {
+                result.completeExceptionally(error);
+              }
+            });
+    unused = result.whenComplete((value, error) -> work.cancel(true));
   }
 }

@@ -30,6 +30,7 @@ import org.ubipri.prisec.gateway.config.GatewayConfig.Route;
 import org.ubipri.prisec.internal.io.TextFiles;
 import org.ubipri.prisec.internal.names.Names;
 import org.ubipri.prisec.internal.text.Text;
+import org.ubipri.prisec.internal.text.UriParts;
 
 /** Reads the routes and their upstreams, and tells {@code onFile} of each file that they name. */
 record RouteFormat(UnaryOperator<@Nullable String> environment, Consumer<Path> onFile) {
@@ -184,8 +185,8 @@ record RouteFormat(UnaryOperator<@Nullable String> environment, Consumer<Path> o
     }
     if (uri.getScheme() == null
         || !SCHEMES.contains(uri.getScheme())
-        || uri.getHost() == null
-        || uri.getPort() > 65_535) {
+        || (UriParts.hostOf(uri) == null && uri.getRawUserInfo() == null)
+        || UriParts.portOf(uri) > 65_535) {
       throw new InvalidInputException(
           "expected a URL with a host, after http://, https:// or coap://.");
     }
@@ -194,6 +195,9 @@ record RouteFormat(UnaryOperator<@Nullable String> environment, Consumer<Path> o
     if (hasPassword || uri.getRawUserInfo() != null || uri.getRawFragment() != null) {
       throw new InvalidInputException(
           "the URL may have no user name or fragment. Put credentials in 'headers'.");
+    }
+    if (uri.getScheme().equals("coap")) {
+      UriParts.requireFitForCoap(uri);
     }
     return uri;
   }

@@ -4,11 +4,13 @@ import java.net.URI;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.gateway.common.Labels;
 import org.ubipri.prisec.gateway.config.GatewayConfig.Ubipri;
+import org.ubipri.prisec.internal.text.UriParts;
 
 /** Reads the UbiPri server, and who the gateway is to it. */
 record UbipriFormat(RouteFormat upstreams, UnaryOperator<@Nullable String> environment) {
@@ -99,6 +101,7 @@ record UbipriFormat(RouteFormat upstreams, UnaryOperator<@Nullable String> envir
 
   private static boolean crossesNetworkInClear(URI uri) {
     return uri.getScheme().equals("http")
-        && !uri.getHost().matches("(?i)localhost|127(\\.\\d+){3}|\\[::1]");
+        && !Objects.requireNonNull(UriParts.hostOf(uri))
+            .matches("(?i)localhost|127(\\.\\d+){3}|\\[::1]");
   }
 }

@@ -6,14 +6,20 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.gateway.common.Futures;
 import org.ubipri.prisec.gateway.requests.Failure;
 
 /**
@@ -25,22 +31,29 @@ public final class Bulkhead {
   /** Keeps one device from filling a route. CoAP's own default is a single request at a time. */
   static final int MAX_PER_DEVICE = 16;
 
-  private record Job(String device, CompletableFuture<?> result, Runnable start) {}
-
   private final int concurrency;
   private final Executor executor;
-  private final Queue<Job> waiting = new ArrayDeque<>();
+  private final ScheduledExecutorService timer;
+  private final @Nullable UpstreamLog log;
+  private final Queue<Job<?>> waiting = new ArrayDeque<>();
   private final Map<String, Integer> perDevice = new HashMap<>();
-  private final Set<Job> running = new HashSet<>();
+  private final Set<Job<?>> running = new HashSet<>();
   private boolean givenUp;
 
-  public Bulkhead(int concurrency, Executor executor) {
+  Bulkhead(
+      int concurrency,
+      Executor executor,
+      ScheduledExecutorService timer,
+      @Nullable UpstreamLog log) {
     this.concurrency = concurrency;
     this.executor = executor;
+    this.timer = timer;
+    this.log = log;
   }
 
   /**
-   * Starts the work when there is room. At the timeout it is cancelled, or else never started.
+   * Starts the work, which must not block, when there is room. At the timeout it is cancelled, or
+   * else never started.
    *
    * @throws Failure if too many wait already
    */
@@ -55,8 +68,7 @@ public final class Bulkhead {
       Duration timeout,
       BooleanSupplier extended,
       Supplier<CompletableFuture<T>> work) {
-    CompletableFuture<T> result = new CompletableFuture<>();
-    Job job = new Job(device, result, () -> start(result, work));
+    Job<T> job = new Job<>(device, timeout, extended, work);
     boolean startsNow;
     synchronized (this) {
       if (perDevice.getOrDefault(device, 0) >= MAX_PER_DEVICE) {
@@ -82,55 +94,18 @@ public final class Bulkhead {
         waiting.add(job);
       }
     }
+    job.limit();
+    CompletableFuture<T> finished = job.result.whenComplete((value, error) -> job.end(error));
     if (startsNow) {
-      executor.execute(job.start());
+      executor.execute(job);
     }
-    limit(result, timeout, extended);
-    return result.whenComplete((value, error) -> finish(job));
+    return finished;
   }
 
-  private static void limit(
-      CompletableFuture<?> result, Duration timeout, BooleanSupplier extended) {
-    CompletableFuture<Boolean> late =
-        new CompletableFuture<Boolean>()
-            .completeOnTimeout(true, timeout.toMillis(), TimeUnit.MILLISECONDS);
-    var unused = result.whenComplete((value, error) -> late.complete(false));
-    var alsoUnused =
-        late.thenAccept(
-            passed -> {
-              if (passed && extended.getAsBoolean()) {
-                limit(result, timeout, extended);
-              } else if (passed) {
-                result.completeExceptionally(new TimeoutException());
-              }
-            });
-  }
-
-  private static <T> void start(CompletableFuture<T> result, Supplier<CompletableFuture<T>> work) {
-    if (result.isDone()) {
-      return;
-    }
-    try {
-      CompletableFuture<T> started = work.get();
-      var unused =
-          started.whenComplete(
-              (value, error) -> {
-                if (error == null) {
-                  result.complete(value);
-                } else {
-                  result.completeExceptionally(error);
-                }
-              });
-      unused = result.whenComplete((value, error) -> started.cancel(true));
-    } catch (RuntimeException e) {
-      result.completeExceptionally(e);
-    }
-  }
-
-  private void finish(Job job) {
-    Job next;
+  private void finish(Job<?> job) {
+    Job<?> next;
     synchronized (this) {
-      perDevice.computeIfPresent(job.device(), (id, count) -> count == 1 ? null : count - 1);
+      perDevice.computeIfPresent(job.device, (id, count) -> count == 1 ? null : count - 1);
       if (!running.remove(job)) {
         waiting.remove(job);
         return;
@@ -141,24 +116,76 @@ public final class Bulkhead {
       }
       running.add(next);
     }
-    executor.execute(next.start());
+    executor.execute(next);
   }
 
   /** Work that waits fails and never starts, and work that has started times out. */
   public void giveUp() {
-    List<Job> unstarted;
-    List<Job> started;
+    List<Job<?>> unstarted;
+    List<Job<?>> started;
     synchronized (this) {
       givenUp = true;
       unstarted = List.copyOf(waiting);
       started = List.copyOf(running);
     }
     Failure stopping = new Failure(Failure.Kind.ROUTE_BUSY, "The gateway is stopping.");
-    unstarted.forEach(job -> job.result().completeExceptionally(stopping));
-    started.forEach(job -> job.result().completeExceptionally(new TimeoutException()));
+    unstarted.forEach(job -> job.result.completeExceptionally(stopping));
+    started.forEach(job -> job.result.completeExceptionally(new TimeoutException()));
   }
 
   synchronized int underWay() {
     return running.size() + waiting.size();
+  }
+
+  private final class Job<T> implements Runnable {
+    final String device;
+    final CompletableFuture<T> result = new CompletableFuture<>();
+    private final Duration timeout;
+    private final BooleanSupplier extended;
+    private final Supplier<CompletableFuture<T>> work;
+    private final @Nullable Consumer<@Nullable Throwable> watch = log == null ? null : log.watch();
+    private volatile @Nullable Future<?> deadline;
+
+    Job(
+        String device,
+        Duration timeout,
+        BooleanSupplier extended,
+        Supplier<CompletableFuture<T>> work) {
+      this.device = device;
+      this.timeout = timeout;
+      this.extended = extended;
+      this.work = work;
+    }
+
+    void limit() {
+      deadline = timer.schedule(this::expire, timeout.toNanos(), TimeUnit.NANOSECONDS);
+    }
+
+    private void expire() {
+      if (!result.isDone() && extended.getAsBoolean()) {
+        limit();
+      } else {
+        result.completeExceptionally(new TimeoutException());
+      }
+    }
+
+    @Override
+    public void run() {
+      try {
+        if (!result.isDone()) {
+          Futures.follow(work.get(), result);
+        }
+      } catch (RuntimeException e) {
+        result.completeExceptionally(e);
+      }
+    }
+
+    void end(@Nullable Throwable error) {
+      Objects.requireNonNull(deadline).cancel(false);
+      finish(this);
+      if (watch != null) {
+        watch.accept(error);
+      }
+    }
   }
 }

@@ -3,21 +3,26 @@ package org.ubipri.prisec.gateway.forwarding;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
 import java.time.Duration;
-import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import org.eclipse.californium.core.coap.Response;
 import org.eclipse.californium.core.network.Exchange;
 import org.eclipse.californium.elements.util.DaemonThreadFactory;
+import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.gateway.config.GatewayConfig;
 import org.ubipri.prisec.gateway.config.Upstream;
 import org.ubipri.prisec.gateway.forwarding.destination.CoapDestination;
 import org.ubipri.prisec.gateway.forwarding.destination.Destination;
 import org.ubipri.prisec.gateway.forwarding.destination.HttpDestination;
-import org.ubipri.prisec.gateway.forwarding.destination.UpstreamSockets;
+import org.ubipri.prisec.gateway.forwarding.destination.UpstreamLoop;
 import org.ubipri.prisec.gateway.requests.DeviceRequest;
 import org.ubipri.prisec.gateway.requests.Diverted;
 import org.ubipri.prisec.gateway.requests.Failure;
@@ -36,8 +41,9 @@ public final class Dispatch implements AutoCloseable {
       Executors.newSingleThreadExecutor(new DaemonThreadFactory("gateway-writer-"));
 
   private final ScheduledThreadPoolExecutor timer =
-      new ScheduledThreadPoolExecutor(2, new DaemonThreadFactory("gateway-timer-"));
-  private final UpstreamSockets sockets = new UpstreamSockets();
+      new ScheduledThreadPoolExecutor(1, new DaemonThreadFactory("gateway-timer-"));
+  private final UpstreamLoop loop = new UpstreamLoop(workers);
+  private final Map<String, RouteTimers> routeTimers = new ConcurrentHashMap<>();
   private final MeterRegistry meters;
   private final int maxBodyBytes;
 
@@ -55,6 +61,12 @@ public final class Dispatch implements AutoCloseable {
     return writer;
   }
 
+  /** The thread that serves the upstreams' sockets. Its timers are cheap, and nothing may block. */
+  public ScheduledExecutorService loop() {
+    return loop.executor();
+  }
+
+  /** For Californium's observations, which take no other kind of executor. */
   public ScheduledThreadPoolExecutor timer() {
     return timer;
   }
@@ -65,14 +77,35 @@ public final class Dispatch implements AutoCloseable {
 
   Destination open(Upstream upstream) {
     return upstream instanceof Upstream.Http http
-        ? new HttpDestination(http, maxBodyBytes, workers)
-        : new CoapDestination((Upstream.Coap) upstream, maxBodyBytes, sockets, timer);
+        ? open(http)
+        : new CoapDestination((Upstream.Coap) upstream, maxBodyBytes, loop);
+  }
+
+  public HttpDestination open(Upstream.Http upstream) {
+    return new HttpDestination(upstream, maxBodyBytes, loop);
+  }
+
+  /** Sets up a route's queue and meters, and the log of its upstream's outages. */
+  Bulkhead bulkheadFor(GatewayConfig.Route route) {
+    return bulkheadFor(
+        route.name(), route.upstream(), new UpstreamLog(route.name(), route.upstream()));
+  }
+
+  /** The same for a path whose handler logs outages itself. */
+  public Bulkhead bulkheadFor(String path, Upstream upstream) {
+    return bulkheadFor(path, upstream, null);
+  }
+
+  private Bulkhead bulkheadFor(String path, Upstream upstream, @Nullable UpstreamLog log) {
+    routeTimers.computeIfAbsent(path, it -> new RouteTimers(meters, it));
+    return new Bulkhead(upstream.concurrency(), loop(), loop(), log);
   }
 
   /** Answers the device when the response comes, and acknowledges its request if that is slow. */
   public void answerLater(
       DeviceRequest request, String route, Object upstream, CompletableFuture<Response> coming) {
-    Timer.Sample sample = Timer.start(meters);
+    long start = System.nanoTime();
+    RouteTimers timers = Objects.requireNonNull(routeTimers.get(route));
     Future<?> acknowledgement = acknowledgeSoon(request);
     var unused =
         coming.whenComplete(
@@ -81,9 +114,9 @@ public final class Dispatch implements AutoCloseable {
               if (Diverted.is(error)) {
                 return;
               }
-              String outcome;
+              Timer outcome;
               if (error == null) {
-                outcome = response.getCode().codeClass + ".xx";
+                outcome = timers.of(response);
                 if (response.isError()) {
                   request.note(
                       "UPSTREAM_ERROR", upstream + " answered " + response.getCode() + ".");
@@ -91,27 +124,27 @@ public final class Dispatch implements AutoCloseable {
                 request.answer(response);
               } else {
                 Failure failure = Failure.of(error, upstream);
-                outcome = failure.kind().name().toLowerCase(Locale.ROOT);
+                outcome = timers.of(failure.kind());
                 request.fail(failure);
               }
-              sample.stop(
-                  meters.timer("prisec.gateway.forwarded", "route", route, "outcome", outcome));
+              outcome.record(System.nanoTime() - start, TimeUnit.NANOSECONDS);
             });
   }
 
   Future<?> acknowledgeSoon(DeviceRequest request) {
     Exchange exchange = request.exchange();
-    return timer.schedule(
-        () -> exchange.execute(exchange::sendAccept),
-        PIGGYBACK_TIME.toMillis(),
-        TimeUnit.MILLISECONDS);
+    return loop()
+        .schedule(
+            () -> exchange.execute(exchange::sendAccept),
+            PIGGYBACK_TIME.toMillis(),
+            TimeUnit.MILLISECONDS);
   }
 
   @Override
   public void close() {
+    loop.close();
     timer.shutdownNow();
     workers.shutdownNow();
     writer.shutdownNow();
-    sockets.close();
   }
 }

@@ -15,6 +15,7 @@ import org.eclipse.californium.core.coap.Request;
 import org.eclipse.californium.core.coap.Response;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.coap.exchange.Peer;
+import org.ubipri.prisec.gateway.common.Futures;
 import org.ubipri.prisec.gateway.config.GatewayConfig;
 import org.ubipri.prisec.gateway.config.Upstream;
 import org.ubipri.prisec.gateway.context.DeviceAccess;
@@ -40,7 +41,10 @@ final class ObservationRelay implements CoapHandler {
   private final DeviceAccess deviceAccess;
   private final CoapDestination destination;
   private final Dispatch dispatch;
+
+  /** Cancelled if it ends without a response. */
   private final CompletableFuture<Boolean> first = new CompletableFuture<>();
+
   private CoapDestination.@Nullable Line line;
   private @Nullable CoapObserveRelation relation;
   private @Nullable Request registration;
@@ -54,7 +58,7 @@ final class ObservationRelay implements CoapHandler {
       CoapDestination destination,
       Dispatch dispatch) {
     this.request = request;
-    this.suffix = UriSuffix.of(request.options(), route.path().size(), route.upstream().uri());
+    this.suffix = destination.suffixOf(request.message(), route.path());
     this.route = route;
     this.upstream = route.upstream();
     this.deviceAccess = deviceAccess;
@@ -87,16 +91,18 @@ final class ObservationRelay implements CoapHandler {
   }
 
   private CompletableFuture<Boolean> register(RequestHandler handler) {
-    CoapDestination.Line opened = destination.open();
-    synchronized (this) {
-      if (ended || !isReadmittedTo(handler)) {
-        destination.release(opened, true);
-        return CompletableFuture.completedFuture(false);
-      }
+    Futures.failWith(destination.open().thenAccept(opened -> register(handler, opened)), first);
+    return first;
+  }
+
+  private synchronized void register(RequestHandler handler, CoapDestination.Line opened) {
+    if (ended || !isReadmittedTo(handler)) {
+      destination.release(opened, true);
+      first.cancel(false);
+    } else {
       line = opened;
       observe(opened);
     }
-    return first;
   }
 
   private boolean isReadmittedTo(RequestHandler handler) {
@@ -115,7 +121,7 @@ final class ObservationRelay implements CoapHandler {
     relation =
         new CoapClient()
             .setEndpoint(on.endpoint())
-            .setExecutors(dispatch.timer(), dispatch.timer(), true)
+            .setExecutors(dispatch.loop(), dispatch.timer(), true)
             .observe(registration, this);
   }
 
@@ -140,7 +146,7 @@ final class ObservationRelay implements CoapHandler {
   @Override
   public void onLoad(CoapResponse received) {
     review();
-    Response response = destination.response(received.advanced(), route.path());
+    Response response = destination.response(received.advanced(), suffix, route.path());
     synchronized (this) {
       // The reply to a cancellation has the earlier registration's token.
       if (ended
@@ -165,7 +171,7 @@ final class ObservationRelay implements CoapHandler {
     end(
         new Failure(
             Failure.Kind.UPSTREAM_FAILED, upstream + " no longer answers the observation."));
-    first.complete(false);
+    first.cancel(false);
   }
 
   /** Ends the observation if the device may no longer use the route, and else follows it. */
@@ -192,7 +198,7 @@ final class ObservationRelay implements CoapHandler {
     }
     ended = true;
     // Or one that ends before its first response would keep its turn until the timeout.
-    first.complete(false);
+    first.cancel(false);
     CoapDestination.Line used = line;
     line = null;
     if (used != null) {
@@ -201,7 +207,7 @@ final class ObservationRelay implements CoapHandler {
       }
       var unused =
           dispatch
-              .timer()
+              .loop()
               .schedule(
                   () -> destination.release(used, false), LINGER.toMillis(), TimeUnit.MILLISECONDS);
     }

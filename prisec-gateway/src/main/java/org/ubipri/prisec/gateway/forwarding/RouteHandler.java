@@ -23,7 +23,7 @@ public final class RouteHandler implements RequestHandler {
   public RouteHandler(GatewayConfig.Route route, Dispatch dispatch, DeviceAccess access) {
     this.route = route;
     this.dispatch = dispatch;
-    this.bulkhead = new Bulkhead(route.upstream().concurrency(), dispatch.workers());
+    this.bulkhead = dispatch.bulkheadFor(route);
     this.destination = dispatch.open(route.upstream());
     this.observations =
         destination instanceof CoapDestination coap

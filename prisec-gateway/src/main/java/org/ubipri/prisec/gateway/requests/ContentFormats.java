@@ -8,11 +8,19 @@ import org.eclipse.californium.core.coap.MediaTypeRegistry;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.InvalidMediaTypeException;
 import org.springframework.http.MediaType;
+import org.springframework.util.ConcurrentLruCache;
 
 /** Between CoAP's Content-Formats and HTTP's media types (RFC 8075, section 6). */
 public final class ContentFormats {
   /** Names a Content-Format that has no known media type (section 6.2). */
   private static final String BY_NUMBER = "application/coap-payload";
+
+  /** A format, and the charset to recode from if there is one. */
+  private record Nearest(int format, @Nullable Charset charset) {}
+
+  /** Finding a format means parsing every known type, and an upstream uses only a few. */
+  private static final ConcurrentLruCache<String, Nearest> NEAREST =
+      new ConcurrentLruCache<>(64, ContentFormats::nearest);
 
   private ContentFormats() {}
 
@@ -27,11 +35,18 @@ public final class ContentFormats {
 
   /** The body as CoAP carries it: under the nearest format (section 6.3), and text in UTF-8. */
   public static Payload toCoap(@Nullable String mediaType, byte[] body) {
+    Nearest nearest = NEAREST.get(Objects.requireNonNullElse(mediaType, ""));
+    Charset charset = nearest.charset();
+    return new Payload(
+        nearest.format(), charset == null ? body : new String(body, charset).getBytes(UTF_8));
+  }
+
+  private static Nearest nearest(String mediaType) {
     MediaType type;
     try {
-      type = MediaType.parseMediaType(Objects.requireNonNullElse(mediaType, ""));
+      type = MediaType.parseMediaType(mediaType);
     } catch (InvalidMediaTypeException e) {
-      return new Payload(MediaTypeRegistry.APPLICATION_OCTET_STREAM, body);
+      return new Nearest(MediaTypeRegistry.APPLICATION_OCTET_STREAM, null);
     }
     int format = formatOf(type);
     Charset charset = type.getCharset();
@@ -40,7 +55,7 @@ public final class ContentFormats {
             && !charset.equals(UTF_8)
             && (format == MediaTypeRegistry.TEXT_PLAIN
                 || format == MediaTypeRegistry.APPLICATION_JSON);
-    return new Payload(format, recodes ? new String(body, charset).getBytes(UTF_8) : body);
+    return new Nearest(format, recodes ? charset : null);
   }
 
   private static int formatOf(MediaType type) {

@@ -1,7 +1,9 @@
 package org.ubipri.prisec.gateway.requests;
 
+import java.io.EOFException;
 import java.net.ConnectException;
-import java.net.http.HttpTimeoutException;
+import java.net.ProtocolException;
+import java.net.UnknownHostException;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeoutException;
 import javax.net.ssl.SSLException;
@@ -43,16 +45,22 @@ public final class Failure extends RuntimeException {
 
   /** What a failed call to {@code upstream} means for the device. */
   public static Failure of(Throwable thrown, Object upstream) {
-    Throwable cause =
-        thrown instanceof CompletionException && thrown.getCause() != null
-            ? thrown.getCause()
-            : thrown;
+    Throwable cause = causeOf(thrown);
     if (cause instanceof Failure failure) {
       return failure;
-    } else if (cause instanceof TimeoutException || cause instanceof HttpTimeoutException) {
+    } else if (cause instanceof TimeoutException) {
       return new Failure(Kind.UPSTREAM_TIMEOUT, upstream + " did not answer in time.");
     } else if (cause instanceof ConnectException) {
       return new Failure(Kind.UPSTREAM_FAILED, upstream + " cannot be reached.");
+    } else if (cause instanceof UnknownHostException) {
+      return new Failure(
+          Kind.UPSTREAM_FAILED, upstream + " cannot be reached: its name does not resolve.");
+    } else if (cause instanceof EOFException) {
+      return new Failure(Kind.UPSTREAM_FAILED, upstream + " hung up before it had answered.");
+    } else if (cause instanceof ProtocolException) {
+      return new Failure(
+          Kind.UPSTREAM_FAILED,
+          upstream + " sent what is not an HTTP/1 response, or over 64 KiB of headers.");
     } else if (cause instanceof UnavailableException) {
       return new Failure(Kind.STORE_FAILED, String.valueOf(cause.getMessage()));
     }
@@ -62,6 +70,13 @@ public final class Failure extends RuntimeException {
             ? "TLS: " + cause.getMessage()
             : cause.getClass().getSimpleName();
     return new Failure(Kind.UPSTREAM_FAILED, upstream + " failed (" + detail + ").");
+  }
+
+  /** What a future has wrapped. */
+  public static Throwable causeOf(Throwable thrown) {
+    return thrown instanceof CompletionException && thrown.getCause() != null
+        ? thrown.getCause()
+        : thrown;
   }
 
   public Kind kind() {

@@ -1,7 +1,5 @@
 package org.ubipri.prisec.gateway.ubipri;
 
-import java.net.http.HttpResponse;
-import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -17,6 +15,7 @@ import org.ubipri.prisec.gateway.context.standing.Report;
 import org.ubipri.prisec.gateway.forwarding.Bulkhead;
 import org.ubipri.prisec.gateway.forwarding.Dispatch;
 import org.ubipri.prisec.gateway.forwarding.destination.HttpMapping;
+import org.ubipri.prisec.gateway.forwarding.destination.ServiceReply;
 import org.ubipri.prisec.gateway.requests.DeviceRequest;
 import org.ubipri.prisec.gateway.requests.Diverted;
 import org.ubipri.prisec.gateway.requests.Failure;
@@ -47,7 +46,7 @@ public final class LocationHandler implements RequestHandler {
     this.settings = settings;
     this.dispatch = dispatch;
     this.reports = reports;
-    this.bulkhead = new Bulkhead(settings.upstream().concurrency(), dispatch.workers());
+    this.bulkhead = dispatch.bulkheadFor(NAME, settings.upstream());
     this.link = new UbipriLink(settings.upstream(), dispatch, tokens);
   }
 
@@ -60,8 +59,8 @@ public final class LocationHandler implements RequestHandler {
     if (!reporting.add(device)) {
       throw new Failure(Failure.Kind.DEVICE_BUSY, "Its last location report is still under way.");
     }
-    UbipriLink.Sending sending = link.new Sending(move);
-    CompletableFuture<HttpResponse<byte[]>> reply;
+    UbipriLink.Sending sending = link.new Sending(device, move);
+    CompletableFuture<ServiceReply> reply;
     try {
       reply = bulkhead.run(device, settings.upstream().timeout(), () -> send(request, sending));
     } catch (Failure e) {
@@ -76,8 +75,7 @@ public final class LocationHandler implements RequestHandler {
                   }
                 },
                 dispatch.writer())
-            .thenApply(
-                http -> HttpMapping.response(Code.PUT, http, settings.upstream().uri(), List.of()))
+            .thenApply(http -> HttpMapping.response(Code.PUT, http))
             .whenComplete((sent, error) -> reporting.remove(device));
     dispatch.answerLater(request, NAME, settings.upstream(), response);
   }
@@ -91,8 +89,7 @@ public final class LocationHandler implements RequestHandler {
     return account;
   }
 
-  private CompletableFuture<HttpResponse<byte[]>> send(
-      DeviceRequest request, UbipriLink.Sending sending) {
+  private CompletableFuture<ServiceReply> send(DeviceRequest request, UbipriLink.Sending sending) {
     UbipriAccount account = accountFor(request.readmittedTo(this));
     return sending.start(
         account,
@@ -156,6 +153,11 @@ public final class LocationHandler implements RequestHandler {
   @Override
   public void giveUp() {
     bulkhead.giveUp();
+  }
+
+  @Override
+  public void retire() {
+    link.retire();
   }
 
   @Override

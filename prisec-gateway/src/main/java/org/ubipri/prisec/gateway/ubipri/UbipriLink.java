@@ -2,8 +2,6 @@ package org.ubipri.prisec.gateway.ubipri;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -13,11 +11,14 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.access.LocationReply;
 import org.ubipri.prisec.error.InvalidInputException;
+import org.ubipri.prisec.gateway.common.Futures;
 import org.ubipri.prisec.gateway.config.OwnPaths;
 import org.ubipri.prisec.gateway.config.UbipriAccount;
 import org.ubipri.prisec.gateway.config.Upstream;
 import org.ubipri.prisec.gateway.forwarding.Dispatch;
 import org.ubipri.prisec.gateway.forwarding.destination.HttpDestination;
+import org.ubipri.prisec.gateway.forwarding.destination.ServiceReply;
+import org.ubipri.prisec.gateway.forwarding.destination.ServiceRequest;
 import org.ubipri.prisec.gateway.forwarding.destination.UriSuffix;
 import org.ubipri.prisec.gateway.requests.DeviceRequest;
 import org.ubipri.prisec.gateway.requests.Failure;
@@ -44,39 +45,31 @@ final class UbipriLink {
 
   UbipriLink(Upstream.Http server, Dispatch dispatch, UbipriTokens shared) {
     this.server = server;
-    this.destination = new HttpDestination(server, dispatch.maxBodyBytes(), dispatch.workers());
+    this.destination = dispatch.open(server);
     this.logins = new UbipriLogins(server, destination, shared, dispatch.workers());
   }
 
   /** One report. Cancelling its result closes its connection, and nothing more is sent. */
   final class Sending {
-    private final CompletableFuture<HttpResponse<byte[]>> result = new CompletableFuture<>();
+    private final CompletableFuture<ServiceReply> result = new CompletableFuture<>();
+    private final String device;
     private final Move move;
     private volatile @Nullable UbipriAccount account;
     private volatile boolean lacksToken;
 
-    Sending(Move move) {
+    Sending(String device, Move move) {
+      this.device = device;
       this.move = move;
     }
 
     /** {@code current} gives the request as its device stands after each wait. */
-    CompletableFuture<HttpResponse<byte[]>> start(
-        UbipriAccount user, Supplier<DeviceRequest> current) {
+    CompletableFuture<ServiceReply> start(UbipriAccount user, Supplier<DeviceRequest> current) {
       account = user;
-      var unused =
-          attempt(user, current, null, MAX_RENEWALS)
-              .whenComplete(
-                  (reply, error) -> {
-                    if (error == null) {
-                      result.complete(reply);
-                    } else {
-                      result.completeExceptionally(error);
-                    }
-                  });
+      Futures.follow(attempt(user, current, null, MAX_RENEWALS), result);
       return result;
     }
 
-    private CompletableFuture<HttpResponse<byte[]>> attempt(
+    private CompletableFuture<ServiceReply> attempt(
         UbipriAccount user,
         Supplier<DeviceRequest> current,
         @Nullable String refused,
@@ -91,7 +84,7 @@ final class UbipriLink {
               put(current, token)
                   .thenCompose(
                       reply -> {
-                        if (reply.statusCode() != UNAUTHORIZED) {
+                        if (reply.status() != UNAUTHORIZED) {
                           return CompletableFuture.completedFuture(reply);
                         } else if (renewals > 0 && user instanceof UbipriAccount.Login) {
                           // UbiPri checks the token first, so the report has not run.
@@ -102,21 +95,20 @@ final class UbipriLink {
                       }));
     }
 
-    private CompletableFuture<HttpResponse<byte[]>> put(
-        Supplier<DeviceRequest> current, String token) {
+    private CompletableFuture<ServiceReply> put(Supplier<DeviceRequest> current, String token) {
       if (result.isDone()) {
         return result;
       }
       lacksToken = false;
-      DeviceRequest report = current.get();
-      CompletableFuture<HttpResponse<byte[]>> sent =
-          destination.send(request(report.peer().device(), move, token), report.sender());
+
+      CompletableFuture<ServiceReply> sent =
+          destination.send(request(device, move, token), () -> current.get().sender());
       var unused = result.whenComplete((reply, error) -> sent.cancel(true));
       return sent;
     }
 
     /** Call it once, with the reply or the error. */
-    Outcome end(@Nullable HttpResponse<byte[]> reply, @Nullable Throwable error) {
+    Outcome end(@Nullable ServiceReply reply, @Nullable Throwable error) {
       Outcome outcome =
           reply != null
               ? outcomeOf(reply)
@@ -131,6 +123,10 @@ final class UbipriLink {
       }
       return outcome;
     }
+  }
+
+  void retire() {
+    destination.retire();
   }
 
   Optional<String> problem() {
@@ -148,8 +144,8 @@ final class UbipriLink {
                 + ". Its tokens last an hour; with 'client' and 'users' the gateway renews them.");
   }
 
-  private static Outcome outcomeOf(HttpResponse<byte[]> reply) {
-    int status = reply.statusCode();
+  private static Outcome outcomeOf(ServiceReply reply) {
+    int status = reply.status();
     if (status / 100 != 2) {
       String hint =
           status == 500
@@ -170,7 +166,7 @@ final class UbipriLink {
   }
 
   /** Built anew, so that nothing else from the device reaches UbiPri. */
-  private HttpRequest.Builder request(String device, Move move, String token) {
+  private ServiceRequest request(String device, Move move, String token) {
     String body =
         JsonMapper.shared()
             .writeValueAsString(
@@ -181,10 +177,9 @@ final class UbipriLink {
                     move.environmentId(),
                     "exiting",
                     move.exiting()));
-    return HttpRequest.newBuilder(PATH.below(server.uri()))
-        .header("Authorization", "Bearer " + token)
-        .header("Content-Type", "application/json")
-        .header("Accept", "application/json")
-        .PUT(HttpRequest.BodyPublishers.ofString(body));
+    return new ServiceRequest("PUT", destination.base().target(PATH), body.getBytes(UTF_8))
+        .with("Authorization", "Bearer " + token)
+        .with("Content-Type", "application/json")
+        .with("Accept", "application/json");
   }
 }

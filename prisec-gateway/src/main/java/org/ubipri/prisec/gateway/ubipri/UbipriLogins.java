@@ -3,8 +3,6 @@ package org.ubipri.prisec.gateway.ubipri;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.net.URLEncoder;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -18,6 +16,8 @@ import org.ubipri.prisec.gateway.common.Sha256;
 import org.ubipri.prisec.gateway.config.UbipriAccount.Login;
 import org.ubipri.prisec.gateway.config.Upstream;
 import org.ubipri.prisec.gateway.forwarding.destination.HttpDestination;
+import org.ubipri.prisec.gateway.forwarding.destination.ServiceReply;
+import org.ubipri.prisec.gateway.forwarding.destination.ServiceRequest;
 import org.ubipri.prisec.gateway.forwarding.destination.UriSuffix;
 import org.ubipri.prisec.gateway.requests.Failure;
 import tools.jackson.core.JacksonException;
@@ -88,17 +88,16 @@ final class UbipriLogins {
                 URLEncoder.encode(login.clientSecret(), UTF_8),
                 URLEncoder.encode(login.name(), UTF_8),
                 URLEncoder.encode(login.password(), UTF_8));
-    HttpRequest.Builder request =
-        HttpRequest.newBuilder(PATH.below(server.uri()))
-            .header("Content-Type", "application/x-www-form-urlencoded")
-            .header("Accept", "application/json")
-            .POST(HttpRequest.BodyPublishers.ofString(form));
-    return Futures.map(destination.send(request), reply -> tokenIn(reply, login))
+    ServiceRequest request =
+        new ServiceRequest("POST", destination.base().target(PATH), form.getBytes(UTF_8))
+            .with("Content-Type", "application/x-www-form-urlencoded")
+            .with("Accept", "application/json");
+    return Futures.map(destination.send(request, null), reply -> tokenIn(reply, login))
         .orTimeout(server.timeout().toMillis(), TimeUnit.MILLISECONDS)
         .join();
   }
 
-  private static String tokenIn(HttpResponse<byte[]> reply, Login login) {
+  private static String tokenIn(ServiceReply reply, Login login) {
     JsonNode body;
     try {
       body = JsonMapper.shared().readTree(reply.body());
@@ -106,7 +105,7 @@ final class UbipriLogins {
       body = MissingNode.getInstance();
     }
     String token = body.path("access_token").stringValue("");
-    if (reply.statusCode() == 200 && token.matches("[!-~]{1,8192}")) {
+    if (reply.status() == 200 && token.matches("[!-~]{1,8192}")) {
       return token;
     }
     String error = body.path("error").stringValue("");
@@ -117,7 +116,7 @@ final class UbipriLogins {
         "UbiPri gave no token for %s (HTTP %d%s"
             .formatted(
                 login,
-                reply.statusCode(),
+                reply.status(),
                 ERRORS.contains(error) ? ", " + error + "). " + advice : ")."));
   }
 }

@@ -8,15 +8,21 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeoutException;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.ubipri.prisec.gateway.requests.Failure;
 
 class BulkheadTest {
   private static final Duration NEVER = Duration.ofMinutes(1);
 
-  private final Bulkhead bulkhead = new Bulkhead(2, Runnable::run);
+  @AutoClose("shutdownNow")
+  private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
+
+  private final Bulkhead bulkhead = new Bulkhead(2, Runnable::run, timer, null);
   private final List<CompletableFuture<String>> started = new CopyOnWriteArrayList<>();
 
   @Test
@@ -35,7 +41,7 @@ class BulkheadTest {
 
   @Test
   void oneDeviceHasOnlySoManyUnderWay() {
-    Bulkhead wide = new Bulkhead(32, Runnable::run);
+    Bulkhead wide = new Bulkhead(32, Runnable::run, timer, null);
     Runnable ask = () -> wide.run("greedy", NEVER, CompletableFuture::new).isDone();
     IntStream.range(0, Bulkhead.MAX_PER_DEVICE).forEach(i -> ask.run());
 

@@ -1,20 +1,18 @@
 package org.ubipri.prisec.gateway.forwarding.destination;
 
 import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.net.InetAddress;
+import java.net.ConnectException;
 import java.net.InetSocketAddress;
-import java.net.URI;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.eclipse.californium.core.coap.CoAP;
 import org.eclipse.californium.core.coap.MessageObserverAdapter;
 import org.eclipse.californium.core.coap.OptionSet;
@@ -46,22 +44,20 @@ public final class CoapDestination implements Destination {
       Endpoint endpoint, InetSocketAddress upstream, AtomicInteger messages, boolean joins) {}
 
   private final Upstream.Coap settings;
-  private final UpstreamSockets sockets;
-  private final ScheduledExecutorService timer;
+  private final BaseUri base;
+  private final UpstreamLoop loop;
+  private final HostAddress address;
   private final Configuration configuration;
   private final Configuration withoutBlocks;
   private final Queue<Line> idleJoining = new ArrayDeque<>();
   private final Queue<Line> idleFetching = new ArrayDeque<>();
   private boolean retired;
 
-  public CoapDestination(
-      Upstream.Coap settings,
-      int maxBodyBytes,
-      UpstreamSockets sockets,
-      ScheduledExecutorService timer) {
+  public CoapDestination(Upstream.Coap settings, int maxBodyBytes, UpstreamLoop loop) {
     this.settings = settings;
-    this.sockets = sockets;
-    this.timer = timer;
+    this.base = new BaseUri(settings.uri());
+    this.loop = loop;
+    this.address = new HostAddress(base, loop);
     this.configuration =
         Transport.defaultConfiguration()
             .set(CoapConfig.MAX_RESOURCE_BODY_SIZE, maxBodyBytes)
@@ -76,19 +72,18 @@ public final class CoapDestination implements Destination {
 
   @Override
   public Delivery prepare(Request request, List<String> routePath) {
-    UriSuffix suffix = UriSuffix.of(request.getOptions(), routePath.size(), settings.uri());
+    UriSuffix suffix = suffixOf(request, routePath);
     return new Delivery() {
       @Override
       public CompletableFuture<Response> send(Supplier<Sender> sender) {
         return over(
-            open(true),
-            line -> ask(request(request, suffix, sender.get(), line.get()), line.get()));
+            true, line -> ask(request(request, suffix, sender.get(), line.get()), line.get()));
       }
 
       @Override
       public CompletableFuture<Response> fetch(Supplier<Sender> sender, BodySink sink) {
         return over(
-            open(false),
+            false,
             line -> {
               Sender device = sender.get();
               return CoapFetch.start(
@@ -105,29 +100,33 @@ public final class CoapDestination implements Destination {
       }
 
       private CompletableFuture<Response> over(
-          Line first, Function<AtomicReference<Line>, CompletableFuture<Response>> exchange) {
-        AtomicReference<Line> line = new AtomicReference<>(first);
-        CompletableFuture<Response> result;
-        try {
-          result = exchange.apply(line);
-        } catch (RuntimeException e) {
-          result = CompletableFuture.failedFuture(e);
-        }
-        var unused = result.whenComplete((reply, error) -> release(line.get(), error == null));
-        return Futures.map(result, reply -> response(reply, routePath));
+          boolean joins, Function<AtomicReference<Line>, CompletableFuture<Response>> exchange) {
+        CompletableFuture<Response> result = new CompletableFuture<>();
+        Consumer<InetSocketAddress> begin =
+            upstream -> {
+              if (!result.isDone()) {
+                AtomicReference<Line> line = new AtomicReference<>(open(upstream, joins));
+                var unused =
+                    result.whenComplete((reply, error) -> release(line.get(), error == null));
+                Futures.follow(exchange.apply(line), result);
+              }
+            };
+        loop.run(() -> Futures.failWith(address.get().thenAccept(begin), result));
+        return Futures.map(result, reply -> response(reply, suffix, routePath));
       }
     };
+  }
+
+  /** Throws a {@link Failure} if it could lead out of the route. */
+  public UriSuffix suffixOf(Request request, List<String> routePath) {
+    return UriSuffix.of(request.getOptions(), routePath.size(), base);
   }
 
   /** A long body in small blocks takes more message ids than one socket has. */
   private Line withIdsLeft(AtomicReference<Line> line) {
     Line old = line.get();
     if (old.messages().get() >= 2 * MAX_USES_PER_LINE) {
-      try {
-        line.set(connect(old.upstream(), old.joins()));
-      } catch (IOException e) {
-        throw new UncheckedIOException(e);
-      }
+      line.set(connect(old.upstream(), old.joins()));
       release(old, false);
     }
     return line.get();
@@ -145,9 +144,11 @@ public final class CoapDestination implements Destination {
           @Override
           protected void failed() {
             result.completeExceptionally(
-                new Failure(
-                    Failure.Kind.UPSTREAM_FAILED,
-                    settings + " cannot be reached, or its response is broken or too long."));
+                request.isTimedOut() || request.getSendError() instanceof IOException
+                    ? new ConnectException()
+                    : new Failure(
+                        Failure.Kind.UPSTREAM_FAILED,
+                        settings + " refused the message, or its response is broken or too long."));
           }
         });
     var unused =
@@ -161,24 +162,14 @@ public final class CoapDestination implements Destination {
     return result;
   }
 
-  /** May wait for a name look-up, so call it on a worker. */
-  public Line open() {
-    return open(true);
+  /** A line for an observation, which the caller must release. Call it on the loop. */
+  public CompletableFuture<Line> open() {
+    return address.get().thenApply(upstream -> open(upstream, true));
   }
 
-  private Line open(boolean joins) {
-    URI uri = settings.uri();
-    try {
-      InetSocketAddress upstream =
-          new InetSocketAddress(
-              InetAddress.getAllByName(uri.getHost())[0],
-              uri.getPort() < 0 ? CoAP.DEFAULT_COAP_PORT : uri.getPort());
-      Line reused = takeIdle(upstream, joins);
-      return reused != null ? reused : connect(upstream, joins);
-    } catch (IOException e) {
-      throw new Failure(
-          Failure.Kind.UPSTREAM_FAILED, settings + " cannot be reached: " + e.getMessage());
-    }
+  private Line open(InetSocketAddress upstream, boolean joins) {
+    Line reused = takeIdle(upstream, joins);
+    return reused != null ? reused : connect(upstream, joins);
   }
 
   private synchronized @Nullable Line takeIdle(InetSocketAddress upstream, boolean joins) {
@@ -193,23 +184,27 @@ public final class CoapDestination implements Destination {
     return joins ? idleJoining : idleFetching;
   }
 
-  private Line connect(InetSocketAddress upstream, boolean joins) throws IOException {
-    Endpoint endpoint =
-        new CoapEndpoint.Builder()
-            .setConfiguration(joins ? configuration : withoutBlocks)
-            .setConnector(sockets.connectorTo(upstream))
-            .build();
-    AtomicInteger messages = new AtomicInteger();
-    endpoint.addInterceptor(
-        new MessageInterceptorAdapter() {
-          @Override
-          public void sendRequest(Request request) {
-            messages.incrementAndGet();
-          }
-        });
-    endpoint.setExecutors(timer, timer);
-    endpoint.start();
-    return new Line(endpoint, upstream, messages, joins);
+  private Line connect(InetSocketAddress upstream, boolean joins) {
+    try {
+      Endpoint endpoint =
+          new CoapEndpoint.Builder()
+              .setConfiguration(joins ? configuration : withoutBlocks)
+              .setConnector(new UpstreamSocket(loop, upstream))
+              .build();
+      AtomicInteger messages = new AtomicInteger();
+      endpoint.addInterceptor(
+          new MessageInterceptorAdapter() {
+            @Override
+            public void sendRequest(Request request) {
+              messages.incrementAndGet();
+            }
+          });
+      endpoint.setExecutors(loop.executor(), loop.executor());
+      endpoint.start();
+      return new Line(endpoint, upstream, messages, joins);
+    } catch (IOException e) {
+      throw new CompletionException(e);
+    }
   }
 
   /** Only a line whose exchange ended cleanly is used again. */
@@ -232,15 +227,12 @@ public final class CoapDestination implements Destination {
 
   /** Copies only the options that are the device's to choose. */
   public Request request(Request received, UriSuffix suffix, Sender sender, Line line) {
-    URI uri = settings.uri();
     OptionSet from = received.getOptions();
     Request request = new Request(received.getCode(), CoAP.Type.CON);
     request.setDestinationContext(new AddressEndpointContext(line.upstream()));
-    OptionSet to = request.setURI("coap://" + uri.getRawAuthority()).getOptions();
-    Stream.concat(UriSuffix.segmentsOf(uri).stream(), suffix.segments().stream())
-        .forEach(to::addUriPath);
-    Stream.concat(UriSuffix.queryOf(uri).stream(), suffix.query().stream())
-        .forEach(to::addUriQuery);
+    OptionSet to = request.getOptions();
+    base.address(to, suffix);
+    request.setUriIsApplied();
     copyRepresentation(from, to);
     from.getIfMatch().forEach(to::addIfMatch);
     to.setIfNoneMatch(from.hasIfNoneMatch());
@@ -254,16 +246,14 @@ public final class CoapDestination implements Destination {
     return request;
   }
 
-  public Response response(Response upstream, List<String> routePath) {
+  public Response response(Response upstream, UriSuffix asked, List<String> routePath) {
     OptionSet from = upstream.getOptions();
     Response response = new Response(upstream.getCode());
     copyRepresentation(from, response.getOptions());
     if (from.hasMaxAge()) {
       response.getOptions().setMaxAge(from.getMaxAge());
     }
-    if (from.getLocationPathCount() > 0) {
-      CreatedLocation.set(response.getOptions(), from.getLocationPath(), settings.uri(), routePath);
-    }
+    new CreatedLocation(base, routePath).fromCoap(from, asked, response.getOptions());
     response.setPayload(upstream.getPayload());
     return response;
   }

@@ -11,6 +11,7 @@ import org.eclipse.californium.core.coap.CoAP.ResponseCode;
 import org.eclipse.californium.core.coap.OptionSet;
 import org.eclipse.californium.core.coap.Response;
 import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.gateway.common.Futures;
 import org.ubipri.prisec.gateway.requests.Failure;
 
 /**
@@ -55,21 +56,11 @@ final class CoapFetch {
       if (!result.isDone()) {
         CompletableFuture<Response> coming = ask.apply(block);
         asked = coming;
-        failWith(coming.thenAccept(this::take));
+        Futures.failWith(coming.thenAccept(this::take), result);
       }
     } catch (RuntimeException e) {
       result.completeExceptionally(e);
     }
-  }
-
-  private void failWith(CompletionStage<?> step) {
-    var unused =
-        step.whenComplete(
-            (value, error) -> {
-              if (error != null) {
-                result.completeExceptionally(error);
-              }
-            });
   }
 
   private void take(Response response) {
@@ -101,7 +92,7 @@ final class CoapFetch {
     if (ready == null) {
       request(next);
     } else {
-      failWith(ready.thenRun(() -> request(next)));
+      Futures.failWith(ready.thenRun(() -> request(next)), result);
     }
   }
 

@@ -12,7 +12,7 @@ public sealed interface Destination permits HttpDestination, CoapDestination {
   /** A request that is fit to send. */
   interface Delivery {
     /**
-     * May wait, so call it on a worker. Cancelling the result gives the request up.
+     * Never blocks. Cancelling the result gives the request up.
      *
      * @param sender asked after the last wait; if it throws, nothing is sent
      */

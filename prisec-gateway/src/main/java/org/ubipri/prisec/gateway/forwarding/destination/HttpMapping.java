@@ -1,11 +1,8 @@
 package org.ubipri.prisec.gateway.forwarding.destination;
 
-import java.net.URI;
-import java.net.http.HttpHeaders;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
+import io.netty.handler.codec.http.HttpHeaderNames;
+import io.netty.handler.codec.http.HttpHeaders;
 import java.util.HexFormat;
-import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.eclipse.californium.core.coap.CoAP.Code;
@@ -22,37 +19,34 @@ public final class HttpMapping {
   private static final HexFormat HEX = HexFormat.of();
 
   /** A CoAP ETag has at most eight bytes, so only an entity tag of this form maps both ways. */
-  private static final Pattern SHORT_TAG = Pattern.compile("\"((?:[0-9a-f]{2}){1,8})\"");
+  private static final Pattern SHORT_TAG = Pattern.compile("\"(?:[0-9a-f]{2}){1,8}\"");
 
   private static final Pattern MAX_AGE = Pattern.compile("(?i)(?:^|[ ,])max-age=(\\d{1,9})");
 
+  private static final Pattern UNCACHED = Pattern.compile("(?i)no-(cache|store)");
+  private static final Pattern SECONDS = Pattern.compile("\\d{1,9}");
+
   private HttpMapping() {}
 
-  public static HttpRequest.Builder request(Request coap, URI target) {
+  static ServiceRequest request(Request coap, String target) {
     OptionSet options = coap.getOptions();
-    HttpRequest.Builder http =
-        HttpRequest.newBuilder(target)
-            .method(
-                methodOf(coap.getCode()),
-                coap.getPayloadSize() == 0
-                    ? HttpRequest.BodyPublishers.noBody()
-                    : HttpRequest.BodyPublishers.ofByteArray(coap.getPayload()));
+    ServiceRequest request =
+        new ServiceRequest(methodOf(coap.getCode()), target, coap.getPayload());
+    HttpHeaders http = request.headers();
     if (options.hasContentFormat()) {
-      http.header("Content-Type", ContentFormats.mediaTypeOf(options.getContentFormat()));
+      http.add("Content-Type", ContentFormats.mediaTypeOf(options.getContentFormat()));
     } else if (coap.getPayloadSize() > 0) {
-      http.header("Content-Type", "application/octet-stream");
+      http.add("Content-Type", "application/octet-stream");
     }
     if (options.hasAccept()) {
-      http.header("Accept", ContentFormats.mediaTypeOf(options.getAccept()));
+      http.add("Accept", ContentFormats.mediaTypeOf(options.getAccept()));
     }
-    options
-        .getIfMatch()
-        .forEach(tag -> http.header("If-Match", tag.length == 0 ? "*" : quoted(tag)));
-    options.getETags().forEach(tag -> http.header("If-None-Match", quoted(tag)));
+    options.getIfMatch().forEach(tag -> http.add("If-Match", tag.length == 0 ? "*" : quoted(tag)));
+    options.getETags().forEach(tag -> http.add("If-None-Match", quoted(tag)));
     if (options.hasIfNoneMatch()) {
-      http.setHeader("If-None-Match", "*");
+      http.set("If-None-Match", "*");
     }
-    return http;
+    return request;
   }
 
   private static String methodOf(Code code) {
@@ -63,34 +57,21 @@ public final class HttpMapping {
     };
   }
 
-  /** Maps a response. A new resource's location is kept if it lies within the route. */
-  public static Response response(
-      Code method, HttpResponse<byte[]> http, URI upstream, List<String> routePath) {
+  public static Response response(Code method, ServiceReply http) {
     HttpHeaders headers = http.headers();
-    if (!headers.firstValue("Content-Encoding").orElse("identity").equalsIgnoreCase("identity")) {
-      throw new Failure(
-          Failure.Kind.UPSTREAM_FAILED, "The upstream compressed its response, unasked.");
-    }
-    Response coap = new Response(codeOf(method, http.statusCode()));
+    Response coap = new Response(codeOf(method, http.status()));
     OptionSet options = coap.getOptions();
-    if (http.body().length > 0) {
-      Payload body =
-          ContentFormats.toCoap(headers.firstValue("Content-Type").orElse(null), http.body());
+    if (http.body().length > 0 || http.streamed()) {
+      Payload body = ContentFormats.toCoap(headers.get(HttpHeaderNames.CONTENT_TYPE), http.body());
       options.setContentFormat(body.format());
       coap.setPayload(body.bytes());
     }
-    headers
-        .firstValue("ETag")
-        .map(SHORT_TAG::matcher)
-        .filter(Matcher::matches)
-        .ifPresent(it -> options.addETag(HEX.parseHex(it.group(1))));
+    String tag = headers.get(HttpHeaderNames.ETAG);
+    if (tag != null && SHORT_TAG.matcher(tag).matches()) {
+      options.addETag(HEX.parseHex(tag, 1, tag.length() - 1));
+    }
     // CoAP's default is a minute, and HTTP's is not to cache.
     options.setMaxAge(freshnessOf(headers, coap.isSuccess()));
-    if (coap.getCode() == ResponseCode.CREATED) {
-      headers
-          .firstValue("Location")
-          .ifPresent(it -> locate(options, http.uri(), it, upstream, routePath));
-    }
     return coap;
   }
 
@@ -132,30 +113,14 @@ public final class HttpMapping {
 
   private static long freshnessOf(HttpHeaders headers, boolean success) {
     if (!success) {
-      return headers
-          .firstValue("Retry-After")
-          .filter(it -> it.matches("\\d{1,9}"))
-          .map(Long::parseLong)
-          .orElse(0L);
+      String wait = headers.get(HttpHeaderNames.RETRY_AFTER);
+      return wait != null && SECONDS.matcher(wait).matches() ? Long.parseLong(wait) : 0;
+    } else if (!headers.contains(HttpHeaderNames.CACHE_CONTROL)) {
+      return 0;
     }
-    String control = String.join(",", headers.allValues("Cache-Control"));
+    String control = String.join(",", headers.getAll(HttpHeaderNames.CACHE_CONTROL));
     Matcher age = MAX_AGE.matcher(control);
-    return age.find() && !control.matches("(?i).*no-(cache|store).*")
-        ? Long.parseLong(age.group(1))
-        : 0;
-  }
-
-  private static void locate(
-      OptionSet options, URI asked, String location, URI upstream, List<String> routePath) {
-    try {
-      URI found = asked.resolve(location).normalize();
-      if (upstream.getRawAuthority().equals(found.getRawAuthority())) {
-        CreatedLocation.set(options, UriSuffix.segmentsOf(found), upstream, routePath);
-      }
-    } catch (IllegalArgumentException e) {
-      // The resource was created all the same, and its location is optional.
-      options.clearLocationPath();
-    }
+    return age.find() && !UNCACHED.matcher(control).find() ? Long.parseLong(age.group(1)) : 0;
   }
 
   private static String quoted(byte[] tag) {

@@ -1,11 +1,10 @@
 package org.ubipri.prisec.gateway.forwarding.destination;
 
-import java.net.http.HttpRequest;
-import java.util.EnumMap;
-import java.util.Map;
-import java.util.Optional;
+import io.netty.handler.codec.http.HttpHeaders;
+import io.netty.util.AsciiString;
 import org.eclipse.californium.core.coap.OptionSet;
 import org.eclipse.californium.core.coap.option.StringOptionDefinition;
+import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.gateway.requests.Sender;
 
 /** The headers and options that carry a {@link Sender}. */
@@ -18,43 +17,48 @@ enum Identity {
   // 65020 is the protocol's own.
   KEY("Idempotency-Key", 65_022);
 
-  private final String header;
+  private static final Identity[] ALL = values();
+
+  private final AsciiString header;
 
   /** Experimental, elective and unsafe to forward (RFC 7252, sections 5.4.6 and 12.2). */
-  private final int option;
+  private final StringOptionDefinition option;
 
   Identity(String header, int option) {
-    this.header = header;
-    this.option = option;
+    this.header = AsciiString.cached(header);
+    this.option = new StringOptionDefinition(option, header);
   }
 
-  static void addTo(HttpRequest.Builder request, Sender sender) {
-    valuesOf(sender).forEach((it, value) -> request.setHeader(it.header, it.inHttp(value)));
-  }
-
-  /** The key is a string of RFC 8941. As a UUID, it has nothing to escape. */
-  private String inHttp(String value) {
-    return this == KEY ? '"' + value + '"' : UriSuffix.encode(value);
+  /** Replaces whatever they held under these names. */
+  static void setIn(HttpHeaders headers, Sender sender) {
+    for (Identity it : ALL) {
+      String value = it.in(sender);
+      if (value == null) {
+        headers.remove(it.header);
+      } else {
+        // The key is a string of RFC 8941. As a UUID, it has nothing to escape.
+        headers.set(it.header, it == KEY ? '"' + value + '"' : UriSuffix.encode(value));
+      }
+    }
   }
 
   static void addTo(OptionSet options, Sender sender) {
-    valuesOf(sender)
-        .forEach(
-            (it, value) ->
-                options.addOption(new StringOptionDefinition(it.option, it.header).create(value)));
+    for (Identity it : ALL) {
+      String value = it.in(sender);
+      if (value != null) {
+        options.addOption(it.option.create(value));
+      }
+    }
   }
 
-  private static Map<Identity, String> valuesOf(Sender sender) {
-    Map<Identity, String> values = new EnumMap<>(Identity.class);
-    values.put(DEVICE, sender.peer().device());
-    values.put(LEVEL, sender.peer().access().level().toString());
-    values.put(ENVIRONMENT, sender.peer().access().environment().toString());
-    values.put(CIPHER, sender.peer().cipher().toString());
-    String owner = sender.owner();
-    if (owner != null) {
-      values.put(OWNER, owner);
-    }
-    Optional.ofNullable(sender.idempotencyKey()).ifPresent(key -> values.put(KEY, key));
-    return values;
+  private @Nullable String in(Sender sender) {
+    return switch (this) {
+      case DEVICE -> sender.peer().device();
+      case OWNER -> sender.owner();
+      case LEVEL -> sender.peer().access().level().toString();
+      case ENVIRONMENT -> sender.peer().access().environment().toString();
+      case CIPHER -> sender.peer().cipher().toString();
+      case KEY -> sender.idempotencyKey();
+    };
   }
 }

@@ -2,15 +2,9 @@ package org.ubipri.prisec.gateway.forwarding.destination;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.net.URI;
 import java.text.Normalizer;
 import java.util.List;
-import java.util.Locale;
-import java.util.Objects;
-import java.util.StringJoiner;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.eclipse.californium.core.coap.OptionSet;
 import org.jspecify.annotations.Nullable;
 import org.springframework.web.util.UriUtils;
@@ -21,86 +15,61 @@ import org.ubipri.prisec.gateway.requests.Failure;
  * query. Nothing in it can lead out of the route, however an upstream decodes or normalises it.
  */
 public record UriSuffix(List<String> segments, List<String> query) {
+
   /** Dots climb; a semicolon starts a path parameter; a percent sign could be decoded twice. */
   private static final Pattern UNSAFE_SEGMENT =
       Pattern.compile("[. ]+|.*[/\\\\;%\\p{Cntrl}].*", Pattern.DOTALL);
 
-  /** Web frameworks let this replace the method, which the route may limit. */
-  private static final String METHOD_OVERRIDE = "_method";
-
-  public static UriSuffix of(OptionSet options, int routeLength, URI upstream) {
+  static UriSuffix of(OptionSet options, int routeLength, BaseUri upstream) {
     List<String> path = options.getUriPath();
     List<String> segments = List.copyOf(path.subList(routeLength, path.size()));
     for (int i = 0; i < segments.size(); i++) {
-      // Some servers fold look-alikes, such as a full-width dot, into what they look like.
-      String folded = Normalizer.normalize(segments.get(i), Normalizer.Form.NFKC);
-      if (UNSAFE_SEGMENT.matcher(folded).matches()
-          || (folded.isEmpty() && i < segments.size() - 1)) {
+      if (segments.get(i).isEmpty() ? i < segments.size() - 1 : isUnsafe(segments.get(i))) {
         throw new Failure(
             Failure.Kind.BAD_REQUEST, "A path segment is empty, only dots, or has one of / \\ ; %");
       }
     }
-    List<String> fixed =
-        Stream.concat(queryOf(upstream).stream(), Stream.of(METHOD_OVERRIDE))
-            .map(UriSuffix::keyOf)
-            .toList();
-    // A CoAP upstream may join the options and split them again.
-    if (options.getUriQuery().stream()
-        .flatMap(it -> Stream.of(it.split("[&;]")))
-        .map(UriSuffix::keyOf)
-        .anyMatch(fixed::contains)) {
-      throw new Failure(
-          Failure.Kind.BAD_REQUEST, "The query sets a parameter that the route reserves");
+    List<String> query = List.copyOf(options.getUriQuery());
+    for (String parameter : query) {
+      if (upstream.reserves(parameter)) {
+        throw new Failure(
+            Failure.Kind.BAD_REQUEST, "The query sets a parameter that the route reserves");
+      }
     }
-    return new UriSuffix(segments, List.copyOf(options.getUriQuery()));
+    return new UriSuffix(segments, query);
   }
 
-  /** The address below an HTTP upstream's. */
-  public URI below(URI upstream) {
-    StringBuilder text =
-        new StringBuilder(upstream.getScheme() + "://" + upstream.getRawAuthority());
-    text.append(
-        segments.isEmpty() ? upstream.getRawPath() : upstream.getRawPath().replaceAll("/$", ""));
-    segments.forEach(segment -> text.append('/').append(encode(segment)));
-    StringJoiner parameters = new StringJoiner("&", "?", "").setEmptyValue("");
-    if (upstream.getRawQuery() != null) {
-      parameters.add(upstream.getRawQuery());
-    }
-    for (String parameter : query) {
-      parameters.add(
-          Stream.of(parameter.split("=", 2))
-              .map(UriSuffix::encode)
-              .collect(Collectors.joining("=")));
-    }
-    return URI.create(text.append(parameters).toString());
+  private static boolean isUnsafe(String segment) {
+    // Some servers fold look-alikes, such as a full-width dot, into what they look like.
+    return (segment.charAt(0) == '.' || !isUnreserved(segment))
+        && UNSAFE_SEGMENT.matcher(Normalizer.normalize(segment, Normalizer.Form.NFKC)).matches();
   }
 
   /** Leaves only RFC 3986's unreserved characters. */
   public static String encode(String text) {
-    return UriUtils.encode(text, UTF_8);
+    return isUnreserved(text) ? text : UriUtils.encode(text, UTF_8);
   }
 
-  static List<String> segmentsOf(URI uri) {
-    return decoded(uri.getRawPath(), "/");
+  /** The same, but for the equals sign that ends its name. */
+  static String encodeParameter(String parameter) {
+    int sign = parameter.indexOf('=');
+    return sign < 0
+        ? encode(parameter)
+        : encode(parameter.substring(0, sign)) + '=' + encode(parameter.substring(sign + 1));
   }
 
-  static List<String> queryOf(URI uri) {
-    return decoded(uri.getRawQuery(), "&");
+  /** An HTTP service reads a plus in a query as a space, and CoAP has no such rule. */
+  static @Nullable String withSpaces(@Nullable String rawQuery) {
+    return rawQuery == null ? null : rawQuery.replace("+", "%20");
   }
 
-  private static List<String> decoded(@Nullable String raw, String separator) {
-    return Stream.of(Objects.requireNonNullElse(raw, "").split(separator))
-        .filter(part -> !part.isEmpty())
-        .map(part -> UriUtils.decode(part, UTF_8))
-        .toList();
-  }
-
-  /** As loosely as frameworks compare: PHP reads "a.b[]" as "a_b". */
-  private static String keyOf(String parameter) {
-    return parameter
-        .split("[=\\[\0]", 2)[0]
-        .strip()
-        .replaceAll("[. ]", "_")
-        .toLowerCase(Locale.ROOT);
+  private static boolean isUnreserved(String text) {
+    for (int i = 0; i < text.length(); i++) {
+      char c = text.charAt(i);
+      if (c > 'z' ? c != '~' : !Character.isLetterOrDigit(c) && c != '-' && c != '.' && c != '_') {
+        return false;
+      }
+    }
+    return true;
   }
 }

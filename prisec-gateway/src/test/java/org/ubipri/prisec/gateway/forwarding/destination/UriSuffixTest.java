@@ -12,9 +12,11 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.ubipri.prisec.gateway.requests.Failure;
+import org.ubipri.prisec.internal.text.UriParts;
 
 class UriSuffixTest {
-  private static final URI UPSTREAM = URI.create("http://service/api/readings?tenant=7");
+  private static final BaseUri UPSTREAM =
+      new BaseUri(URI.create("http://service/api/readings?tenant=7"));
 
   @ParameterizedTest
   @ValueSource(
@@ -73,16 +75,23 @@ class UriSuffixTest {
       URI target;
       try {
         target =
-            UriSuffix.of(new OptionSet().addUriPath(segment).addUriQuery(parameter), 0, UPSTREAM)
-                .below(UPSTREAM);
+            URI.create(
+                "http://service"
+                    + UPSTREAM.target(
+                        UriSuffix.of(
+                            new OptionSet().addUriPath(segment).addUriQuery(parameter),
+                            0,
+                            UPSTREAM)));
       } catch (Failure e) {
         assertThat(segment).containsPattern("[/%;]|^[. ]+$");
         continue;
       }
       accepted++;
       assertThat(target.normalize()).isEqualTo(target).hasHost("service").hasNoFragment();
-      assertThat(UriSuffix.segmentsOf(target)).containsExactly("api", "readings", segment);
-      assertThat(UriSuffix.queryOf(target)).containsExactly("tenant=7", parameter);
+      assertThat(UriParts.segmentsOf(target.getRawPath()))
+          .containsExactly("api", "readings", segment);
+      assertThat(UriParts.parametersOf(target.getRawQuery()))
+          .containsExactly("tenant=7", parameter);
     }
     assertThat(accepted).isGreaterThan(500);
   }
