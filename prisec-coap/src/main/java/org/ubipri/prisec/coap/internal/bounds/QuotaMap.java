@@ -2,13 +2,14 @@ package org.ubipri.prisec.coap.internal.bounds;
 
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
@@ -58,6 +59,8 @@ public final class QuotaMap<K, V> {
     @Nullable Item last;
     int count;
     long bytes;
+    boolean isRanked;
+    long oldestOrder;
 
     Holder(String device) {
       this.device = device;
@@ -100,12 +103,15 @@ public final class QuotaMap<K, V> {
 
   private final Map<String, Holder> holders = new HashMap<>();
 
-  /** A holder is taken out while its items change. */
-  private final TreeSet<Holder> largestFirst =
+  /** A holder is taken out when its items change, and put back only when the order is needed. */
+  private final TreeSet<Holder> ranked =
       new TreeSet<>(
-          Comparator.comparingLong((Holder it) -> -it.bytes)
-              .thenComparingLong(it -> it.oldest().order));
+          (a, b) ->
+              a.bytes != b.bytes
+                  ? Long.compare(b.bytes, a.bytes)
+                  : Long.compare(a.oldestOrder, b.oldestOrder));
 
+  private final Set<Holder> unranked = new LinkedHashSet<>();
   private final Limits limits;
   private final Consumer<V> drop;
   private long bytes;
@@ -122,13 +128,10 @@ public final class QuotaMap<K, V> {
     List<V> displaced = new ArrayList<>();
     synchronized (this) {
       remove(key);
-      Holder holder = holders.computeIfAbsent(device, Holder::new);
+      Holder holder = holders.computeIfAbsent(device, this::newHolder);
       Item item = new Item(key, value, holder, weightOf(size));
-      if (holder.count > 0) {
-        largestFirst.remove(holder);
-      }
+      unrank(holder);
       holder.add(item);
-      largestFirst.add(holder);
       items.put(key, item);
       bytes += item.size;
       if (holder.count > limits.forEach()) {
@@ -149,7 +152,7 @@ public final class QuotaMap<K, V> {
     long own = holder == null ? 0 : holder.bytes;
     long weight = weightOf(size);
     return countOf(device) < limits.forEach()
-        && (items.isEmpty() || fits(1, weight) || largestFirst.first().bytes >= own + 2 * weight);
+        && (items.isEmpty() || fits(1, weight) || largestFirst().first().bytes >= own + 2 * weight);
   }
 
   synchronized int countOf(String device) {
@@ -206,9 +209,33 @@ public final class QuotaMap<K, V> {
     if (idle != null && isOlder(oldest(), idle)) {
       return oldest();
     }
-    Iterator<Holder> largest = largestFirst.iterator();
+    Iterator<Holder> largest = largestFirst().iterator();
     Item first = largest.next().oldest();
     return first.equals(kept) ? largest.next().oldest() : first;
+  }
+
+  private Holder newHolder(String device) {
+    Holder holder = new Holder(device);
+    unranked.add(holder);
+    return holder;
+  }
+
+  private void unrank(Holder holder) {
+    if (holder.isRanked) {
+      holder.isRanked = false;
+      ranked.remove(holder);
+      unranked.add(holder);
+    }
+  }
+
+  private TreeSet<Holder> largestFirst() {
+    for (Iterator<Holder> each = unranked.iterator(); each.hasNext(); each.remove()) {
+      Holder holder = each.next();
+      holder.isRanked = true;
+      holder.oldestOrder = holder.oldest().order;
+      ranked.add(holder);
+    }
+    return ranked;
   }
 
   private Item oldest() {
@@ -221,12 +248,11 @@ public final class QuotaMap<K, V> {
 
   private V take(Item item) {
     Holder holder = item.holder;
-    largestFirst.remove(holder);
+    unrank(holder);
     holder.remove(item);
     if (holder.count == 0) {
       holders.remove(holder.device);
-    } else {
-      largestFirst.add(holder);
+      unranked.remove(holder);
     }
     items.remove(item.key);
     bytes -= item.size;
