@@ -30,7 +30,7 @@ class CoapArchitectureTest {
 
   @Test
   void theProtocolKnowsNothingOfTheStack() {
-    forbid(PROTOCOL, inside("wire", "bounds", "server", "client", "endpoint"));
+    forbid(PROTOCOL, inside("udp", "wire", "bounds", "server", "client", "endpoint"));
     forbid(
         PROTOCOL,
         resideInAnyPackage(

@@ -2,46 +2,66 @@ package org.ubipri.prisec.coap;
 
 import java.net.InetSocketAddress;
 import java.security.SecureRandom;
-import java.util.function.Function;
 import org.eclipse.californium.core.coap.option.OptionRegistry;
 import org.eclipse.californium.core.coap.option.StandardOptionRegistry;
 import org.eclipse.californium.core.config.CoapConfig;
 import org.eclipse.californium.elements.Connector;
-import org.eclipse.californium.elements.UDPConnector;
 import org.eclipse.californium.elements.config.Configuration;
 import org.eclipse.californium.elements.config.SystemConfig;
 import org.eclipse.californium.elements.config.UdpConfig;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.coap.internal.endpoint.EndpointRole;
 import org.ubipri.prisec.coap.internal.endpoint.ProtectedEndpoint;
+import org.ubipri.prisec.coap.internal.endpoint.ServerRole;
 import org.ubipri.prisec.coap.internal.session.Reporter;
+import org.ubipri.prisec.coap.internal.udp.UdpSockets;
 
 /** Where an endpoint listens, and Californium's settings for it. Immutable. */
 public final class Transport {
   /** Replies kept for one address's retransmissions; Californium's default has no bound. */
   private static final int CACHED_REPLIES_PER_PEER = 256;
 
-  private final Function<Configuration, Connector> connector;
+  private interface Sockets {
+    Connector open(Configuration config, boolean serves, int readers);
+  }
+
+  /** More would only wait for each other at what all devices share. */
+  private static final int MAX_READERS = 8;
+
+  private final Sockets sockets;
+  private final boolean nonBlocking;
   private final @Nullable Configuration configuration;
   private final @Nullable OptionRegistry options;
 
   private Transport(
-      Function<Configuration, Connector> connector,
+      Sockets sockets,
+      boolean nonBlocking,
       @Nullable Configuration configuration,
       @Nullable OptionRegistry options) {
-    this.connector = connector;
+    this.sockets = sockets;
+    this.nonBlocking = nonBlocking;
     this.configuration = configuration;
     this.options = options;
   }
 
-  /** A UDP socket at this address. Port 0 takes any free one. */
+  /**
+   * UDP at this address. Port 0 takes any free one. A server on the wildcard address replies from
+   * the one that was asked.
+   */
   public static Transport udp(InetSocketAddress address) {
-    return new Transport(config -> new UDPConnector(address, config), null, null);
+    return new Transport(
+        (config, serves, readers) ->
+            serves
+                ? UdpSockets.ofServer(address, config, readers)
+                : UdpSockets.ofClient(address, config),
+        false,
+        null,
+        null);
   }
 
   /** A UDP connector of your own, which serves one endpoint. */
   public static Transport of(Connector connector) {
-    return new Transport(config -> connector, null, null);
+    return new Transport((config, serves, readers) -> connector, false, null, null);
   }
 
   /**
@@ -56,21 +76,39 @@ public final class Transport {
   }
 
   public Transport withConfiguration(Configuration value) {
-    return new Transport(connector, value, options);
+    return new Transport(sockets, nonBlocking, value, options);
   }
 
   /** For an application that has CoAP options of its own. They are protected like all others. */
   public Transport withOptionRegistry(OptionRegistry value) {
-    return new Transport(connector, configuration, value);
+    return new Transport(sockets, nonBlocking, configuration, value);
+  }
+
+  /**
+   * Runs each request on the thread that read it, which is faster than handing it to the server's
+   * executor. Choose it only if your resources, store, resolver and listener never wait: while one
+   * does, the devices that share its thread are not heard. A resource may still respond later, from
+   * any thread.
+   */
+  public Transport withNonBlockingResources() {
+    return new Transport(sockets, true, configuration, options);
   }
 
   ProtectedEndpoint protect(EndpointRole role, Reporter reporter, SecureRandom random) {
     Configuration config = configuration != null ? configuration : defaultConfiguration();
+    int readers =
+        config.get(
+            nonBlocking
+                ? CoapConfig.PROTOCOL_STAGE_THREAD_COUNT
+                : UdpConfig.UDP_RECEIVER_THREAD_COUNT);
+    Connector connector =
+        sockets.open(config, role instanceof ServerRole, Math.min(readers, MAX_READERS));
     return new ProtectedEndpoint(
         role,
         reporter,
         random,
-        connector.apply(config),
+        connector,
+        nonBlocking,
         config,
         options != null ? options : StandardOptionRegistry.getDefaultOptionRegistry());
   }

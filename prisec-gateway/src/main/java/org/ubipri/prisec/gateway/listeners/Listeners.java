@@ -55,7 +55,10 @@ public final class Listeners implements AutoCloseable {
     server.setMessageDeliverer(
         FrontDoor.deliverer(configuration, it -> router.handle(it, ties.get(it.getEndpoint()))));
     for (GatewayConfig.Listener listener : settings.listeners()) {
-      Transport transport = Transport.udp(listener.address()).withConfiguration(configuration);
+      Transport transport =
+          Transport.udp(listener.address())
+              .withConfiguration(configuration)
+              .withNonBlockingResources();
       Environment network = listener.environment();
       Endpoint endpoint =
           network == null

@@ -23,53 +23,56 @@ public final class BoundedConnector implements Connector {
   /** A longer queue would only hold datagrams that have been retransmitted by then. */
   private static final int MAX_BYTES = 16 << 20;
 
-  /** The queue's progress is learnt from a task that is put in it after so many bytes. */
-  private static final int MARK_BYTES = 32 << 10;
+  private static final int MIN_BYTES = 64 << 10;
 
   private final Connector socket;
-  private final Executor stack;
+  private final Executor fromSocket;
+  private final Executor fromElsewhere;
   private final LongSupplier maxBytes;
-  private final AtomicLong admitted = new AtomicLong();
-  private final AtomicLong handled = new AtomicLong();
+  private volatile AtomicLong waiting = new AtomicLong();
 
   private volatile RawDataChannel receiver = datagram -> {};
 
-  public BoundedConnector(Connector socket, Executor stack, LongSupplier maxBytes) {
+  /** The executors take a datagram into the stack: one that is new, and one that has waited. */
+  public BoundedConnector(
+      Connector socket, Executor fromSocket, Executor fromElsewhere, LongSupplier maxBytes) {
     this.socket = socket;
-    this.stack = stack;
+    this.fromSocket = fromSocket;
+    this.fromElsewhere = fromElsewhere;
     this.maxBytes = maxBytes;
   }
 
   @Override
   public void setRawDataReceiver(RawDataChannel channel) {
     receiver = channel;
-    socket.setRawDataReceiver(this::admit);
+    socket.setRawDataReceiver(datagram -> admit(datagram, fromSocket));
   }
 
   /** Takes a datagram that has come from the socket before. */
   void readmit(RawData datagram) {
     if (isRunning()) {
-      admit(datagram);
+      admit(datagram, fromElsewhere);
     }
   }
 
-  private void admit(RawData datagram) {
-    long limit = Math.max(2 * MARK_BYTES, Math.min(MAX_BYTES, maxBytes.getAsLong()));
-    if (admitted.get() - handled.get() >= limit) {
+  private void admit(RawData datagram, Executor stack) {
+    AtomicLong queued = waiting;
+    if (queued.get() >= Math.max(MIN_BYTES, Math.min(MAX_BYTES, maxBytes.getAsLong()))) {
       return;
     }
-    receiver.receiveData(datagram);
     int bytes = datagram.getSize() + OVERHEAD_BYTES;
-    long total = admitted.addAndGet(bytes);
-    if (total / MARK_BYTES != (total - bytes) / MARK_BYTES) {
-      stack.execute(() -> handled.accumulateAndGet(total, Math::max));
-    }
+    queued.addAndGet(bytes);
+    stack.execute(
+        () -> {
+          queued.addAndGet(-bytes);
+          receiver.receiveData(datagram);
+        });
   }
 
   /** A stack that was stopped may have lost its queue. */
   @Override
   public void start() throws IOException {
-    handled.set(admitted.get());
+    waiting = new AtomicLong();
     socket.start();
   }
 

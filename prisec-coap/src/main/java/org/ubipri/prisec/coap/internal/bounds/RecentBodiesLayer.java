@@ -46,19 +46,19 @@ public final class RecentBodiesLayer extends AbstractLayer {
 
   @Override
   public void sendResponse(Exchange exchange, Response response) {
-    if (ResponseBody.bytesOf(exchange, response) > SMALL_BYTES) {
+    super.sendResponse(exchange, response);
+    // Most have left by now, and only their datagram is kept.
+    if (ResponseBody.bytesOf(exchange, response) > SMALL_BYTES
+        && recent.replyTo(RecentExchanges.keyOf(exchange)) == null) {
       ResponseBody body = ResponseBody.of(exchange, response);
       Keepers keepers = bodies.get(body);
       if (keepers == null) {
         keepers = new Keepers(new ConcurrentLinkedQueue<>(), new AtomicInteger());
       }
-      keepers
-          .keys()
-          .add(new KeyMID(exchange.getCurrentRequest().getMID(), exchange.getPeersIdentity()));
+      keepers.keys().add(RecentExchanges.keyOf(exchange));
       long bytes = body.bytes() + (long) keepers.count().incrementAndGet() * KEY_BYTES;
       bodies.put(RequestSource.of(exchange).device(), body, keepers, bytes);
     }
-    super.sendResponse(exchange, response);
   }
 
   /** A response that is still being retransmitted would keep its body too. */

@@ -28,7 +28,15 @@ import org.jspecify.annotations.Nullable;
 public final class RecentExchanges implements Deduplicator {
   private static final int MAX_EXCHANGES = 32_768;
 
-  private record Entry(Exchange exchange, long arrivedAt) {}
+  /** With its entries in maps, a reply of this size takes no more than a small exchange. */
+  private static final int MAX_REPLY_BYTES = 2048;
+
+  /** All that is kept of an exchange whose only reply has left. */
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
+  public record SentReply(Object request, byte[] datagram) {}
+
+  /** Has one of the two. */
+  private record Entry(@Nullable Exchange exchange, @Nullable SentReply reply, long arrivedAt) {}
 
   /** One address's exchanges, oldest first. Its monitor guards both fields. */
   private static final class Sender {
@@ -82,13 +90,20 @@ public final class RecentExchanges implements Deduplicator {
         }
         Entry known = sender.entries.get(key);
         if (known != null) {
-          if (!known.exchange().equals(replaceable)) {
+          SentReply reply = known.reply();
+          if (reply == null && !Objects.equals(known.exchange(), replaceable)) {
             return known.exchange();
+          }
+          if (reply != null
+              && exchange.getCurrentRequest().getSourceContext() instanceof RequestSource source
+              && source.request().equals(reply.request())) {
+            // A copy that was verified while the first ran. As its own duplicate, it is ignored.
+            return exchange;
           }
           sender.entries.remove(key);
           size.decrementAndGet();
         }
-        sender.entries.put(key, new Entry(exchange, ClockUtil.nanoRealtime()));
+        sender.entries.put(key, new Entry(exchange, null, ClockUtil.nanoRealtime()));
         size.incrementAndGet();
         if (sender.entries.size() > maxPerSender) {
           dropOldest(sender);
@@ -115,13 +130,44 @@ public final class RecentExchanges implements Deduplicator {
 
   @Override
   public @Nullable Exchange find(KeyMID key) {
+    Entry entry = entryOf(key);
+    return entry == null ? null : entry.exchange();
+  }
+
+  public @Nullable SentReply replyTo(KeyMID key) {
+    Entry entry = entryOf(key);
+    return entry == null ? null : entry.reply();
+  }
+
+  private @Nullable Entry entryOf(KeyMID key) {
     Sender sender = senders.get(key.getPeer());
     if (sender == null) {
       return null;
     }
     synchronized (sender) {
-      Entry entry = sender.entries.get(key);
-      return entry == null ? null : entry.exchange();
+      return sender.entries.get(key);
+    }
+  }
+
+  static KeyMID keyOf(Exchange received) {
+    return new KeyMID(received.getCurrentRequest().getMID(), received.getPeersIdentity());
+  }
+
+  /**
+   * Lets a finished exchange go, with any body that it is a block of. Keeping each whole would cost
+   * more time in the garbage collector than serving it did.
+   */
+  public void keepOnly(Exchange exchange, byte[] reply) {
+    KeyMID key = keyOf(exchange);
+    Sender sender = senders.get(key.getPeer());
+    if (sender != null && reply.length <= MAX_REPLY_BYTES) {
+      SentReply sent = new SentReply(RequestSource.of(exchange).request(), reply);
+      synchronized (sender) {
+        Entry whole = sender.entries.get(key);
+        if (whole != null && exchange.equals(whole.exchange())) {
+          sender.entries.put(key, new Entry(null, sent, whole.arrivedAt()));
+        }
+      }
     }
   }
 

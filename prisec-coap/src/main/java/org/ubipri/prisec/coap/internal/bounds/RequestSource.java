@@ -13,6 +13,9 @@ public interface RequestSource {
    */
   String device();
 
+  /** Equal for the copies of one request. It keeps none of their content alive. */
+  Object request();
+
   /** Whether a block from {@code next} may continue a transfer that this began. */
   boolean sharesTransferWith(RequestSource next);
 }

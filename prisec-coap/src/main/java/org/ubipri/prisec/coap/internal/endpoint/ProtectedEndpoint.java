@@ -1,6 +1,7 @@
 package org.ubipri.prisec.coap.internal.endpoint;
 
 import java.io.IOException;
+import java.util.concurrent.Executor;
 import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.random.RandomGenerator;
@@ -59,6 +60,7 @@ public final class ProtectedEndpoint {
   private final AssemblyLayer assembly;
   private final BlockwiseQueue queue;
   private final TransferLimitLayer transfers;
+  private final RecentExchanges recent;
   private final RecentBodiesLayer bodies;
   private final ServingLayer serving;
   private final CallingLayer calling;
@@ -71,6 +73,7 @@ public final class ProtectedEndpoint {
       Reporter reporter,
       RandomGenerator random,
       Connector connector,
+      boolean runsOnReader,
       Configuration config,
       OptionRegistry options) {
     if (!CoAP.PROTOCOL_UDP.equals(connector.getProtocol())) {
@@ -80,8 +83,7 @@ public final class ProtectedEndpoint {
     WireParser parser = new WireParser(config.get(CoapConfig.STRICT_EMPTY_MESSAGE_FORMAT), options);
     TokenGenerator tokens = new RandomTokenGenerator(config);
     InMemoryMessageExchangeStore exchanges = new InMemoryMessageExchangeStore(config, tokens);
-    RecentExchanges recent =
-        new RecentExchanges(config, HeapShare.RECENT_EXCHANGES.at(role::endpoints));
+    this.recent = new RecentExchanges(config, HeapShare.RECENT_EXCHANGES.at(role::endpoints));
     if (config.get(CoapConfig.DEDUPLICATOR).equals(CoapConfig.DEDUPLICATOR_PEERS_MARK_AND_SWEEP)) {
       exchanges.setDeduplicator(recent);
     }
@@ -97,14 +99,17 @@ public final class ProtectedEndpoint {
     this.calling = new CallingLayer(role, observations, random);
     this.verifying = new VerifyingLayer(codec, reporter, calling, config);
     this.stopNotices = new StopNotices(role, connector, exchanges);
+    Executor here = receive -> OneThreadIntake.run(coap(), receive);
+    Executor queued = receive -> coap().execute(() -> here.execute(receive));
     BoundedConnector intake =
         new BoundedConnector(
-            connector, task -> coap().execute(task), HeapShare.BACKLOG.at(role::endpoints));
+            connector, runsOnReader ? here : queued, queued, HeapShare.BACKLOG.at(role::endpoints));
     this.coap = new Coap(intake, config, tokens, exchanges, parser);
     int repeats = Math.max(STANDARD_RETRANSMISSIONS, config.get(CoapConfig.MAX_RETRANSMIT));
     role.attach(this);
     FetchQueue fetches = new FetchQueue(intake, HeapShare.FETCHES.at(role::endpoints));
-    coap.addInterceptor(new RequestGate(role, reporter, connector, fetches, exchanges, repeats));
+    coap.addInterceptor(
+        new RequestGate(role, reporter, connector, fetches, exchanges, recent, repeats));
     coap.addInterceptor(verifying.beforeMatching(observations));
   }
 
@@ -153,6 +158,13 @@ public final class ProtectedEndpoint {
           CoAP.COAP_URI_SCHEME,
           (protocol, tag, settings, outbox, argument) -> new Stack(tag, settings, outbox),
           null);
+    }
+
+    @Override
+    public void execute(Runnable task) {
+      if (!OneThreadIntake.takes(this, task)) {
+        super.execute(task);
+      }
     }
 
     @Override
@@ -207,7 +219,7 @@ public final class ProtectedEndpoint {
             calling,
             CongestionControlLayer.newImplementation(tag, config),
             verifying,
-            new RetransmissionLayer(),
+            new RetransmissionLayer(recent),
             new Ticker()
           });
     }

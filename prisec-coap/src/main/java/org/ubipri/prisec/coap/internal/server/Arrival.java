@@ -3,7 +3,6 @@ package org.ubipri.prisec.coap.internal.server;
 import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.Objects;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.eclipse.californium.core.coap.Option;
 import org.eclipse.californium.core.coap.Response;
 import org.eclipse.californium.core.network.Exchange;
@@ -31,7 +30,7 @@ public final class Arrival extends AddressEndpointContext implements RequestSour
   private final Binding binding;
   private final Object transferScope;
   private final List<Option> requestTags;
-  private final AtomicInteger repeats;
+  private final RequestCopies copies;
   private final @Nullable AdmittedRequest admitted;
   private byte @Nullable [] plaintext;
   private Outcomes.@Nullable Pending pending;
@@ -42,7 +41,7 @@ public final class Arrival extends AddressEndpointContext implements RequestSour
     this.binding = binding;
     this.transferScope = session.transferScope();
     this.requestTags = List.of();
-    this.repeats = new AtomicInteger();
+    this.copies = new RequestCopies(session, binding.sequenceNumber());
     this.admitted = null;
     this.plaintext = plaintext;
   }
@@ -54,7 +53,7 @@ public final class Arrival extends AddressEndpointContext implements RequestSour
     this.binding = verified.binding;
     this.transferScope = session.transferScope();
     this.requestTags = requestTags;
-    this.repeats = verified.repeats;
+    this.copies = verified.copies;
     this.pending = verified.pending;
     this.admitted = admitted;
   }
@@ -119,17 +118,13 @@ public final class Arrival extends AddressEndpointContext implements RequestSour
     return taken;
   }
 
-  /** Counts a retransmission of this request, and returns how many there have been. */
-  int countRepeat() {
-    return repeats.incrementAndGet();
+  @Override
+  public RequestCopies request() {
+    return copies;
   }
 
   boolean wasRepeated() {
-    return repeats.get() > 0;
-  }
-
-  boolean isSameRequest(OscoreSession otherSession, long sequenceNumber) {
-    return session.equals(otherSession) && binding.sequenceNumber() == sequenceNumber;
+    return copies.wasRepeated();
   }
 
   /** Blocks match if one device sent them with the same Request-Tags (RFC 9175, section 3.3). */
@@ -158,8 +153,7 @@ public final class Arrival extends AddressEndpointContext implements RequestSour
       @Override
       public boolean isToBeSent(EndpointContext earlier, EndpointContext later) {
         if (later instanceof Arrival arrival) {
-          return earlier instanceof Arrival previous
-              && previous.isSameRequest(arrival.session(), arrival.binding().sequenceNumber());
+          return earlier instanceof Arrival previous && previous.copies.equals(arrival.copies);
         }
         return super.isToBeSent(earlier, later);
       }

@@ -20,10 +20,12 @@ import org.eclipse.californium.core.network.MessageExchangeStore;
 import org.eclipse.californium.core.network.interceptors.MessageInterceptorAdapter;
 import org.eclipse.californium.core.network.serialization.UdpDataSerializer;
 import org.eclipse.californium.elements.Connector;
+import org.eclipse.californium.elements.RawData;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.coap.exchange.ProtectionException;
 import org.ubipri.prisec.coap.exchange.Reason;
 import org.ubipri.prisec.coap.internal.bounds.FetchQueue;
+import org.ubipri.prisec.coap.internal.bounds.RecentExchanges;
 import org.ubipri.prisec.coap.internal.grant.Answer;
 import org.ubipri.prisec.coap.internal.oscore.Binding;
 import org.ubipri.prisec.coap.internal.oscore.OscoreOption;
@@ -50,6 +52,7 @@ public final class RequestGate extends MessageInterceptorAdapter {
   private final Connector connector;
   private final FetchQueue fetches;
   private final MessageExchangeStore exchanges;
+  private final RecentExchanges recent;
   private final int maxRepeats;
 
   public RequestGate(
@@ -58,12 +61,14 @@ public final class RequestGate extends MessageInterceptorAdapter {
       Connector connector,
       FetchQueue fetches,
       MessageExchangeStore exchanges,
+      RecentExchanges recent,
       int maxRepeats) {
     this.rules = rules;
     this.reporter = reporter;
     this.connector = connector;
     this.fetches = fetches;
     this.exchanges = exchanges;
+    this.recent = recent;
     this.maxRepeats = maxRepeats;
   }
 
@@ -140,7 +145,7 @@ public final class RequestGate extends MessageInterceptorAdapter {
     OscoreSession tried = null;
     for (OscoreSession session : sessions) {
       boolean fresh = session.context().window().isFresh(number);
-      Arrival original = fresh ? null : originalOf(request, session, number);
+      RequestCopies original = fresh ? null : originalOf(request, session, number);
       if (!fresh && original == null) {
         continue;
       }
@@ -149,7 +154,9 @@ public final class RequestGate extends MessageInterceptorAdapter {
       if (plaintext == null) {
         tried = tried == null ? session : tried;
       } else if (original == null || original.countRepeat() <= maxRepeats) {
-        request.setSourceContext(new Arrival(source, session, binding, plaintext));
+        if (original == null || !repeatReply(request, original)) {
+          request.setSourceContext(new Arrival(source, session, binding, plaintext));
+        }
         return;
       }
     }
@@ -166,14 +173,33 @@ public final class RequestGate extends MessageInterceptorAdapter {
    * A retransmission fails the replay check, yet is owed the same reply. It is told from a replay
    * by its address and message id, and only as often as a client may retransmit.
    */
-  private @Nullable Arrival originalOf(Request request, OscoreSession session, long number) {
-    Exchange earlier =
-        exchanges.find(new KeyMID(request.getMID(), request.getSourceContext().getPeerAddress()));
-    return earlier != null
-            && earlier.getCurrentRequest().getSourceContext() instanceof Arrival arrival
-            && arrival.isSameRequest(session, number)
-        ? arrival
-        : null;
+  private @Nullable RequestCopies originalOf(Request request, OscoreSession session, long number) {
+    // In this order, since an exchange turns into its reply and never back.
+    Exchange earlier = exchanges.find(keyOf(request));
+    RecentExchanges.SentReply reply = recent.replyTo(keyOf(request));
+    Object known =
+        reply != null
+            ? reply.request()
+            : earlier != null
+                    && earlier.getCurrentRequest().getSourceContext() instanceof Arrival arrival
+                ? arrival.request()
+                : null;
+    return known instanceof RequestCopies copies && copies.areOf(session, number) ? copies : null;
+  }
+
+  /** Returns false if the whole exchange is still there, which Californium then deals with. */
+  private boolean repeatReply(Request request, RequestCopies original) {
+    RecentExchanges.SentReply reply = recent.replyTo(keyOf(request));
+    if (reply == null || !reply.request().equals(original)) {
+      return false;
+    }
+    request.cancel();
+    connector.send(RawData.outbound(reply.datagram(), request.getSourceContext(), null, false));
+    return true;
+  }
+
+  private static KeyMID keyOf(Request request) {
+    return new KeyMID(request.getMID(), request.getSourceContext().getPeerAddress());
   }
 
   private void refuse(Request request, Reason reason, @Nullable String device, String detail) {

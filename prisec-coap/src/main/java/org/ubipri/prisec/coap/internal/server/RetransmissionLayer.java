@@ -1,14 +1,25 @@
 package org.ubipri.prisec.coap.internal.server;
 
+import org.eclipse.californium.core.coap.CoAP;
 import org.eclipse.californium.core.coap.EmptyMessage;
 import org.eclipse.californium.core.coap.Request;
 import org.eclipse.californium.core.coap.Response;
 import org.eclipse.californium.core.network.Exchange;
 import org.eclipse.californium.core.network.stack.AbstractLayer;
+import org.ubipri.prisec.coap.internal.bounds.RecentExchanges;
 import org.ubipri.prisec.coap.internal.session.GrantHolder;
+import org.ubipri.prisec.coap.internal.session.ServerSession;
 
-/** Lies below reliability, and stops those retransmissions of responses that would do harm. */
+/**
+ * Lies below reliability. It keeps replies for retransmissions, and stops those that would do harm.
+ */
 public final class RetransmissionLayer extends AbstractLayer {
+  private final RecentExchanges recent;
+
+  public RetransmissionLayer(RecentExchanges recent) {
+    this.recent = recent;
+  }
+
   /**
    * A retransmission must not carry the old network's cipher into a new one. Our own signals hold
    * no data, and the peer needs them to move on.
@@ -21,7 +32,19 @@ public final class RetransmissionLayer extends AbstractLayer {
       response.cancel();
     } else {
       super.sendResponse(exchange, response);
+      if (isAllThereIsToRepeat(exchange, response)) {
+        recent.keepOnly(exchange, response.getBytes());
+      }
     }
+  }
+
+  /** A client's reply is left out, since it may not be repeated after a move. */
+  private static boolean isAllThereIsToRepeat(Exchange exchange, Response response) {
+    return exchange.isComplete()
+        && response.getBytes() != null
+        && response.getType()
+            == (exchange.getCurrentRequest().isConfirmable() ? CoAP.Type.ACK : CoAP.Type.NON)
+        && Arrival.of(exchange).session() instanceof ServerSession;
   }
 
   /**

@@ -96,9 +96,8 @@ final class DeviceState {
 
   void seenAt(InetSocketAddress source) {
     InetSocketAddress known = address;
-    if (!source.equals(known)) {
-      address = source;
-    }
+    // Even an equal one, which may have been heard at another of our addresses.
+    address = source;
     if (known == null) {
       authority.residents().proven(this);
     }

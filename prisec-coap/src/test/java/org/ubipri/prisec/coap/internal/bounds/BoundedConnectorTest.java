@@ -19,25 +19,28 @@ class BoundedConnectorTest extends RigTest {
   @Test
   void datagramsAreDroppedOnlyWhileTheStackIsBehind() throws IOException {
     BoundedConnector intake =
-        new BoundedConnector(network.port(address), queue::add, () -> 100_000);
+        new BoundedConnector(network.port(address), queue::add, queue::add, () -> 100_000);
     intake.setRawDataReceiver(received::add);
     intake.start();
 
     assertThat(admittedOf(1000)).as("of 1,000 bytes each, with their overhead").isEqualTo(100);
     assertThat(admittedOf(1)).isZero();
     for (int round = 0; round < 20; round++) {
+      int waiting = queue.size();
+      received.clear();
       queue.forEach(Runnable::run);
       queue.clear();
+      assertThat(received).hasSize(waiting);
       assertThat(admittedOf(60)).isEqualTo(60);
     }
   }
 
   private int admittedOf(int count) {
-    received.clear();
+    int before = queue.size();
     for (int i = 0; i < count; i++) {
       network.deliver(new Datagram(rig.serverAddress(), address, new byte[600]));
     }
     rig.pause();
-    return received.size();
+    return queue.size() - before;
   }
 }

@@ -18,6 +18,11 @@ final class NamedSource extends AddressEndpointContext implements RequestSource 
   }
 
   @Override
+  public Object request() {
+    return this;
+  }
+
+  @Override
   public boolean sharesTransferWith(RequestSource next) {
     return device.equals(next.device());
   }

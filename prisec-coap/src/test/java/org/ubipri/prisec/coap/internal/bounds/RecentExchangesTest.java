@@ -2,6 +2,8 @@ package org.ubipri.prisec.coap.internal.bounds;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.time.Duration;
 import org.eclipse.californium.core.coap.Request;
 import org.eclipse.californium.core.config.CoapConfig;
@@ -57,6 +59,33 @@ class RecentExchangesTest {
     assertThat(recent.replacePrevious(key, first, second)).isTrue();
     assertThat(recent.find(key)).isSameAs(second);
     assertThat(recent.size()).isOne();
+  }
+
+  @Test
+  void aFinishedExchangeLeavesItsReplyWhichNoLateCopyDisplaces() {
+    InetSocketAddress address = new InetSocketAddress(InetAddress.getLoopbackAddress(), 5683);
+    KeyMID key = new KeyMID(7, address);
+    NamedSource source = new NamedSource(address, "lamp");
+    Exchange first = exchangeFrom(source);
+    recent.findPrevious(key, first);
+    recent.keepOnly(first, new byte[] {1, 2});
+
+    assertThat(recent.find(key)).isNull();
+    assertThat(recent.findPrevious(key, exchangeFrom(source))).as("a duplicate").isNotNull();
+    assertThat(recent.replyTo(key).datagram()).containsExactly(1, 2);
+
+    Exchange other = exchangeFrom(new NamedSource(address, "lamp"));
+    assertThat(recent.findPrevious(key, other)).as("another with its message id").isNull();
+    recent.keepOnly(first, new byte[1]);
+    recent.keepOnly(other, new byte[2049]);
+    assertThat(recent.find(key)).isSameAs(other);
+    assertThat(recent.size()).isOne();
+  }
+
+  private Exchange exchangeFrom(NamedSource source) {
+    Request request = Request.newGet();
+    request.setMID(7).setSourceContext(source);
+    return new Exchange(request, source.getPeerAddress(), Exchange.Origin.REMOTE, time);
   }
 
   @Test
