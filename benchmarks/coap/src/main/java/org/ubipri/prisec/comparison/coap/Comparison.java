@@ -16,18 +16,20 @@ public final class Comparison {
         --long   soaks with twenty million requests
       Parts, by default all:
         cost        time and allocation of one unprotect and protect, beside cf-oscore
-        throughput  requests per second, beside plain Californium, DTLS and cf-oscore
+        rates       the gateway and the embedded server, forwarding too, beside a bare UDP echo
+        throughput  Java clients and a server together, beside plain Californium, DTLS and cf-oscore
         locks       where threads wait for a lock under that load
         overhead    bytes added to a request
         memory      100,000 idle grants
         soak        millions of requests, through a grant's message limit
-        gateway     the packaged gateway: 100,000 devices, its rate, and five million requests
+        gateway     the packaged gateway: 100,000 devices, and five million requests
         replica     the same on a PostgreSQL of its own: what a grant and a request cost each
         million     a million devices, a tenth of them active, on SQLite and on PostgreSQL\
       """;
 
   private enum Part {
     COST,
+    RATES,
     THROUGHPUT,
     LOCKS,
     OVERHEAD,
@@ -40,6 +42,7 @@ public final class Comparison {
     void run(Effort effort) throws IOException, InterruptedException {
       switch (this) {
         case COST -> ProtectionCost.run(effort);
+        case RATES -> Jvm.run(Jvm.TIMING, Rates.class, effort);
         case THROUGHPUT -> Jvm.run(Jvm.TIMING, Throughput.class, effort);
         case LOCKS -> Jvm.run(Jvm.TIMING, Locks.class, effort);
         case OVERHEAD -> Jvm.run(Jvm.TIMING, Overhead.class);

@@ -9,9 +9,10 @@ import org.springframework.util.FileSystemUtils;
 import org.ubipri.prisec.gateway.common.GatewayHome;
 import org.ubipri.prisec.gateway.store.Store;
 
-/** The packaged gateway with a large fleet: import, memory, rate beside plain Californium, soak. */
+/** The packaged gateway with a large fleet: import, memory and soak. */
 final class GatewayLoad {
-  private static final String COMMAND = "prisec-cli/target/prisec.jar";
+  private static final String COMMAND =
+      System.getenv().getOrDefault("COMMAND_JAR", "prisec-cli/target/prisec.jar");
   private static final int SLICES = 10;
 
   /** The limits stay on, so that their cost counts, but out of reach. */
@@ -33,7 +34,7 @@ final class GatewayLoad {
                 "PRISEC gateway",
                 gateway,
                 () -> fleet.client(next.getAndIncrement(), Contender.udp()).endpoint());
-        race(ours, home, effort);
+
         soak(ours, gateway, store, effort.pick(2000, 500_000, 5_000_000));
       }
     }
@@ -55,31 +56,42 @@ final class GatewayLoad {
         "Step",
         "Seconds",
         "Live heap, MB");
+    time("Import", home, "device", "import", sheetOf(home, devices));
+  }
+
+  static String sheetOf(Path home, int devices) throws IOException {
     StringBuilder csv = new StringBuilder("id,level,environment,owner,groups\n");
     for (int i = 0; i < devices; i++) {
       csv.append("sensor-%d,basic,private,owner-%d,floor-%d\n".formatted(i, i / 4, i % 100));
     }
-    Path file = Files.writeString(home.resolve("fleet.csv"), csv);
-    time("Import", home, "device", "import", file.toString());
+    return Files.writeString(home.resolve("fleet.csv"), csv).toString();
   }
 
   /** Runs the packaged command, as a row of that table. */
   static void time(String step, Path home, String... arguments)
       throws IOException, InterruptedException {
+    long start = System.nanoTime();
+    command(home, arguments);
+    Table.row(step, secondsSince(start), "");
+  }
+
+  static void command(Path home, String... arguments) throws IOException, InterruptedException {
     ProcessBuilder command =
         ServerProcess.java(home, "-jar", COMMAND).redirectOutput(ProcessBuilder.Redirect.DISCARD);
     command.command().addAll(List.of(arguments));
-    long start = System.nanoTime();
     if (command.start().waitFor() != 0) {
-      throw new IllegalStateException(step + " failed");
+      throw new IllegalStateException(List.of(arguments) + " failed");
     }
-    Table.row(step, secondsSince(start), "");
+  }
+
+  static ServerProcess launch(Path home) throws IOException {
+    return new ServerProcess(
+        ServerProcess.java(home, "-jar", COMMAND, "gateway", "--coap-port=0", "--http-port=0"));
   }
 
   static ServerProcess start(Path home) throws IOException {
     long start = System.nanoTime();
-    ServerProcess gateway =
-        new ServerProcess(home, "-jar", COMMAND, "gateway", "--coap-port=0", "--http-port=0");
+    ServerProcess gateway = launch(home);
     Table.row("Start", secondsSince(start), Table.megabytes(gateway.liveHeap()));
     return gateway;
   }
@@ -89,27 +101,6 @@ final class GatewayLoad {
     fleet.visit(gateway.address());
     Table.row(
         "A grant and an echo for each", secondsSince(start), Table.megabytes(gateway.liveHeap()));
-  }
-
-  private static void race(Contender ours, Path home, Effort effort)
-      throws IOException, InterruptedException {
-    try (ServerProcess plain =
-        new ServerProcess(
-            home, "-cp", System.getProperty("java.class.path"), ServerProcess.class.getName())) {
-      Contender theirs =
-          new Remote(
-              "Plain Californium", plain, () -> Contender.endpointOn(Contender.udp()).build());
-      List<Throughput.Lane> lanes =
-          List.of(
-              new Throughput.Lane(ours, Throughput.NO_TARGET), new Throughput.Lane(theirs, 0.75));
-      // The warm-up of the race sees only this process's compiler.
-      for (int round = 0; round < effort.pick(0, 2, 4); round++) {
-        for (Throughput.Lane lane : lanes) {
-          lane.load().run(50_000);
-        }
-      }
-      Throughput.compare(lanes, effort);
-    }
   }
 
   private static void soak(Contender ours, ServerProcess gateway, Store store, int requests)

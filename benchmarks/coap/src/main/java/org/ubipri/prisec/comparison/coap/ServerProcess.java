@@ -13,9 +13,7 @@ import java.util.stream.Stream;
 import org.eclipse.californium.core.network.Endpoint;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A server in a JVM of its own, with a heap of 512 MB, that prints its address when it is ready.
- */
+/** A server that prints its address when it is ready. A JVM gets a heap of 512 MB. */
 final class ServerProcess implements AutoCloseable {
   private static final Pattern ADDRESS = Pattern.compile("coap://127\\.0\\.0\\.1:(\\d+)");
   private static final Path TOOLS = Path.of(System.getProperty("java.home"), "bin");
@@ -24,8 +22,8 @@ final class ServerProcess implements AutoCloseable {
   private final InetSocketAddress address;
   private @Nullable String adminAddress;
 
-  ServerProcess(Path home, String... arguments) throws IOException {
-    process = java(home, arguments).start();
+  ServerProcess(ProcessBuilder command) throws IOException {
+    process = command.start();
     Runtime.getRuntime().addShutdownHook(new Thread(process::destroyForcibly));
     String line = process.inputReader(UTF_8).readLine();
     Matcher port = ADDRESS.matcher(String.valueOf(line));
@@ -34,6 +32,11 @@ final class ServerProcess implements AutoCloseable {
     }
     address =
         new InetSocketAddress(InetAddress.getLoopbackAddress(), Integer.parseInt(port.group(1)));
+  }
+
+  static ServerProcess plainCalifornium(Path home) throws IOException {
+    return new ServerProcess(
+        java(home, "-cp", System.getProperty("java.class.path"), ServerProcess.class.getName()));
   }
 
   static ProcessBuilder java(Path home, String... arguments) {

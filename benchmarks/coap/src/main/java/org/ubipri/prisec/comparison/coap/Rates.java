@@ -1,0 +1,186 @@
+package org.ubipri.prisec.comparison.coap;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
+import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.eclipse.californium.core.coap.CoAP.Code;
+import org.eclipse.californium.core.network.Endpoint;
+import org.springframework.util.FileSystemUtils;
+import org.ubipri.prisec.Prisec;
+import org.ubipri.prisec.cipher.NativeMode;
+import org.ubipri.prisec.coap.PrisecServer;
+import org.ubipri.prisec.coap.Transport;
+import org.ubipri.prisec.coap.context.Credentials;
+import org.ubipri.prisec.coap.context.CredentialsFile;
+import org.ubipri.prisec.internal.cbor.CborException;
+import org.ubipri.prisec.policy.AccessContext;
+import org.ubipri.prisec.policy.AccessLevel;
+import org.ubipri.prisec.policy.Environment;
+
+/** Servers under datagrams that were protected beforehand, beside a bare UDP echo as the limit. */
+final class Rates {
+  private static final double TURN_SECONDS = 0.6;
+  private static final int MAX_EACH = 3000;
+
+  /** One row of the table. Its turns take about as long as any other's. */
+  private static final class Lane {
+    final String name;
+    final Generator.Work work;
+    final Samples rate = new Samples();
+    final Samples cpu = new Samples();
+    final Samples p99 = new Samples();
+    int each = 20;
+
+    Lane(String name, Generator.Work work) {
+      this.name = name;
+      this.work = work;
+    }
+  }
+
+  private final Prisec prisec = Prisec.builder().nativeMode(NativeMode.REQUIRED).build();
+  private final List<Lane> lanes = new ArrayList<>();
+
+  private Rates() {}
+
+  public static void main(String[] arguments) throws Exception {
+    Path home = GatewayLoad.homeWith("");
+    Generator generator = new Generator(home);
+    Rates rates = new Rates();
+    try (Services services = new Services(home);
+        ServerProcess echo = generator.bareEcho();
+        ServerProcess plain = ServerProcess.plainCalifornium(home)) {
+      Files.writeString(home.resolve("gateway.yaml"), services.routes(), StandardOpenOption.APPEND);
+      List<Credentials> devices = enrol(home);
+      try (ServerProcess gateway = GatewayLoad.launch(home)) {
+        rates.addClear("A bare UDP echo in C", echo);
+        rates.addGateway(new Generator.Server(gateway), devices);
+        rates.addEmbedded("Embedded server", UnaryOperator.identity());
+        rates.addEmbedded(
+            "Embedded server, with resources that never block",
+            Transport::withNonBlockingResources);
+        rates.addClear("Plain Californium, unprotected", plain);
+        rates.race(generator, Effort.valueOf(arguments[0]));
+      }
+    }
+    FileSystemUtils.deleteRecursively(home);
+  }
+
+  /** By the command alone, so that another build of it can be measured. */
+  private static List<Credentials> enrol(Path home) throws IOException, InterruptedException {
+    Path out = home.resolve("credentials");
+    GatewayLoad.command(home, "device", "import", GatewayLoad.sheetOf(home, 2 * Generator.CLIENTS));
+    GatewayLoad.command(home, "device", "export", "--new", "--format=json", "--out=" + out);
+    List<Credentials> all = new ArrayList<>();
+    for (int i = 0; i < 2 * Generator.CLIENTS; i++) {
+      try (CredentialsFile file =
+          CredentialsFile.open(out.resolve("sensor-" + i + "/credentials.json"))) {
+        all.add(file.credentials());
+      }
+    }
+    return all;
+  }
+
+  private void addClear(String name, ServerProcess server) {
+    List<Script.Clear> clients =
+        Stream.generate(Script.Clear::new).limit(Generator.CLIENTS).toList();
+    lanes.add(new Lane(name, echoOf(new Generator.Server(server), clients, Echo.PAYLOAD_BYTES)));
+  }
+
+  private void addGateway(Generator.Server gateway, List<Credentials> devices)
+      throws IOException, CborException {
+    List<Script> granted = connect(devices.subList(0, Generator.CLIENTS), gateway, false);
+    List<Script> stock = connect(devices.subList(Generator.CLIENTS, devices.size()), gateway, true);
+    int small = Echo.PAYLOAD_BYTES;
+    int large = Services.LARGE_BYTES;
+    lanes.add(new Lane("Gateway, `/echo` under a grant", echoOf(gateway, granted, small)));
+    lanes.add(new Lane("Gateway, `/echo` of 1 KiB", echoOf(gateway, granted, large)));
+    lanes.add(new Lane("Gateway, `/echo` from stock clients", echoOf(gateway, stock, small)));
+    lanes.add(
+        new Lane(
+            "Gateway, to nginx", new Generator.Work(gateway, granted, Code.POST, "http", small)));
+    lanes.add(
+        new Lane(
+            "Gateway, 1 KiB to nginx",
+            new Generator.Work(gateway, granted, Code.POST, "large", large)));
+    lanes.add(
+        new Lane(
+            "Gateway, to libcoap", new Generator.Work(gateway, granted, Code.PUT, "coap", small)));
+  }
+
+  /** In this process, which only waits while the generator runs. */
+  private void addEmbedded(String name, UnaryOperator<Transport> tuning)
+      throws IOException, CborException {
+    Enrolments store = new Enrolments();
+    AccessContext access = AccessContext.of(AccessLevel.BASIC, Environment.PRIVATE);
+    List<Credentials> devices =
+        Stream.generate(() -> store.enrol(access).credentials()).limit(Generator.CLIENTS).toList();
+    Endpoint endpoint =
+        PrisecServer.builder(prisec, store, store::accessOf)
+            .build()
+            .endpoint(tuning.apply(Transport.udp(Contender.ANY_LOOPBACK_PORT)));
+    new Echo().serverOn(endpoint).start();
+    Generator.Server server = new Generator.Server(endpoint.getAddress(), ProcessHandle.current());
+    lanes.add(new Lane(name, echoOf(server, connect(devices, server, false), Echo.PAYLOAD_BYTES)));
+  }
+
+  private List<Script> connect(List<Credentials> devices, Generator.Server server, boolean stock)
+      throws IOException, CborException {
+    List<Script> scripts = new ArrayList<>();
+    for (Credentials device : devices) {
+      scripts.add(new ProtectedScript(prisec, device, server.address(), stock));
+    }
+    return scripts;
+  }
+
+  private static Generator.Work echoOf(
+      Generator.Server server, List<? extends Script> clients, int bytes) {
+    return new Generator.Work(server, clients, Code.POST, Echo.PATH, bytes);
+  }
+
+  private void race(Generator generator, Effort effort) throws IOException, InterruptedException {
+    Lane limit = lanes.get(0);
+    Pattern wanted = Pattern.compile(System.getenv().getOrDefault("ROWS", ""));
+    lanes.removeIf(lane -> !lane.equals(limit) && !wanted.matcher(lane.name).find());
+    List<Lane> order = new ArrayList<>(lanes);
+    Random random = new Random(0);
+    // The rounds below zero are for the servers' compilers.
+    for (int round = -effort.pick(0, 12, 20); round < effort.pick(1, 7, 15); round++) {
+      Collections.shuffle(order, random);
+      for (Lane lane : order) {
+        Generator.Turn turn = generator.play(lane.work, lane.each);
+        lane.each =
+            (int)
+                Math.max(
+                    1, Math.min(MAX_EACH, turn.perSecond() * TURN_SECONDS / Generator.CLIENTS));
+        if (round >= 0) {
+          lane.rate.add(turn.perSecond());
+          lane.cpu.add(turn.cpuMicros());
+          lane.p99.add(turn.p99Millis());
+        }
+      }
+    }
+    Table.start(
+        "Requests per second",
+        "Server",
+        "Requests/s",
+        "Its CPU for each, µs",
+        "99% within, ms",
+        "Rate over the bare echo's");
+    for (Lane lane : lanes) {
+      Table.row(
+          lane.name,
+          Table.number(lane.rate.median(), 0),
+          Table.number(lane.cpu.median(), 1),
+          Table.number(lane.p99.median(), 1),
+          lane.equals(limit) ? "" : lane.rate.over(limit.rate).asRatio(2));
+    }
+  }
+}

@@ -1,0 +1,80 @@
+package org.ubipri.prisec.comparison.coap;
+
+import java.io.IOException;
+import java.net.DatagramSocket;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The services behind the gateway: nginx with one worker, and libcoap's example server. */
+final class Services implements AutoCloseable {
+  static final int LARGE_BYTES = 1024;
+
+  private final List<Process> processes = new ArrayList<>();
+  private final int httpPort;
+  private final int coapPort;
+
+  Services(Path folder) throws IOException {
+    try (ServerSocket http = new ServerSocket(0);
+        DatagramSocket coap = new DatagramSocket()) {
+      httpPort = http.getLocalPort();
+      coapPort = coap.getLocalPort();
+    }
+    Path settings = folder.resolve("nginx.conf").toAbsolutePath();
+    Files.writeString(
+        settings,
+        """
+        daemon off; master_process off; pid nginx.pid; events {}
+        http {
+          access_log off; default_type application/octet-stream;
+          client_body_temp_path .; proxy_temp_path .; fastcgi_temp_path .; uwsgi_temp_path .; scgi_temp_path .;
+          server {
+            listen 127.0.0.1:%d;
+            location /small { return 200 %s; }
+            location /large { return 200 %s; }
+          }
+        }
+        """
+            .formatted(
+                httpPort,
+                Generator.payloadOf(Echo.PAYLOAD_BYTES),
+                Generator.payloadOf(LARGE_BYTES)));
+    start(
+        "/usr/sbin/nginx",
+        "-e",
+        "stderr",
+        "-p",
+        folder.toAbsolutePath().toString(),
+        "-c",
+        settings.toString());
+    start(
+        "coap-server-notls", "-A", "127.0.0.1", "-p", Integer.toString(coapPort), "-d", "1", "-e");
+  }
+
+  private void start(String... command) throws IOException {
+    Process process = new ProcessBuilder(command).inheritIO().start();
+    Runtime.getRuntime().addShutdownHook(new Thread(process::destroyForcibly));
+    processes.add(process);
+  }
+
+  /** For {@code gateway.yaml}. libcoap's resource echoes a PUT. */
+  String routes() {
+    return """
+        routes:
+          - {path: /http, to: "http://127.0.0.1:%1$d/small"}
+          - {path: /large, to: "http://127.0.0.1:%1$d/large"}
+          - {path: /coap, to: "coap://127.0.0.1:%2$d/reading"}
+        """
+        .formatted(httpPort, coapPort);
+  }
+
+  @Override
+  public void close() {
+    for (Process process : processes) {
+      process.destroy();
+      process.onExit().join();
+    }
+  }
+}
