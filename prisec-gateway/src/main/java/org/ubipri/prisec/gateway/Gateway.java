@@ -207,7 +207,7 @@ public final class Gateway implements AutoCloseable {
     gauge("forwarding", router::underWay);
     gauge("settings.problem", () -> settings.problem().isPresent() ? 1 : 0);
     gauge("ubipri.problem", () -> router.ubipriProblem().isPresent() ? 1 : 0);
-    Listeners listeners = keep(new Listeners(startup, protection, router));
+    Listeners listeners = keep(new Listeners(startup, protection, router, dispatch));
     return new DevicePath(listeners, contexts, access, router, recorder);
   }
 

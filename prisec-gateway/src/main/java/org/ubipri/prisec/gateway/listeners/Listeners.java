@@ -10,8 +10,6 @@ import org.eclipse.californium.core.config.CoapConfig;
 import org.eclipse.californium.core.network.Endpoint;
 import org.eclipse.californium.elements.config.Configuration;
 import org.eclipse.californium.elements.config.UdpConfig;
-import org.eclipse.californium.elements.util.ExecutorsUtil;
-import org.eclipse.californium.elements.util.NamedThreadFactory;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -20,6 +18,7 @@ import org.ubipri.prisec.coap.Transport;
 import org.ubipri.prisec.error.UnavailableException;
 import org.ubipri.prisec.gateway.common.Addresses;
 import org.ubipri.prisec.gateway.config.GatewayConfig;
+import org.ubipri.prisec.gateway.forwarding.Dispatch;
 import org.ubipri.prisec.policy.Environment;
 
 /** The CoAP listeners. They start after all else, and stop first, once requests have finished. */
@@ -40,7 +39,8 @@ public final class Listeners implements AutoCloseable {
   private final Router router;
   private volatile boolean running;
 
-  public Listeners(GatewayConfig.Startup settings, PrisecServer protection, Router router) {
+  public Listeners(
+      GatewayConfig.Startup settings, PrisecServer protection, Router router, Dispatch dispatch) {
     Configuration configuration =
         Transport.defaultConfiguration()
             .set(CoapConfig.MAX_RESOURCE_BODY_SIZE, settings.maxBodyBytes())
@@ -51,6 +51,8 @@ public final class Listeners implements AutoCloseable {
     this.protection = protection;
     this.router = router;
     this.server = new CoapServer(configuration);
+    // So an upstream's response reaches the device on the thread that read it.
+    server.setExecutors(dispatch.loop(), dispatch.timer(), /* detach= */ true);
     Map<Endpoint, @Nullable Environment> ties = new HashMap<>();
     server.setMessageDeliverer(
         FrontDoor.deliverer(configuration, it -> router.handle(it, ties.get(it.getEndpoint()))));
@@ -77,12 +79,7 @@ public final class Listeners implements AutoCloseable {
 
   /** Californium would carry on with some listeners missing, and only log why. */
   public void start() {
-    server.setExecutors(
-        ExecutorsUtil.newScheduledThreadPool(
-            server.getConfig().get(CoapConfig.PROTOCOL_STAGE_THREAD_COUNT),
-            new NamedThreadFactory("gateway-coap-")),
-        ExecutorsUtil.newDefaultSecondaryScheduler("gateway-coap-timer-"),
-        false);
+
     for (Endpoint endpoint : server.getEndpoints()) {
       try {
         endpoint.start();
