@@ -146,7 +146,9 @@ class BlockwiseTest extends RigTest {
     network.withhold(1, it -> it.from().equals(lamp.address()));
     rig.time().advance(Duration.ofMillis(100));
 
-    lamp.port().rebind();
+    rig.move("lamp", Rig.VAULT);
+    lamp.get("nothing");
+    rig.move("lamp", Rig.OFFICE);
 
     assertThat(lamp.failureOf(post)).isEqualTo(Reason.TRANSFER_LOST);
     assertThat(resources.executed()).hasSize(1);

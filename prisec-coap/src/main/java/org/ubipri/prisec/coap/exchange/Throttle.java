@@ -9,13 +9,22 @@ import java.time.Duration;
  */
 public interface Throttle {
   /**
-   * Counts a request or a block that is verified and fresh.
+   * Counts a request or a first block that is verified and fresh.
    *
    * @return zero to let it run, or else how long the device should wait. It then gets a protected
    *     4.29 (RFC 8516).
    */
   default Duration delayFor(String device, InetSocketAddress address) {
     return Duration.ZERO;
+  }
+
+  /**
+   * Counts a later block of an upload or a download, which waits rather than get 4.29.
+   *
+   * @return zero to let it run, or else when to ask again. After 30 seconds it gets the 4.29.
+   */
+  default Duration delayForBlock(String device, InetSocketAddress address) {
+    return delayFor(device, address);
   }
 
   /**

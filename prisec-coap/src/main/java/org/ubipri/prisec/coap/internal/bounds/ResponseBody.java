@@ -2,6 +2,8 @@ package org.ubipri.prisec.coap.internal.bounds;
 
 import java.lang.ref.Reference;
 import java.lang.ref.WeakReference;
+import org.eclipse.californium.core.coap.BlockOption;
+import org.eclipse.californium.core.coap.CoAP.Code;
 import org.eclipse.californium.core.coap.MessageObserverAdapter;
 import org.eclipse.californium.core.coap.Response;
 import org.eclipse.californium.core.network.Exchange;
@@ -17,6 +19,9 @@ public final class ResponseBody extends MessageObserverAdapter {
   /** Weak, since this outlives the blocks, and they alone may keep the response. */
   private final Reference<Response> whole;
 
+  /** Californium crops a response in place if it was asked for a later block, and holds none. */
+  private @Nullable Response uncropped;
+
   private ResponseBody(Exchange exchange, Response response) {
     super(true);
     this.bytes = sizeOf(exchange, response);
@@ -25,7 +30,28 @@ public final class ResponseBody extends MessageObserverAdapter {
 
   /** Call it before the response is split. */
   public static void attach(Exchange exchange, Response whole) {
-    whole.addMessageObserver(new ResponseBody(exchange, whole));
+    ResponseBody body = new ResponseBody(exchange, whole);
+    BlockOption asked = exchange.getRequest().getOptions().getBlock2();
+    if (asked != null
+        && asked.getNum() > 0
+        && exchange.getRequest().getCode() == Code.GET
+        && whole.isSuccess()
+        && !whole.getOptions().hasBlock2()) {
+      body.uncropped = new Response(whole.getCode());
+      body.uncropped.setOptions(whole.getOptions()).setPayload(whole.getPayload());
+    }
+    whole.addMessageObserver(body);
+  }
+
+  /** Hands over, once, the response that was made anew for this later block. */
+  static @Nullable Response takeUncropped(Response block) {
+    ResponseBody body = block.getMessageObserver(ResponseBody.class);
+    if (body == null) {
+      return null;
+    }
+    Response taken = body.uncropped;
+    body.uncropped = null;
+    return taken;
   }
 
   /** The same for each block of one response. */
@@ -40,10 +66,10 @@ public final class ResponseBody extends MessageObserverAdapter {
     return whole != null ? whole.bytes : sizeOf(exchange, response);
   }
 
-  /** The transfer of a block that is leaving the block-wise layer, if that keeps one. */
-  static @Nullable BlockTransfer transferOf(Response block) {
+  /** The response that a block was cut from, if it is still kept. */
+  static @Nullable Response wholeOf(Response block) {
     ResponseBody body = block.getMessageObserver(ResponseBody.class);
-    return body == null ? null : BlockTransfer.of(block, body.whole.get());
+    return body == null ? null : body.whole.get();
   }
 
   /** Each payload has a copy, as a datagram or in a transfer's buffer. */

@@ -13,9 +13,6 @@ import org.eclipse.californium.core.coap.Response;
 import org.eclipse.californium.core.config.CoapConfig;
 import org.eclipse.californium.core.network.Exchange;
 import org.eclipse.californium.core.network.stack.AbstractLayer;
-import org.eclipse.californium.core.network.stack.Block1BlockwiseStatus;
-import org.eclipse.californium.core.network.stack.BlockwiseTransferException;
-import org.eclipse.californium.core.network.stack.KeyUri;
 import org.eclipse.californium.elements.EndpointContext;
 import org.eclipse.californium.elements.EndpointContextMatcher;
 import org.eclipse.californium.elements.UdpEndpointContextMatcher;
@@ -45,31 +42,20 @@ public final class TransferLimitLayer extends AbstractLayer {
     void report(Exchange exchange, Reason reason, String detail);
   }
 
-  private record Upload(RequestSource source, Block1BlockwiseStatus blocks) {
-    /** Without the blocks, which would print their URI. */
-    @Override
-    public String toString() {
-      return "Upload[hidden]";
-    }
-  }
-
-  private final QuotaMap<KeyUri, Upload> uploads;
-  private final QuotaMap<KeyUri, BlockTransfer> downloads;
+  private final Uploads uploads;
+  private final HeldDownloads downloads;
   private final Assembly assembly;
   private final Duration lifetime;
   private final int maxBodyBytes;
   private final int blockSzx;
-  private final boolean errorsNameBlock;
 
   public TransferLimitLayer(Assembly assembly, Configuration config, IntSupplier endpoints) {
     this.assembly = assembly;
     this.lifetime = lifetimeIn(config);
     this.maxBodyBytes = config.get(CoapConfig.MAX_RESOURCE_BODY_SIZE);
     this.blockSzx = BlockOption.size2Szx(config.get(CoapConfig.PREFERRED_BLOCK_SIZE));
-    this.errorsNameBlock = config.get(CoapConfig.BLOCKWISE_STRICT_BLOCK1_OPTION);
-    this.uploads = new QuotaMap<>(limits(config, HeapShare.UPLOADS.at(endpoints)), upload -> {});
-    this.downloads =
-        new QuotaMap<>(limits(config, HeapShare.DOWNLOADS.at(endpoints)), BlockTransfer::drop);
+    this.uploads = new Uploads(config, endpoints, assembly::receiveRequest, this::answer);
+    this.downloads = new HeldDownloads(limits(config, HeapShare.DOWNLOADS.at(endpoints)), blockSzx);
   }
 
   /** How long a transfer may pause. */
@@ -90,7 +76,7 @@ public final class TransferLimitLayer extends AbstractLayer {
   }
 
   /** Well below Californium's count, since it stores a download before another can make way. */
-  private static QuotaMap.Limits limits(Configuration config, LongSupplier bytes) {
+  static QuotaMap.Limits limits(Configuration config, LongSupplier bytes) {
     int capacity = config.get(CoapConfig.MAX_ACTIVE_PEERS);
     return new QuotaMap.Limits(MAX_PER_PEER, capacity - capacity / 4, bytes, QuotaMap.GIVEN_UP);
   }
@@ -103,25 +89,34 @@ public final class TransferLimitLayer extends AbstractLayer {
     } else if (isOutOfRange(options.getBlock1()) || isOutOfRange(options.getBlock2())) {
       refuse(
           exchange, Reason.MALFORMED, ResponseCode.BAD_OPTION, "A block's number is out of range.");
-    } else if (!options.hasBlock1() || isTooLarge(options)) {
+    } else if (!options.hasBlock1()) {
+      receiveWhole(exchange, request);
+    } else if (isTooLarge(options)) {
       super.receiveRequest(exchange, request);
     } else {
       receiveBlock(exchange, request);
     }
   }
 
+  private void receiveWhole(Exchange exchange, Request request) {
+    BlockOption asked = request.getOptions().getBlock2();
+    Response block =
+        asked == null || asked.getNum() == 0 ? null : downloads.laterBlock(exchange, asked);
+    if (block == null) {
+      super.receiveRequest(exchange, request);
+    } else {
+      answer(exchange, block);
+    }
+  }
+
   private void receiveBlock(Exchange exchange, Request block) {
-    dropEmptySize(block.getOptions());
-    KeyUri key = KeyUri.getKey(exchange);
-    if (block.getOptions().getBlock1().isM()
-        && uploads.get(key) == null
-        && uploads.countOf(RequestSource.of(exchange).device()) >= MAX_PER_PEER) {
+    if (!uploads.hasRoomFor(block)) {
       String detail = "The device has " + MAX_PER_PEER + " unfinished uploads.";
       refuse(exchange, Reason.TOO_MANY_TRANSFERS, ResponseCode.TOO_MANY_REQUESTS, detail);
     } else {
       assembly.offer(
           block,
-          () -> join(exchange, block, key),
+          () -> uploads.join(exchange, block),
           why ->
               refuse(exchange, Reason.TRANSFER_LOST, ResponseCode.REQUEST_ENTITY_INCOMPLETE, why));
     }
@@ -137,63 +132,9 @@ public final class TransferLimitLayer extends AbstractLayer {
     return block != null && block.getOffset() / BlockOption.szx2Size(blockSzx) >= BLOCK_NUMBERS;
   }
 
-  /** RFC 7959, section 2.5. The whole buffer is taken at the first block. */
-  private void join(Exchange exchange, Request block, KeyUri key) {
-    RequestSource source = RequestSource.of(exchange);
-    BlockOption position = block.getOptions().getBlock1();
-    Upload upload = uploads.get(key);
-    if (upload == null || position.getNum() == 0 || !upload.source().sharesTransferWith(source)) {
-      upload =
-          new Upload(
-              source,
-              Block1BlockwiseStatus.forInboundRequest(
-                  key, it -> {}, exchange, block, maxBodyBytes, 1));
-    }
-    Block1BlockwiseStatus blocks = upload.blocks();
-    try {
-      if (!blocks.hasContentFormat(block.getOptions().getContentFormat())) {
-        throw new BlockwiseTransferException(
-            "unexpected Content-Format", ResponseCode.REQUEST_ENTITY_INCOMPLETE);
-      }
-      blocks.addBlock(block);
-    } catch (BlockwiseTransferException e) {
-      uploads.remove(key);
-      Response error = new Response(e.getResponseCode(), true);
-      error.setPayload(e.getMessage());
-      answer(exchange, error, errorsNameBlock ? position : null);
-      return;
-    }
-    if (position.isM()) {
-      uploads.put(
-          source.device(), key, upload, blocks.getBufferSize() + 2L * HeapShare.EXCHANGE_BYTES);
-      int szx = Math.min(position.getSzx(), blockSzx);
-      int number = position.getOffset() / BlockOption.szx2Size(szx);
-      answer(exchange, new Response(ResponseCode.CONTINUE), new BlockOption(szx, true, number));
-    } else {
-      uploads.remove(key);
-      Request whole = new Request(block.getCode());
-      blocks.assembleReceivedMessage(whole);
-      // The response answers the last block.
-      whole.setMID(block.getMID()).setToken(block.getToken());
-      whole.setScheme(block.getScheme());
-      whole.getOptions().setBlock2(block.getOptions().getBlock2());
-      exchange.setBlock1ToAck(position);
-      exchange.setRequest(whole);
-      assembly.receiveRequest(exchange, whole);
-    }
-  }
-
-  private void answer(Exchange exchange, Response response, @Nullable BlockOption block) {
-    response.getOptions().setBlock1(block);
+  private void answer(Exchange exchange, Response response) {
     response.setDestinationContext(exchange.getCurrentRequest().getSourceContext());
     super.sendResponse(exchange, response);
-  }
-
-  /** Californium throws at a size of zero. */
-  private static void dropEmptySize(OptionSet options) {
-    if (options.hasSize1() && options.getSize1() == 0) {
-      options.removeSize1();
-    }
   }
 
   /** Californium refuses such a block, and leaves any transfer as it is. */
@@ -203,21 +144,36 @@ public final class TransferLimitLayer extends AbstractLayer {
 
   @Override
   public void sendResponse(Exchange exchange, Response response) {
-    BlockOption block = response.getOptions().getBlock2();
-    BlockTransfer transfer = block == null ? null : ResponseBody.transferOf(response);
-    if (block != null && transfer != null) {
-      KeyUri key = KeyUri.getKey(exchange);
-      if (block.isM()) {
-        long bytes = ResponseBody.bytesOf(exchange, response) + 2 * HeapShare.EXCHANGE_BYTES;
-        downloads.put(RequestSource.of(exchange).device(), key, transfer, bytes);
-      } else {
-        downloads.remove(key);
-      }
+    if (maxBodyBytes > 0 && response.getOptions().hasBlock1()) {
+      uploads.answered(exchange, response);
+    }
+    if (response.getOptions().hasBlock2()) {
+      downloads.leaving(exchange, response);
     }
     super.sendResponse(exchange, response);
   }
 
-  /** Californium's own expiry frees only 128 at a time. */
+  /** Californium refuses such a response too, in words that do not say what to do about it. */
+  @Override
+  public void receiveResponse(Exchange exchange, Response response) {
+    Request request = exchange.getRequest();
+    OptionSet options = response.getOptions();
+    int limit =
+        request.getMaxResourceBodySize() > 0 ? request.getMaxResourceBodySize() : maxBodyBytes;
+    if (maxBodyBytes > 0
+        && response.isSuccess()
+        && options.hasBlock2()
+        && options.hasSize2()
+        && options.getSize2() > limit) {
+      request.setOnResponseError(
+          new IllegalStateException(
+              "The response has %d bytes, and the limit is %d. Raise it with Request.setMaxResourceBodySize, or with MAX_RESOURCE_BODY_SIZE in the transport's configuration."
+                  .formatted(options.getSize2(), limit)));
+    } else {
+      super.receiveResponse(exchange, response);
+    }
+  }
+
   public void tick() {
     uploads.expire(lifetime);
     downloads.expire(lifetime);

@@ -78,7 +78,10 @@ public final class BlockwiseQueue {
       if (turn != null && !turn.call.equals(call)) {
         turn.waiting.add(() -> resume(exchange, again));
         return false;
-      } else if (turn != null || !inBlocks) {
+      } else if (turn != null) {
+        turn.since = ClockUtil.nanoRealtime();
+        return true;
+      } else if (!inBlocks) {
         return true;
       }
       turn = new Turn(key, call);
@@ -109,7 +112,7 @@ public final class BlockwiseQueue {
   private final class Turn extends MessageObserverAdapter {
     private final KeyUri key;
     private final ClientCall call;
-    private final long since = ClockUtil.nanoRealtime();
+    private volatile long since = ClockUtil.nanoRealtime();
     private final List<Runnable> waiting = new ArrayList<>();
 
     Turn(KeyUri key, ClientCall call) {

@@ -202,7 +202,10 @@ public final class CallingLayer extends AbstractLayer {
   public void receiveEmptyMessage(Exchange exchange, EmptyMessage empty) {
     SentRequest attempt =
         exchange.isOfLocalOrigin() ? SentRequest.on(exchange.getCurrentRequest()) : null;
-    if (attempt != null && empty.getType() == CoAP.Type.ACK && !exchange.isComplete()) {
+    if (attempt != null
+        && empty.getType() == CoAP.Type.ACK
+        && !exchange.isComplete()
+        && Requests.wantsSuccess(attempt.message())) {
       Recovery recovery = ClientCall.of(exchange.getRequest()).recovery();
       perform(exchange, attempt, recovery.acknowledged(attempt.step(), nanoRealtime()));
     }
@@ -229,7 +232,12 @@ public final class CallingLayer extends AbstractLayer {
     }
     // A challenge too shows that the peer holds the grant, so its answer must go under the same.
     attempt.session().confirm(response.getSourceContext().getPeerAddress());
-    Action action = response.isError() ? refused(call, attempt, response) : Action.Simple.PASS_ON;
+    Action action =
+        response.isError()
+            ? refused(call, attempt, response)
+            : call.isOfAnotherVersion(response)
+                ? call.recovery().changedMidway(attempt.step(), nanoRealtime())
+                : Action.Simple.PASS_ON;
     if (action == Action.Simple.PASS_ON) {
       deliver(exchange, call, attempt, response);
     } else {

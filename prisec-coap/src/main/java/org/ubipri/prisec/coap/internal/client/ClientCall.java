@@ -1,11 +1,16 @@
 package org.ubipri.prisec.coap.internal.client;
 
 import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Objects;
 import java.util.random.RandomGenerator;
+import org.eclipse.californium.core.coap.BlockOption;
+import org.eclipse.californium.core.coap.CoAP.Code;
 import org.eclipse.californium.core.coap.CoAP.ResponseCode;
 import org.eclipse.californium.core.coap.MessageObserverAdapter;
 import org.eclipse.californium.core.coap.Request;
+import org.eclipse.californium.core.coap.Response;
 import org.eclipse.californium.core.coap.Token;
 import org.eclipse.californium.core.network.Exchange;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +36,7 @@ public final class ClientCall extends MessageObserverAdapter {
   private volatile @Nullable SentRequest registration;
   private volatile @Nullable SentRequest notified;
   private byte @Nullable [] requestTag;
+  private byte @Nullable [] version;
   private volatile @Nullable ResponseCode lastUnprotected;
   private volatile @Nullable OscoreSession outdated;
   private volatile Duration patience = Recovery.USUAL_PATIENCE;
@@ -72,6 +78,21 @@ public final class ClientCall extends MessageObserverAdapter {
   /** Whether it is a block that the stack has cut from the application's request. */
   boolean isOurBlock(Request message) {
     return message.getOptions().hasBlock1() && !request.getOptions().hasBlock1();
+  }
+
+  /** Takes note of a GET's blocks, and returns whether this one has another ETag than the first. */
+  synchronized boolean isOfAnotherVersion(Response response) {
+    BlockOption block = response.getOptions().getBlock2();
+    if (block == null || request.getCode() != Code.GET || request.getOptions().hasObserve()) {
+      return false;
+    }
+    List<byte[]> tags = response.getOptions().getETags();
+    byte[] tag = tags.isEmpty() ? null : tags.get(0);
+    if (block.getNum() == 0 && tag != null) {
+      version = tag;
+      recovery.allowResuming();
+    }
+    return version != null && tag != null && !Arrays.equals(version, tag);
   }
 
   /** Whether the application's request was cancelled or has failed. */

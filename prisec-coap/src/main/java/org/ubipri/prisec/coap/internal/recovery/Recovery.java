@@ -45,6 +45,7 @@ public final class Recovery {
 
   private final boolean safe;
   private boolean repeatable;
+  private boolean resumable;
   private boolean ended;
   private int round;
   private int fruitlessRounds;
@@ -63,6 +64,24 @@ public final class Recovery {
 
   public synchronized void allowRepeats() {
     repeatable = true;
+  }
+
+  /** The response has an ETag, so a later block may be asked of a peer that must make it anew. */
+  public synchronized void allowResuming() {
+    resumable = true;
+  }
+
+  /** A later block belongs to another version of the resource. */
+  public synchronized Action changedMidway(RecoveryStep step, long now) {
+    if (isOver(step)) {
+      return DISCARD;
+    }
+    if (timer != null) {
+      return PASS_ON;
+    }
+    return fruitlessRounds < MAX_FRUITLESS_ROUNDS
+        ? startOver(false, now)
+        : new Action.Fail(Reason.TRANSFER_LOST, "The resource keeps changing between its blocks.");
   }
 
   /** The layers above have handed down a message. */
@@ -217,6 +236,13 @@ public final class Recovery {
     }
     if (!sessionLost && timer != null) {
       return rest(timer, Duration.ZERO, now);
+    }
+    if (resumable
+        && sessionLost
+        && timer == null
+        && step.part() == Part.RESPONSE_BLOCK
+        && step.tries() < MAX_FRUITLESS_ROUNDS) {
+      return retry(step.again(), false);
     }
     boolean harmless = safe || (step.part() == Part.EARLY_BLOCK && step.id() != null);
     if (!harmless && !repeatable) {

@@ -2,6 +2,7 @@ package org.ubipri.prisec.coap.internal.server;
 
 import java.util.Optional;
 import org.eclipse.californium.core.coap.CoAP.ResponseCode;
+import org.eclipse.californium.core.coap.NoResponseOption;
 import org.eclipse.californium.core.coap.Request;
 import org.eclipse.californium.core.coap.Response;
 import org.eclipse.californium.core.network.Exchange;
@@ -17,15 +18,32 @@ public final class AdmittedRequest {
   private final ServingRules rules;
   private final Arrival verified;
   private final @Nullable RequestId firstCopy;
+  private final @Nullable NoResponseOption unwanted;
   private final boolean atExit;
   private volatile @Nullable Verdict withdrawal;
 
   AdmittedRequest(
-      ServingRules rules, Arrival verified, @Nullable RequestId firstCopy, boolean atExit) {
+      ServingRules rules,
+      Arrival verified,
+      @Nullable RequestId firstCopy,
+      @Nullable NoResponseOption unwanted,
+      boolean atExit) {
     this.rules = rules;
     this.verified = verified;
     this.firstCopy = firstCopy;
+    this.unwanted = unwanted;
     this.atExit = atExit;
+  }
+
+  /**
+   * Whether the device has asked not to get this response (RFC 7967). It still gets those without
+   * which its request would not run.
+   */
+  boolean isUnwanted(Response response) {
+    return unwanted != null
+        && unwanted.suppress(response.getCode())
+        && !response.isInternal()
+        && response.getCode() != ResponseCode.CONTINUE;
   }
 
   /** Whether its device was Blocked, and this is its exit. */

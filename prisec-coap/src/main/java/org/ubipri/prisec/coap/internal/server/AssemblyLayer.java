@@ -2,6 +2,7 @@ package org.ubipri.prisec.coap.internal.server;
 
 import java.util.function.Consumer;
 import java.util.function.IntSupplier;
+import org.eclipse.californium.core.coap.BlockOption;
 import org.eclipse.californium.core.coap.CoAP.ResponseCode;
 import org.eclipse.californium.core.coap.OptionSet;
 import org.eclipse.californium.core.coap.Request;
@@ -75,7 +76,27 @@ public final class AssemblyLayer extends AbstractLayer implements TransferLimitL
     if (stackHandlesBlocks && response.getPayloadSize() > SMALLEST_BLOCK) {
       tagIfSplit(exchange, response);
     }
-    super.sendResponse(exchange, response);
+    if (isFirstBlock(exchange, response)) {
+      sendUncut(exchange, response);
+    } else {
+      super.sendResponse(exchange, response);
+    }
+  }
+
+  /** Whether the resource has cut a first block itself, no larger than the request allows. */
+  private static boolean isFirstBlock(Exchange exchange, Response response) {
+    BlockOption own = response.getOptions().getBlock2();
+    BlockOption asked = own == null ? null : exchange.getRequest().getOptions().getBlock2();
+    return asked != null && asked.getNum() == 0 && response.getPayloadSize() <= asked.getSize();
+  }
+
+  /** Californium would take a block above its preferred size for a whole body, and split that. */
+  private void sendUncut(Exchange exchange, Response block) {
+    OptionSet request = exchange.getRequest().getOptions();
+    BlockOption asked = request.getBlock2();
+    request.removeBlock2();
+    super.sendResponse(exchange, block);
+    request.setBlock2(asked);
   }
 
   /**
@@ -85,12 +106,12 @@ public final class AssemblyLayer extends AbstractLayer implements TransferLimitL
   private void tagIfSplit(Exchange exchange, Response response) {
     if (response.getPayloadSize() > maxMessageBytes
         || exchange.getRequest().getOptions().hasBlock2()) {
-      ResponseBody.attach(exchange, response);
       OptionSet options = response.getOptions();
       if (options.getETagCount() == 0 && !options.hasBlock2()) {
         byte[] none = {};
         options.addETag(Hkdf.derive(response.getPayload(), none, none, ETAG_BYTES));
       }
+      ResponseBody.attach(exchange, response);
     }
   }
 

@@ -62,6 +62,11 @@ final class Responder {
     Clearance clearance = clearanceOf(exchange);
     if (arrival.isTracked() && arrival.settle(outcomeOf(reply, clearance.exit()))) {
       exchange.executeComplete();
+    } else if (admitted != null
+        && admitted.isUnwanted(response)
+        && exchange.getRelation() == null) {
+      exchange.sendAccept();
+      exchange.executeComplete();
     } else {
       release(exchange, response, reply, clearance);
     }

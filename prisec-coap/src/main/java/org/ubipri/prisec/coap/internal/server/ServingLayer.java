@@ -9,6 +9,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.random.RandomGenerator;
 import org.eclipse.californium.core.coap.CoAP.ResponseCode;
 import org.eclipse.californium.core.coap.MessageFormatException;
+import org.eclipse.californium.core.coap.NoResponseOption;
 import org.eclipse.californium.core.coap.Option;
 import org.eclipse.californium.core.coap.OptionSet;
 import org.eclipse.californium.core.coap.Request;
@@ -45,6 +46,7 @@ public final class ServingLayer extends AbstractLayer {
   private final RandomGenerator random;
   private final ServedObservations observers;
   private final Responder responder;
+  private final RatePacing pacing;
   private final boolean stackHandlesBlocks;
   private volatile boolean admitting;
 
@@ -67,6 +69,7 @@ public final class ServingLayer extends AbstractLayer {
             new EarlyResponses(this::schedule),
             random,
             super::sendResponse);
+    this.pacing = new RatePacing(rules, this::schedule);
     this.stackHandlesBlocks = config.get(CoapConfig.MAX_RESOURCE_BODY_SIZE) > 0;
   }
 
@@ -220,7 +223,6 @@ public final class ServingLayer extends AbstractLayer {
   private void admit(Exchange exchange, Request request, Arrival arrival, Freshness freshness) {
     OscoreSession session = arrival.session();
     OptionSet options = request.getOptions();
-    boolean observes = options.hasObserve() && request.isObserve();
     Option echo = options.getOtherOption(StandardOptionRegistry.ECHO);
     byte[] challenge =
         session
@@ -244,14 +246,37 @@ public final class ServingLayer extends AbstractLayer {
     }
     session.confirm(arrival.getPeerAddress());
     session.context().provedNew(arrival.binding());
-    Duration delay = rules.throttle().delayFor(arrival.device(), arrival.getPeerAddress());
-    boolean hasRun = Requests.continuesResponse(request) && !Requests.isSafe(request);
-    // 4.29 says that nothing ran, so it cannot answer the fetching of a response.
-    if (!delay.isZero() && !hasRun && !WellKnown.isClaim(request)) {
-      arrival.report(reporter, Reason.RATE_LIMITED, "The device or its address sends too much.");
-      responder.send(exchange, Replies.tooManyRequests(delay));
-      return;
+    if (RatePacing.covers(request)) {
+      pacing.pace(
+          exchange,
+          () -> limit(exchange, request, mustWait(request) ? Replies.SHORTEST_WAIT : Duration.ZERO),
+          delay -> limit(exchange, request, delay));
+    } else {
+      limit(
+          exchange, request, rules.throttle().delayFor(arrival.device(), arrival.getPeerAddress()));
     }
+  }
+
+  private void limit(Exchange exchange, Request request, Duration delay) {
+    // 4.29 says that nothing ran, so it cannot answer the fetching of a response.
+    if (delay.isZero() || hasRun(request) || WellKnown.isClaim(request)) {
+      serve(exchange, request);
+    } else {
+      Arrival.of(exchange)
+          .report(reporter, Reason.RATE_LIMITED, "The device or its address sends too much.");
+      responder.send(exchange, Replies.tooManyRequests(delay));
+    }
+  }
+
+  private static boolean hasRun(Request request) {
+    return Requests.continuesResponse(request) && !Requests.isSafe(request);
+  }
+
+  private void serve(Exchange exchange, Request request) {
+    Arrival arrival = Arrival.of(exchange);
+    OscoreSession session = arrival.session();
+    OptionSet options = request.getOptions();
+    boolean observes = options.hasObserve() && request.isObserve();
     if (WellKnown.asksForGrant(request)) {
       var unused =
           rules
@@ -266,7 +291,7 @@ public final class ServingLayer extends AbstractLayer {
     ServingRules.Clearance clearance = rules.clear(session, request);
     Verdict verdict = clearance.verdict();
     if (!(verdict instanceof Verdict.Serve)) {
-      responder.send(exchange, arrival.refuse(verdict, hasRun, reporter));
+      responder.send(exchange, arrival.refuse(verdict, hasRun(request), reporter));
     } else {
       if (observes && !observers.hasRoomFor(exchange)) {
         // RFC 7641, section 4.1: a server that cannot add an observer answers a plain GET.
@@ -275,10 +300,26 @@ public final class ServingLayer extends AbstractLayer {
       List<Option> tags = options.getOthers(StandardOptionRegistry.REQUEST_TAG);
       AdmittedRequest admitted =
           new AdmittedRequest(
-              rules, arrival, Requests.takeFirstCopy(request), clearance.exit() != null);
+              rules,
+              arrival,
+              Requests.takeFirstCopy(request),
+              takeNoResponse(options),
+              clearance.exit() != null);
       request.setSourceContext(arrival.admittedAs(verdict.peer(), tags, admitted));
       super.receiveRequest(exchange, request);
     }
+  }
+
+  /**
+   * Californium would act on the option above this layer, which would then never learn that the
+   * request has ended; and it would neither acknowledge the request nor keep the response back.
+   */
+  private static @Nullable NoResponseOption takeNoResponse(OptionSet options) {
+    NoResponseOption unwanted = options.getNoResponse();
+    if (unwanted != null && unwanted.getMask() != 0) {
+      options.removeNoResponse();
+    }
+    return unwanted;
   }
 
   @Override

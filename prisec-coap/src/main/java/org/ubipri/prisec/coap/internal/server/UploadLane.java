@@ -45,6 +45,10 @@ final class UploadLane {
     }
   }
 
+  /** A block, with the digests of its upload before and after it. */
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
+  private record Taken(int offset, boolean more, byte[] before, byte[] after, long nanos) {}
+
   /** Oldest first. */
   private final List<Opening> openings = new ArrayList<>(2);
 
@@ -54,10 +58,13 @@ final class UploadLane {
   /** Whether the current upload has had a block that was only presumed to be its own. */
   private boolean presumed;
 
+  /** The latest block that was joined, unless it was a first one, which may always come again. */
+  private @Nullable Taken taken;
+
   private volatile @Nullable Arrival latest;
   private volatile boolean unfinished;
 
-  /** Returns why the block may not be joined, or null and counts it as joined. */
+  /** Returns why the block may not be joined, or null and counts it as joined or repeated. */
   @Nullable String judge(Request block, Arrival arrival, long lateUpTo) {
     boolean isLate =
         arrival.binding().sequenceNumber() <= lateUpTo
@@ -81,6 +88,7 @@ final class UploadLane {
     }
     long now = ClockUtil.nanoRealtime();
     current = null;
+    taken = null;
     openings.removeIf(opening -> now - opening.nanos >= QuotaMap.GIVEN_UP.toNanos());
     if (openings.size() >= MAX_OPENINGS) {
       return "Too many uploads to one URI are unfinished, and have no Request-Tag.";
@@ -95,7 +103,10 @@ final class UploadLane {
   private @Nullable String judgeLater(Request block, Arrival arrival, boolean isLate) {
     int offset = block.getOptions().getBlock1().getOffset();
     Opening own = current;
-    if (isLate || own == null || own.offset != offset || !mayFollow(own.after, arrival)) {
+    if (!isLate && isRepeat(block, arrival)) {
+      return null;
+    }
+    if (isLate || own == null || own.offset != offset || !mayContinue(own, arrival)) {
       closeOpeningOf(offset, arrival);
       if (own != null && presumed && !precedes(arrival, own.start)) {
         // It was sent since this upload began, so the block that was presumed may be another's.
@@ -105,6 +116,7 @@ final class UploadLane {
     }
     openings.remove(own);
     current = null;
+    taken = null;
     List<Opening> rivals =
         openings.stream()
             .filter(it -> it.offset == offset && !Arrays.equals(it.digest, own.digest))
@@ -117,11 +129,49 @@ final class UploadLane {
     return null;
   }
 
+  /**
+   * Whether the latest block has come again as a new message, and no other upload could have sent
+   * it. A last block must have no twin either, as each of two equal uploads is to run.
+   */
+  private boolean isRepeat(Request block, Arrival arrival) {
+    Taken last = taken;
+    BlockOption position = block.getOptions().getBlock1();
+    return last != null
+        && !presumed
+        && last.offset == position.getOffset()
+        && last.more == position.isM()
+        && ClockUtil.nanoRealtime() - last.nanos < QuotaMap.GIVEN_UP.toNanos()
+        && sessionMayFollow(Objects.requireNonNull(latest), arrival)
+        && openings.stream()
+            .allMatch(
+                it ->
+                    last.more
+                        && (it.offset != last.offset || Arrays.equals(it.digest, last.before)))
+        && Arrays.equals(last.after, digestOf(block, last.before));
+  }
+
+  /** An address proves nothing, so a change of it counts only where there is doubt. */
+  private boolean mayContinue(Opening own, Arrival next) {
+    boolean alone =
+        !presumed
+            && openings.stream()
+                .allMatch(it -> it.offset != own.offset || Arrays.equals(it.digest, own.digest));
+    return alone ? sessionMayFollow(own.after, next) : mayFollow(own.after, next);
+  }
+
+  private static byte[] digestOf(Request block, byte[] before) {
+    return Hkdf.derive(block.getPayload(), before, NONE, DIGEST_BYTES);
+  }
+
   private void take(Request block, Arrival arrival, Start start, byte[] before) {
     latest = arrival;
     BlockOption position = block.getOptions().getBlock1();
+    byte[] digest = digestOf(block, before);
+    if (position.getNum() > 0) {
+      taken =
+          new Taken(position.getOffset(), position.isM(), before, digest, ClockUtil.nanoRealtime());
+    }
     if (position.isM()) {
-      byte[] digest = Hkdf.derive(block.getPayload(), before, NONE, DIGEST_BYTES);
       int offset = position.getOffset() + block.getPayloadSize();
       current = new Opening(start, arrival, offset, digest, ClockUtil.nanoRealtime());
       openings.add(current);
@@ -185,13 +235,16 @@ final class UploadLane {
     return block.session().equals(start.session) && block.binding().sequenceNumber() < start.number;
   }
 
+  private static boolean mayFollow(Arrival before, Arrival next) {
+    return before.getPeerAddress().equals(next.getPeerAddress()) && sessionMayFollow(before, next);
+  }
+
   /**
    * Numbers of two sessions cannot be compared. A grant's blocks are still later than another's,
    * since a grant that was replaced admits none.
    */
-  private static boolean mayFollow(Arrival before, Arrival next) {
-    return before.getPeerAddress().equals(next.getPeerAddress())
-        && (before.session().equals(next.session()) || (isGrant(before) && isGrant(next)));
+  private static boolean sessionMayFollow(Arrival before, Arrival next) {
+    return before.session().equals(next.session()) || (isGrant(before) && isGrant(next));
   }
 
   private static boolean isGrant(Arrival arrival) {

@@ -3,7 +3,9 @@ package org.ubipri.prisec.coap.internal.wire;
 import java.util.List;
 import java.util.stream.Stream;
 import org.eclipse.californium.core.coap.BlockOption;
+import org.eclipse.californium.core.coap.CoAP;
 import org.eclipse.californium.core.coap.CoAP.Code;
+import org.eclipse.californium.core.coap.NoResponseOption;
 import org.eclipse.californium.core.coap.Option;
 import org.eclipse.californium.core.coap.OptionSet;
 import org.eclipse.californium.core.coap.Request;
@@ -58,6 +60,12 @@ public final class Requests {
   public static boolean precedesLastBlock(Request request) {
     BlockOption block = request.getOptions().getBlock1();
     return block != null && block.isM();
+  }
+
+  /** If not, silence is what its sender expects (RFC 7967). */
+  public static boolean wantsSuccess(Request request) {
+    NoResponseOption unwanted = request.getOptions().getNoResponse();
+    return unwanted == null || !unwanted.suppress(CoAP.ResponseCode.CHANGED);
   }
 
   public static boolean hasEcho(Request request) {

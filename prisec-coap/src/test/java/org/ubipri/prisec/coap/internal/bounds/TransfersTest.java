@@ -68,7 +68,9 @@ class TransfersTest {
     @Override
     public void sendResponse(Exchange exchange, Response response) {
       sent.add(response);
-      seen.add(response.getCode().name() + response.isInternal() + describe(response));
+      // The words of an error are our own.
+      Object content = response.isError() ? response.getOptions().getBlock1() : describe(response);
+      seen.add(response.getCode().name() + response.isInternal() + content);
     }
 
     @Override
@@ -114,15 +116,16 @@ class TransfersTest {
       int size = BlockOption.szx2Size(szx);
       int number = random.nextInt(12) == 0 ? random.nextInt(3) : offset / size;
       boolean more = random.nextInt(4) > 0;
-      int bytes = more && random.nextInt(20) > 0 ? size : 1 + random.nextInt(size);
-      Request block = Request.newPost().setPayload(String.valueOf(id % 10).repeat(bytes));
+      int bytes = more && random.nextInt(20) > 0 ? size : 5 + random.nextInt(size - 4);
+      Request block = Request.newPost().setPayload((id + "-").repeat(bytes).substring(0, bytes));
       block.setMID(id).setToken(new byte[] {(byte) id});
       block.getOptions().setBlock1(szx, more, number).setContentFormat(random.nextInt(20) / 19);
       if (random.nextInt(5) == 0) {
-        block.getOptions().setSize1(1 + random.nextInt(160)).setBlock2(random.nextInt(2), false, 0);
+        block.getOptions().setSize1(160).setBlock2(random.nextInt(2), false, 0);
       }
-      block.setSourceContext(new NamedSource(PEER, random.nextInt(20) == 0 ? "other" : "lamp"));
-      layer.receiveRequest(exchange(block, Exchange.Origin.REMOTE), block);
+      String device = random.nextInt(20) == 0 ? "other" : "lamp";
+      block.setSourceContext(new NamedSource(PEER, device));
+      layer.receiveRequest(new Exchange(block, device, Exchange.Origin.REMOTE, null), block);
       offset = more ? number * size + bytes : 0;
     }
   }
@@ -155,11 +158,12 @@ class TransfersTest {
     layer.receiveRequest(exchange(next, Exchange.Origin.REMOTE), next);
     assertThat(layer.isEmpty()).isFalse();
 
-    ResponseBody.transferOf((Response) ends.sent.get(1)).drop();
+    Response block = (Response) ends.sent.get(1);
+    BlockTransfer.of(block, ResponseBody.wholeOf(block)).drop();
 
     assertThat(layer.isEmpty()).isTrue();
     assertThat(ends.seen).doesNotContain("cancelled");
-    assertThat(ResponseBody.transferOf(whole)).isNull();
+    assertThat(BlockTransfer.of(whole, ResponseBody.wholeOf(whole))).isNull();
   }
 
   private static void prepare(Message whole, Ends ends) {
