@@ -59,7 +59,7 @@ public record Admission(Prisec prisec, AccessContext access, Offer terms) {
             cipher, "its base cipher, which meets the floor of " + floor() + " key bits", null)
         : new Ruling.Refused(
             Reason.BELOW_FLOOR,
-            "Its base cipher, %s, %s (%s; policy %s). Rotate it to another, and export it again."
+            "Its base cipher, %s, %s (%s; policy %s). Enrol it again with another; at a gateway, rotate it to one and export it."
                 .formatted(cipher, objection, access, prisec.policy()));
   }
 

@@ -81,6 +81,9 @@ class JudgingTest extends GrantCase {
 
     access = THEATRE;
     assertRefused(base.judge(null, START), Reason.BELOW_FLOOR, 192);
+    assertThat(((Verdict.Refuse) base.judge(null, START)).detail())
+        .as("a store's rotation keeps the cipher")
+        .contains("AES-128-GCM, has a key under 192 bits", "Enrol it again");
     assertThat(grant().context().cipher()).as("asking is exempt").isEqualTo(Cipher.AES_192_GCM);
   }
 
