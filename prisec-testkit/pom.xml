@@ -19,5 +19,10 @@
       <artifactId>junit-jupiter-api</artifactId>
       <scope>compile</scope>
     </dependency>
+    <dependency>
+      <groupId>org.eclipse.californium</groupId>
+      <artifactId>californium-core</artifactId>
+      <scope>provided</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -25,10 +25,8 @@ import org.eclipse.californium.core.CoapHandler;
 import org.eclipse.californium.core.CoapResource;
 import org.eclipse.californium.core.CoapResponse;
 import org.eclipse.californium.core.CoapServer;
-import org.eclipse.californium.core.coap.CoAP;
 import org.eclipse.californium.core.coap.CoAP.ResponseCode;
 import org.eclipse.californium.core.coap.Response;
-import org.eclipse.californium.core.network.interceptors.MessageInterceptorAdapter;
 import org.eclipse.californium.core.server.resources.CoapExchange;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -48,6 +46,7 @@ import org.ubipri.prisec.coap.exchange.Peer;
 import org.ubipri.prisec.policy.AccessContext;
 import org.ubipri.prisec.policy.AccessLevel;
 import org.ubipri.prisec.policy.Environment;
+import org.ubipri.prisec.testkit.StopNotice;
 
 class CoapServerTest {
   private static final AccessContext HOME =
@@ -118,7 +117,7 @@ class CoapServerTest {
               try (CredentialsFile credentials = enrol(context);
                   PrisecClient phone = builderFor(credentials).withoutGrants().build()) {
                 CoapClient client = phone.coapClient(uri(context) + "/valve").setTimeout(20_000L);
-                CompletableFuture<Response> notice = noticeTo(phone);
+                CompletableFuture<Response> notice = StopNotice.to(phone.endpoint());
                 Codes codes = new Codes();
                 client.observe(codes);
                 assertThat(codes.next()).isEqualTo(ResponseCode.CONTENT);
@@ -228,23 +227,6 @@ class CoapServerTest {
   private static PrisecClient.Builder builderFor(CredentialsFile credentials) {
     return PrisecClient.builder(Prisec.builder().build(), credentials)
         .transport(Transport.udp(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0)));
-  }
-
-  /** The client hides a stop's notice from its caller. Here, nothing else is non-confirmable. */
-  private static CompletableFuture<Response> noticeTo(PrisecClient client) {
-    CompletableFuture<Response> notice = new CompletableFuture<>();
-    client
-        .endpoint()
-        .addInterceptor(
-            new MessageInterceptorAdapter() {
-              @Override
-              public void receiveResponse(Response response) {
-                if (response.getType() == CoAP.Type.NON) {
-                  notice.complete(response);
-                }
-              }
-            });
-    return notice;
   }
 
   private static URI uri(ApplicationContext context) {

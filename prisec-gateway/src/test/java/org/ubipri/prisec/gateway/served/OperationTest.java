@@ -23,22 +23,20 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import org.eclipse.californium.core.coap.CoAP;
 import org.eclipse.californium.core.coap.CoAP.Code;
 import org.eclipse.californium.core.coap.CoAP.ResponseCode;
 import org.eclipse.californium.core.coap.Request;
 import org.eclipse.californium.core.coap.Response;
-import org.eclipse.californium.core.network.interceptors.MessageInterceptorAdapter;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.ubipri.prisec.coap.PrisecClient;
 import org.ubipri.prisec.error.UnavailableException;
 import org.ubipri.prisec.gateway.Gateway;
 import org.ubipri.prisec.gateway.TestDatabase;
 import org.ubipri.prisec.gateway.audit.AuditEvent;
 import org.ubipri.prisec.gateway.common.GatewayHome;
 import org.ubipri.prisec.gateway.store.Store;
+import org.ubipri.prisec.testkit.StopNotice;
 
 @Tag("store")
 class OperationTest extends SiteCase {
@@ -149,7 +147,7 @@ class OperationTest extends SiteCase {
       await().until(() -> !own.seen.isEmpty());
       own.configure("routes: [{path: /r, to: SERVICE/replaced}]");
       Sensor observer = own.sensor("");
-      CompletableFuture<Response> notice = noticeTo(observer.client());
+      CompletableFuture<Response> notice = StopNotice.to(observer.client().endpoint());
       assertThat(observer.observe("/inbox").next().getCode()).isEqualTo(ResponseCode.CONTENT);
 
       Future<?> stopped = own.threads.submit(own.gateway::close);
@@ -170,23 +168,6 @@ class OperationTest extends SiteCase {
             .isNotEmpty();
       }
     }
-  }
-
-  /** The client hides a stop's notice from its caller. Here, nothing else is non-confirmable. */
-  private static CompletableFuture<Response> noticeTo(PrisecClient client) {
-    CompletableFuture<Response> notice = new CompletableFuture<>();
-    client
-        .endpoint()
-        .addInterceptor(
-            new MessageInterceptorAdapter() {
-              @Override
-              public void receiveResponse(Response response) {
-                if (response.getType() == CoAP.Type.NON) {
-                  notice.complete(response);
-                }
-              }
-            });
-    return notice;
   }
 
   @Test
