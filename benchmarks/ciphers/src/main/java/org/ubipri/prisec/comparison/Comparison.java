@@ -9,13 +9,9 @@ import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.openjdk.jmh.results.IterationResult;
-import org.openjdk.jmh.results.RunResult;
-import org.openjdk.jmh.runner.Runner;
 import org.openjdk.jmh.runner.RunnerException;
+import org.openjdk.jmh.runner.options.ChainedOptionsBuilder;
 import org.openjdk.jmh.runner.options.OptionsBuilder;
-import org.openjdk.jmh.runner.options.TimeValue;
-import org.openjdk.jmh.runner.options.VerboseMode;
 import org.ubipri.prisec.cipher.Cipher;
 import org.ubipri.prisec.device.Capabilities;
 import org.ubipri.prisec.error.InvalidInputException;
@@ -33,11 +29,7 @@ public final class Comparison {
       """;
 
   /** Many short turns give each contender a chance at a moment when a shared machine is quiet. */
-  private static final TimeValue TURN = TimeValue.milliseconds(4);
-
-  private static final int TURNS = 100;
-  private static final TimeValue WARM_UP_TURN = TimeValue.milliseconds(40);
-  private static final int WARM_UP_TURNS = 8;
+  private static final Jmh SHORT_TURNS = new Jmh(8, 40, 100, 4);
 
   private final List<Cipher> chosen = new ArrayList<>();
   private String reportName = PeerReport.NAME;
@@ -97,15 +89,12 @@ public final class Comparison {
 
   private void measure(Cipher cipher, List<Cell> allCells, Map<Cell, Double> best)
       throws IOException, RunnerException {
-    List<Cell> cells = Turns.inJava(allCells);
+
     Path driverLog = Files.createTempFile("cryptopp", ".log");
     try {
-      int turn = 0;
-      for (IterationResult result :
-          fork(cipher, cells.size(), driverLog).getAggregatedResult().getIterationResults()) {
-        best.merge(
-            cells.get(turn++ % cells.size()), result.getPrimaryResult().getScore(), Math::min);
-      }
+      SHORT_TURNS
+          .measure(benchmark(cipher, driverLog), Turns.inJava(allCells))
+          .forEach((cell, nanos) -> best.merge(cell, nanos, Math::min));
       for (String line : Files.readAllLines(driverLog)) {
         String[] fields = line.split(" ", 2);
         Cell cell = Cell.seal(Cell.CRYPTOPP, Integer.parseInt(fields[0]));
@@ -116,27 +105,17 @@ public final class Comparison {
     }
   }
 
-  private RunResult fork(Cipher cipher, int cells, Path driverLog) throws RunnerException {
+  private ChainedOptionsBuilder benchmark(Cipher cipher, Path driverLog) {
     String[] properties =
         System.getProperties().stringPropertyNames().stream()
             .filter(name -> name.startsWith("prisec."))
             .map(name -> "-D" + name + "=" + System.getProperty(name))
             .toArray(String[]::new);
-    return new Runner(
-            new OptionsBuilder()
-                .include(Turns.class.getName())
-                .param("report", reportName)
-                .param("cipher", cipher.toString())
-                .param("driverLog", driverLog.toString())
-                .forks(1)
-                .jvmArgsAppend(properties)
-                .warmupIterations(WARM_UP_TURNS * cells)
-                .warmupTime(WARM_UP_TURN)
-                .measurementIterations(TURNS * cells)
-                .measurementTime(TURN)
-                .shouldFailOnError(true)
-                .verbosity(VerboseMode.SILENT)
-                .build())
-        .runSingle();
+    return new OptionsBuilder()
+        .include(Turns.class.getName())
+        .param("report", reportName)
+        .param("cipher", cipher.toString())
+        .param("driverLog", driverLog.toString())
+        .jvmArgsAppend(properties);
   }
 }

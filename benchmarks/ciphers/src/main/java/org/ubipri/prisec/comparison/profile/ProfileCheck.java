@@ -1,6 +1,7 @@
 package org.ubipri.prisec.comparison.profile;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -9,9 +10,11 @@ import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.openjdk.jmh.runner.RunnerException;
+import org.openjdk.jmh.runner.options.OptionsBuilder;
 import org.ubipri.prisec.Prisec;
 import org.ubipri.prisec.cipher.Cipher;
 import org.ubipri.prisec.cipher.NativeMode;
+import org.ubipri.prisec.comparison.Jmh;
 import org.ubipri.prisec.device.Capabilities;
 import org.ubipri.prisec.internal.backend.Backends;
 import org.ubipri.prisec.profile.Profile;
@@ -69,7 +72,7 @@ public final class ProfileCheck {
   private static Map<Entry, Double> costs(NativeMode mode, List<Cipher> ciphers)
       throws RunnerException {
     Map<Entry, Double> nanos =
-        new Jmh(2, 3, 4, 1).measure(mode, Entry.all(Backends.load(mode), ciphers, SIZES));
+        measure(new Jmh(2, 3, 4, 1), mode, Entry.all(Backends.load(mode), ciphers, SIZES));
     Map<Integer, Double> bestOfStrongest = new HashMap<>();
     nanos.forEach(
         (entry, time) -> {
@@ -85,8 +88,7 @@ public final class ProfileCheck {
                         <= CLOSE * requireNonNull(bestOfStrongest.get(it.getKey().bytes())))
             .map(Map.Entry::getKey)
             .toList();
-    new Jmh(4, 5, 50, 1)
-        .measure(mode, close)
+    measure(new Jmh(4, 5, 50, 1), mode, close)
         .forEach((entry, time) -> nanos.merge(entry, time, Math::min));
     return nanos;
   }
@@ -99,12 +101,22 @@ public final class ProfileCheck {
       for (Cipher.Family family : Cipher.Family.values()) {
         List<Cipher> first =
             Stream.of(Cipher.values()).filter(it -> it.family() == family).limit(1).toList();
-        new Jmh(5, 30, 50, 2)
-            .measure(mode, Entry.all(backends, first, AGREEMENT_SIZES))
+        measure(new Jmh(5, 30, 50, 2), mode, Entry.all(backends, first, AGREEMENT_SIZES))
             .forEach((entry, time) -> nanos.merge(entry, time, Math::min));
       }
     }
     return nanos;
+  }
+
+  private static Map<Entry, Double> measure(Jmh jmh, NativeMode mode, List<Entry> entries)
+      throws RunnerException {
+    return jmh.measure(
+        new OptionsBuilder()
+            .include(RoundTrips.class.getName())
+            .param("mode", mode.name())
+            .param("entries", entries.stream().map(Entry::encode).collect(joining(" ")))
+            .jvmArgsAppend("-Xms256m", "-Xmx256m", "-XX:+AlwaysPreTouch"),
+        entries);
   }
 
   private static Finding agreement(int number, Prisec run, Map<Entry, Double> nanos) {
