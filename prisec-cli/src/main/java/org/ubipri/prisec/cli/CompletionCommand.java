@@ -14,9 +14,7 @@ final class CompletionCommand implements Runnable {
   /** With this line bash offers no file where a name or a file may stand, as after --policy. */
   private static final String NO_FILES = "type compopt &>/dev/null && compopt +o default";
 
-  @SuppressWarnings("NullAway.Init") // Picocli sets it.
-  @Spec
-  private CommandSpec command;
+  @Spec private CommandSpec command;
 
   @Override
   public void run() {

@@ -32,9 +32,7 @@ public final class BenchCommand implements Callable<Integer> {
   @Mixin private final SimulatedTarget simulatedTarget = new SimulatedTarget();
   @Mixin private final Literature literature = new Literature();
 
-  @SuppressWarnings("NullAway.Init") // Picocli sets it.
-  @Spec
-  private CommandSpec command;
+  @Spec private CommandSpec command;
 
   @Override
   public Integer call() throws InterruptedException {

@@ -62,7 +62,6 @@ final class BenchOptions {
   @Mixin private final BackendOption backend = new BackendOption();
   @Mixin private final Output output = new Output();
 
-  @SuppressWarnings("NullAway.Init") // Picocli sets it.
   @Spec(Spec.Target.MIXEE)
   private CommandSpec command;
 

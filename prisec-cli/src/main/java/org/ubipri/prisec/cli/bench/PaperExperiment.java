@@ -61,7 +61,6 @@ final class PaperExperiment implements Experiment {
   @Option(names = SecondProcess.OPTION, hidden = true)
   private boolean isSecondProcess;
 
-  @SuppressWarnings("NullAway.Init") // Picocli sets it.
   @Spec(Spec.Target.MIXEE)
   private CommandSpec command;
 

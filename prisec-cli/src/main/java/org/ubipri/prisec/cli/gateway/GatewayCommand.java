@@ -59,9 +59,7 @@ public final class GatewayCommand implements Callable<Integer> {
       description = "The admin API's port; 0 for any free one.")
   private @Nullable Integer httpPort;
 
-  @SuppressWarnings("NullAway.Init") // Picocli sets it.
-  @Spec
-  private CommandSpec command;
+  @Spec private CommandSpec command;
 
   @Override
   public Integer call() throws InterruptedException {

@@ -55,7 +55,6 @@ final class CompareCommand implements Runnable {
 
   private record Change(int bytes, int minKeyBits, Cipher first, Cipher second) {}
 
-  @SuppressWarnings("NullAway.Init") // Picocli sets it.
   @Parameters(
       index = "0",
       paramLabel = "FIRST",
@@ -63,7 +62,6 @@ final class CompareCommand implements Runnable {
       completionCandidates = Choices.Profiles.class)
   private Profile first;
 
-  @SuppressWarnings("NullAway.Init") // Picocli sets it.
   @Parameters(
       index = "1",
       paramLabel = "SECOND",

@@ -37,7 +37,6 @@ import picocli.CommandLine.Spec;
 final class ImportCommand implements Runnable {
   private static final int MAX_MEBIBYTES = 128;
 
-  @SuppressWarnings("NullAway.Init") // Picocli sets it.
   @Parameters(paramLabel = "FILE", description = "The file to read; - is standard input.")
   private Path file;
 
@@ -59,9 +58,7 @@ final class ImportCommand implements Runnable {
 
   @Mixin private final Output output = new Output();
 
-  @SuppressWarnings("NullAway.Init") // Picocli sets it.
-  @Spec
-  private CommandSpec command;
+  @Spec private CommandSpec command;
 
   @Override
   public void run() {

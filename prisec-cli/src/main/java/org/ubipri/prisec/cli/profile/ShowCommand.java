@@ -39,9 +39,7 @@ final class ShowCommand implements Runnable {
   @Option(names = "--json", description = "Print the whole profile as it is stored.")
   private boolean json;
 
-  @SuppressWarnings("NullAway.Init") // Picocli sets it.
-  @Spec
-  private CommandSpec command;
+  @Spec private CommandSpec command;
 
   @Override
   public void run() {

@@ -71,7 +71,6 @@ final class TraceImporter implements Importer {
       description = "The trace has this resistor's voltage in place of a current.")
   private @Nullable Double shuntOhms;
 
-  @SuppressWarnings("NullAway.Init") // Picocli sets it.
   @Spec(Spec.Target.MIXEE)
   private CommandSpec command;
 

@@ -16,7 +16,6 @@ public final class Output {
   @Option(names = JSON_OPTION, description = "Print one JSON value and nothing else.")
   private boolean json;
 
-  @SuppressWarnings("NullAway.Init") // Picocli sets it.
   @Spec(Spec.Target.MIXEE)
   private CommandSpec command;
 
