@@ -6,7 +6,6 @@ import java.nio.file.Path;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -132,8 +131,7 @@ public final class DatabaseMove {
         table);
     String columns = String.join(", ", types.keySet());
     String insert =
-        "INSERT INTO %s (%s) VALUES (%s)"
-            .formatted(table, columns, String.join(", ", Collections.nCopies(types.size(), "?")));
+        "INSERT INTO %s (%s) VALUES (%s)".formatted(table, columns, Database.marks(types.size()));
     List<List<?>> rows = new ArrayList<>();
     source.forEach(
         "SELECT " + columns + " FROM " + table,

@@ -20,14 +20,7 @@ import org.ubipri.prisec.policy.AccessLevel;
 import org.ubipri.prisec.policy.Environment;
 
 /** Ends again what a database that has gone back in time would revive. It never grants anything. */
-final class LostChanges {
-  private final Store store;
-  private final String actor;
-
-  private LostChanges(Store store, String actor) {
-    this.store = store;
-    this.actor = actor;
-  }
+record LostChanges(Store store, String actor) {
 
   /** For a gateway that starts, since nothing else need show that its database has gone back. */
   static void repeatAtStart(Store store) {

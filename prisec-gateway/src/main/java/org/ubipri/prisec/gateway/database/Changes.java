@@ -40,9 +40,7 @@ public record Changes(Database database) {
   }
 
   public boolean hasAny(Kind kind) {
-    return database
-        .first("SELECT 1 FROM changes WHERE kind = ? LIMIT 1", (row, n) -> true, kind.name())
-        .isPresent();
+    return database.exists("SELECT 1 FROM changes WHERE kind = ?", kind.name());
   }
 
   /** Notes the devices that a WHERE clause picks, however many they are. */

@@ -274,6 +274,11 @@ public final class Database implements AutoCloseable {
     return list(query, mapper, values).stream().findFirst();
   }
 
+  /** Whether a query has any row. */
+  public boolean exists(String query, @Nullable Object... values) {
+    return first(query + " LIMIT 1", (row, n) -> true, values).isPresent();
+  }
+
   public void forEach(String query, RowCallbackHandler action, @Nullable Object... values) {
     guarded(done(() -> jdbc.query(query, action, storable(values))));
   }

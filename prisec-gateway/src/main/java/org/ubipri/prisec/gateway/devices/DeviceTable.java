@@ -171,11 +171,11 @@ public record DeviceTable(Database database, Changes changes, Endings endings) {
   }
 
   public boolean hasAny() {
-    return database.first("SELECT 1 FROM devices LIMIT 1", (row, n) -> true).isPresent();
+    return database.exists("SELECT 1 FROM devices");
   }
 
   boolean hasSenderId(String senderId) {
-    return database.number("SELECT count(*) FROM devices WHERE sender_id = ?", senderId) > 0;
+    return database.exists("SELECT 1 FROM devices WHERE sender_id = ?", senderId);
   }
 
   /** Adds devices that nobody has a secret of, and returns those whose id or sender id is taken. */
@@ -225,12 +225,7 @@ public record DeviceTable(Database database, Changes changes, Endings endings) {
 
   /** Whether a place has expired by this time, and is not yet marked. */
   public boolean hasExpiryDue(Instant time) {
-    return database
-        .first(
-            "SELECT 1 FROM devices WHERE expiry_due <= ? LIMIT 1",
-            (row, n) -> true,
-            time.toEpochMilli())
-        .isPresent();
+    return database.exists("SELECT 1 FROM devices WHERE expiry_due <= ?", time.toEpochMilli());
   }
 
   /** Marks some of those places, so that the write lock is never held for long. */
@@ -278,13 +273,8 @@ public record DeviceTable(Database database, Changes changes, Endings endings) {
   }
 
   public boolean areAllRefused() {
-    String any = "SELECT id FROM devices WHERE secret_state = '%s' LIMIT 1";
-    return database
-            .first(any.formatted(Credential.State.UNSAFE.name()), (row, n) -> true)
-            .isPresent()
-        && database
-            .first(any.formatted(Credential.State.EXPORTED.name()), (row, n) -> true)
-            .isEmpty();
+    String any = "SELECT 1 FROM devices WHERE secret_state = ";
+    return database.exists(any + "'UNSAFE'") && !database.exists(any + "'EXPORTED'");
   }
 
   public void remove(String id) {

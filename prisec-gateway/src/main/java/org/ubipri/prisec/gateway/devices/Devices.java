@@ -23,35 +23,22 @@ import org.ubipri.prisec.gateway.keys.Keys;
 import org.ubipri.prisec.gateway.keys.Vault;
 import org.ubipri.prisec.internal.text.Text;
 
-/** Enrols, changes and removes devices. Each call is one durable, audited transaction. */
-public final class Devices {
+/**
+ * Enrols, changes and removes devices. Each call is one durable, audited transaction.
+ *
+ * @param beforeExport runs before a secret is handed out
+ */
+public record Devices(
+    Database database,
+    DeviceTable table,
+    AuditTable audit,
+    Keys keys,
+    DeviceRules rules,
+    Runnable beforeExport) {
   /** Carries a new secret towards the device. */
   public interface Delivery {
     /** Runs before the secret is committed. If it throws, the device keeps its old one. */
     void deliver(Credentials credentials);
-  }
-
-  private final Database database;
-  private final DeviceTable table;
-  private final AuditTable audit;
-  private final Keys keys;
-  private final DeviceRules rules;
-  private final Runnable beforeExport;
-
-  /** {@code beforeExport} runs before a secret is handed out. */
-  public Devices(
-      Database database,
-      DeviceTable table,
-      AuditTable audit,
-      Keys keys,
-      DeviceRules rules,
-      Runnable beforeExport) {
-    this.database = database;
-    this.table = table;
-    this.audit = audit;
-    this.keys = keys;
-    this.rules = rules;
-    this.beforeExport = beforeExport;
   }
 
   public Device get(String id) {

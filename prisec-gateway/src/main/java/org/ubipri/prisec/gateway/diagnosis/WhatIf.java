@@ -12,9 +12,9 @@ import org.ubipri.prisec.Prisec;
 import org.ubipri.prisec.cipher.Cipher;
 import org.ubipri.prisec.coap.internal.admission.Admission;
 import org.ubipri.prisec.coap.internal.admission.Ruling;
-import org.ubipri.prisec.error.InvalidInputException;
 import org.ubipri.prisec.gateway.common.Labels;
 import org.ubipri.prisec.gateway.config.live.Policies;
+import org.ubipri.prisec.gateway.devices.DeviceRules;
 import org.ubipri.prisec.policy.AccessContext;
 import org.ubipri.prisec.policy.AccessLevel;
 import org.ubipri.prisec.policy.Environment;
@@ -68,8 +68,8 @@ public record WhatIf(Prisec prisec) {
   public Answer answer(Question question) {
     AccessContext access =
         AccessContext.of(
-            AccessLevel.parse(required("level", question.level())),
-            Environment.parse(required("environment", question.environment())));
+            AccessLevel.parse(DeviceRules.required("level", question.level())),
+            Environment.parse(DeviceRules.required("environment", question.environment())));
     Offer offer = offerOf(question);
     String policy = question.policy();
     Prisec asked = policy == null ? prisec : prisec.withPolicy(Policies.parse(policy));
@@ -146,12 +146,5 @@ public record WhatIf(Prisec prisec) {
       }
     }
     return cells;
-  }
-
-  private static String required(String name, @Nullable String value) {
-    if (value == null || value.isBlank()) {
-      throw new InvalidInputException("The " + name + " is missing.");
-    }
-    return value;
   }
 }

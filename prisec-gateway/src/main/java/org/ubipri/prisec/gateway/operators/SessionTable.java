@@ -16,10 +16,7 @@ public record SessionTable(Database database) {
         (row, n) ->
             new ConsoleSession(
                 hash,
-                new Token(
-                    row.getString("name"),
-                    Token.Scope.parse(row.getString("role")),
-                    Instant.ofEpochMilli(row.getLong("created_at"))),
+                Token.read(row),
                 Instant.ofEpochMilli(row.getLong("started_at")),
                 Instant.ofEpochMilli(row.getLong("used_at"))),
         hash);

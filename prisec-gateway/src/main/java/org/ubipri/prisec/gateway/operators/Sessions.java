@@ -1,10 +1,8 @@
 package org.ubipri.prisec.gateway.operators;
 
-import java.security.SecureRandom;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
-import java.util.Base64;
 import java.util.Optional;
 import org.ubipri.prisec.gateway.audit.AuditTable;
 import org.ubipri.prisec.gateway.database.Database;
@@ -17,8 +15,6 @@ public final class Sessions {
 
   /** Use is written down no more often than this, since each write is a durable commit. */
   private static final Duration TOUCH_PERIOD = Duration.ofMinutes(1);
-
-  private static final int SECRET_BYTES = 32;
 
   /**
    * The two halves of a session's secret. Scripts cannot read the cookie, and a browser never sends
@@ -40,7 +36,6 @@ public final class Sessions {
   private final SessionTable table;
   private final AuditTable audit;
   private final InstantSource clock;
-  private final SecureRandom random = new SecureRandom();
 
   public Sessions(Database database, AuditTable audit, InstantSource clock) {
     this.database = database;
@@ -51,7 +46,7 @@ public final class Sessions {
 
   /** Returns nothing if the token has just been revoked. */
   public Optional<Key> start(String actor, Token token) {
-    Key key = new Key(draw(), draw());
+    Key key = new Key(Token.newSecret(), Token.newSecret());
     Instant now = clock.instant();
     return database.write(
         () -> {
@@ -86,11 +81,5 @@ public final class Sessions {
           table.remove(session.hash());
           audit.admin(actor, null, "Signed out of the console");
         });
-  }
-
-  private String draw() {
-    byte[] bytes = new byte[SECRET_BYTES];
-    random.nextBytes(bytes);
-    return Base64.getUrlEncoder().withoutPadding().encodeToString(bytes);
   }
 }

@@ -1,6 +1,5 @@
 package org.ubipri.prisec.gateway.operators;
 
-import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -15,17 +14,9 @@ public record TokenTable(Database database, Changes changes, Endings endings) {
   /** In order of their names. */
   public Map<String, Token> byHash() {
     Map<String, Token> tokens = new LinkedHashMap<>();
-    database
-        .list(
-            "SELECT * FROM tokens ORDER BY name",
-            (row, n) ->
-                Map.entry(
-                    row.getString("sha256"),
-                    new Token(
-                        row.getString("name"),
-                        Token.Scope.parse(row.getString("role")),
-                        Instant.ofEpochMilli(row.getLong("created_at")))))
-        .forEach(entry -> tokens.put(entry.getKey(), entry.getValue()));
+    database.forEach(
+        "SELECT * FROM tokens ORDER BY name",
+        row -> tokens.put(row.getString("sha256"), Token.read(row)));
     return tokens;
   }
 

@@ -3,9 +3,7 @@ package org.ubipri.prisec.gateway.operators;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.file.Path;
-import java.security.SecureRandom;
 import java.time.Instant;
-import java.util.Base64;
 import java.util.List;
 import org.ubipri.prisec.gateway.audit.AuditEvent;
 import org.ubipri.prisec.gateway.audit.AuditTable;
@@ -18,29 +16,15 @@ import org.ubipri.prisec.internal.text.Redaction;
 import org.ubipri.prisec.internal.text.Text;
 
 /** Creates and revokes the tokens of the admin API. */
-public final class Tokens {
-  private static final int SECRET_BYTES = 32;
+public record Tokens(Database database, TokenTable table, AuditTable audit) {
 
   /** Lets a scanner for leaked secrets know one when it sees it. */
   private static final String PREFIX = "prisec_";
 
-  private final Database database;
-  private final TokenTable table;
-  private final AuditTable audit;
-  private final SecureRandom random = new SecureRandom();
-
-  public Tokens(Database database, TokenTable table, AuditTable audit) {
-    this.database = database;
-    this.table = table;
-    this.audit = audit;
-  }
-
   /** Returns the token itself, which cannot be had again. */
   public String create(String actor, String name, Token.Scope role) {
     Token token = new Token(Labels.check("token's name", name), role, Instant.now());
-    byte[] bytes = new byte[SECRET_BYTES];
-    random.nextBytes(bytes);
-    String secret = PREFIX + Base64.getUrlEncoder().withoutPadding().encodeToString(bytes);
+    String secret = PREFIX + Token.newSecret();
     database.change(
         () -> {
           if (list().stream().anyMatch(it -> it.name().equals(token.name()))) {

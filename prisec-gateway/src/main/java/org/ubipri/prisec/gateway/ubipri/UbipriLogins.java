@@ -10,9 +10,9 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
+import org.apache.commons.codec.digest.DigestUtils;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.gateway.common.Futures;
-import org.ubipri.prisec.gateway.common.Sha256;
 import org.ubipri.prisec.gateway.config.UbipriAccount.Login;
 import org.ubipri.prisec.gateway.config.Upstream;
 import org.ubipri.prisec.gateway.forwarding.destination.HttpDestination;
@@ -75,7 +75,8 @@ final class UbipriLogins {
 
   private String next(Login login, @Nullable String refused) {
     String account =
-        Sha256.hexOf(String.join("\n", server.uri().toString(), login.clientId(), login.name()));
+        DigestUtils.sha256Hex(
+            String.join("\n", server.uri().toString(), login.clientId(), login.name()));
     // Half, so that a report which waits for a dead replica still has time to be sent.
     return shared.next(account, refused, server.timeout().dividedBy(2), () -> signIn(login));
   }

@@ -14,10 +14,10 @@ import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.commons.codec.digest.DigestUtils;
 import org.springframework.util.FileSystemUtils;
 import org.ubipri.prisec.coap.context.Credentials;
 import org.ubipri.prisec.error.InvalidInputException;
-import org.ubipri.prisec.gateway.common.Sha256;
 import org.ubipri.prisec.gateway.devices.Handout;
 import org.ubipri.prisec.internal.io.BulkFiles;
 import org.ubipri.prisec.internal.io.PrivateFiles;
@@ -46,7 +46,7 @@ final class ExportDrafts implements AutoCloseable {
 
     private static String fingerprintOf(Credentials credentials) {
       String secret = ExportText.hex(credentials.masterSecret());
-      return Sha256.hexOf("PRISEC-DRAFT-1/" + secret).substring(0, 16);
+      return DigestUtils.sha256Hex("PRISEC-DRAFT-1/" + secret).substring(0, 16);
     }
   }
 

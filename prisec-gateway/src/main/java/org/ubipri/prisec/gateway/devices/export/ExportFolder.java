@@ -21,7 +21,8 @@ import org.ubipri.prisec.internal.text.Text;
  * do the files get their names. So a file that is there works, a failure before the commit leaves
  * the old secret in force, and the next export to the folder finishes what a later one left.
  */
-public final class ExportFolder {
+public record ExportFolder(
+    Devices devices, String actor, CredentialFormat format, Path folder, Listener listener) {
   /** Few enough that their commit holds up no other change. */
   private static final int AT_ONCE = 200;
 
@@ -34,22 +35,6 @@ public final class ExportFolder {
 
     /** The device keeps the secret that it had. */
     default void skipped(String id, String cause) {}
-  }
-
-  private final Devices devices;
-  private final String actor;
-  private final CredentialFormat format;
-  private final Path folder;
-  private final Listener listener;
-
-  public ExportFolder(
-      Devices devices, String actor, CredentialFormat format, Path folder, Listener listener) {
-
-    this.devices = devices;
-    this.actor = actor;
-    this.format = format;
-    this.folder = folder;
-    this.listener = listener;
   }
 
   /** Exports one device into the folder itself, and returns its files. */

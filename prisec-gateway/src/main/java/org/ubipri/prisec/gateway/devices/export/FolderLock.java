@@ -15,16 +15,7 @@ import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.internal.io.PrivateFiles;
 
 /** Gives one process a working folder, which is removed at the end if it is empty. */
-final class FolderLock implements AutoCloseable {
-  private final Path folder;
-  private final Path file;
-  private final FileChannel channel;
-
-  private FolderLock(Path folder, Path file, FileChannel channel) {
-    this.folder = folder;
-    this.file = file;
-    this.channel = channel;
-  }
+record FolderLock(Path folder, Path file, FileChannel channel) implements AutoCloseable {
 
   /** Waits for the holder, if there is one, after calling {@code onWait}. */
   static FolderLock take(Path folder, Runnable onWait) {

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 import org.ubipri.prisec.gateway.context.standing.Assignment;
 import org.ubipri.prisec.gateway.devices.Description;
 import org.ubipri.prisec.gateway.devices.Device;
@@ -16,36 +17,34 @@ import org.ubipri.prisec.policy.Environment;
 
 /** The fleet as a spreadsheet. It never holds a secret. */
 public final class DeviceSheet {
-  private static final List<Column> COLUMNS =
-      List.of(
-          Column.required("id", "device", "device id"),
-          Column.required("level", "access level"),
-          Column.required("environment", "environment type"),
-          Column.optional("owner"),
-          Column.optional("groups", "group"),
-          Column.optional("profile"),
-          Column.optional("cipher", "base cipher"),
-          Column.optional("ciphers", "cipher list"));
+  private static final Column[] COLUMNS = {
+    Column.required("id", "device", "device id"),
+    Column.required("level", "access level"),
+    Column.required("environment", "environment type"),
+    Column.optional("owner"),
+    Column.optional("groups", "group"),
+    Column.optional("profile"),
+    Column.optional("cipher", "base cipher"),
+    Column.optional("ciphers", "cipher list")
+  };
 
   private DeviceSheet() {}
 
   public static Sheet read(Path file) {
-    return Sheet.read(file, COLUMNS.toArray(Column[]::new));
+    return Sheet.read(file, COLUMNS);
   }
 
   public static Sheet parse(byte[] upload) {
-    return Sheet.parse(upload, "upload", COLUMNS.toArray(Column[]::new));
+    return Sheet.parse(upload, "upload", COLUMNS);
   }
 
   public static Sheet parse(Sheet.Content upload) {
-    return Sheet.of(upload, "upload", COLUMNS.toArray(Column[]::new));
+    return Sheet.of(upload, "upload", COLUMNS);
   }
-
-  /** The headings that mean nothing here. */
 
   /** What the operator set, in the form that an import reads. */
   public static void write(Iterable<List<Device>> pages, Appendable out) {
-    CsvWriter csv = new CsvWriter(COLUMNS.stream().map(Column::name).toArray(String[]::new));
+    CsvWriter csv = new CsvWriter(Stream.of(COLUMNS).map(Column::name).toArray(String[]::new));
     try {
       for (List<Device> page : pages) {
         addRows(page, csv);
