@@ -23,18 +23,7 @@ import org.ubipri.prisec.selection.ProfileMatch;
 import org.ubipri.prisec.selection.ProfileMatch.Kind;
 
 /** Finds a device's profile: named, else measured on its hardware, else of its class, else none. */
-final class ProfileMatcher {
-  private final ProfileLibrary library;
-  private final @Nullable Profile named;
-
-  ProfileMatcher(ProfileLibrary library, @Nullable Profile named) {
-    this.library = library;
-    this.named = named;
-  }
-
-  ProfileLibrary library() {
-    return library;
-  }
+record ProfileMatcher(ProfileLibrary library, @Nullable Profile named) {
 
   static ProfileMatch named(Profile profile) {
     return matched(profile, Kind.NAMED, List.of());

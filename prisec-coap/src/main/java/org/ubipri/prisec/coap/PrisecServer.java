@@ -130,8 +130,8 @@ public final class PrisecServer {
 
   private Endpoint build(Transport transport, @Nullable Environment environment) {
     Reporter own = reporter.at(environment);
-    ServerRole side = new ServerRole(listeners, own, throttle, environment);
-    return transport.protect(side, own, random).coap();
+    ServerRole role = new ServerRole(listeners, own, throttle, environment);
+    return transport.protect(role, own, random).coap();
   }
 
   /** Not safe for concurrent use. */

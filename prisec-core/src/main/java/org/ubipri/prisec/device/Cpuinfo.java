@@ -12,14 +12,8 @@ import org.ubipri.prisec.internal.text.Text;
  * Reads {@code /proc/cpuinfo}. Older ARM kernels describe all cores once, at the end, so lines are
  * gathered by key rather than by core. A feature counts only if every core has it.
  */
-final class Cpuinfo {
+record Cpuinfo(Fields fields) {
   private static final int MAX_CORE_NAMES = 16;
-
-  private final Fields fields;
-
-  private Cpuinfo(Fields fields) {
-    this.fields = fields;
-  }
 
   /** Returns nothing if the text describes no processor. */
   static Optional<Processor> parse(String text) {

@@ -6,18 +6,12 @@ import java.util.OptionalDouble;
 import java.util.OptionalLong;
 
 /** Reads memory, control-group limits and the power supply from {@code /proc} and {@code /sys}. */
-final class LinuxResources {
+record LinuxResources(Host host) {
   private static final String CGROUPS = "/sys/fs/cgroup";
   private static final String SUPPLIES = "/sys/class/power_supply";
 
   /** Version 1 control groups write "no limit" as a number near 2^63. */
   private static final long UNLIMITED = 1L << 60;
-
-  private final Host host;
-
-  private LinuxResources(Host host) {
-    this.host = host;
-  }
 
   static Resources read(Host host) {
     LinuxResources linux = new LinuxResources(host);

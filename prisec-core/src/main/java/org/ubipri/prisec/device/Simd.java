@@ -1,24 +1,19 @@
 package org.ubipri.prisec.device;
 
+import java.util.Locale;
 import org.ubipri.prisec.internal.names.Names;
 
 /** The widest vector instructions that a processor has, among those that matter to ciphers. */
 public enum Simd {
-  NONE("none"),
-  SSE2("sse2"),
-  SSSE3("ssse3"),
-  AVX2("avx2"),
-  AVX512("avx512"),
-  NEON("neon"),
+  NONE,
+  SSE2,
+  SSSE3,
+  AVX2,
+  AVX512,
+  NEON,
   /** The RISC-V vector extension. */
-  RVV("rvv"),
-  UNKNOWN("unknown");
-
-  private final String label;
-
-  Simd(String label) {
-    this.label = label;
-  }
+  RVV,
+  UNKNOWN;
 
   /**
    * Reads a name in any letter case.
@@ -32,6 +27,6 @@ public enum Simd {
   /** The lower-case name used in files and on the wire. It never changes. */
   @Override
   public String toString() {
-    return label;
+    return name().toLowerCase(Locale.ROOT);
   }
 }

@@ -17,18 +17,12 @@ import java.util.regex.Pattern;
 import org.ubipri.prisec.error.UnavailableException;
 
 /** Finds and runs other programs, without a shell and for a limited time. */
-final class Tools {
+record Tools(String searchPath) {
   static final String INSTALL = "On Debian or Ubuntu: apt install gcc-avr avr-libc simavr.";
 
   private static final int MAX_OUTPUT_CHARS = 16 << 20;
   private static final int QUOTED_CHARS = 2000;
   private static final Pattern COLOUR = Pattern.compile("\\e\\[\\d*m");
-
-  private final String searchPath;
-
-  Tools(String searchPath) {
-    this.searchPath = searchPath;
-  }
 
   static Tools onPath() {
     return new Tools(System.getenv().getOrDefault("PATH", ""));

@@ -19,8 +19,8 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.UUID;
 
 /**
- * A file's next content, written beside it for the owner alone and then put in place whole. Unlike
- * {@link PrivateFiles} it is meant for users' own folders: it needs no lock, and its name is new.
+ * A file's next content, written beside it for the owner alone and then put in place whole. Its
+ * name is new, so it needs no lock, and suits users' own folders.
  */
 public final class Draft implements AutoCloseable {
   /** A channel copies each write to native memory, so a large one goes in pieces. */
@@ -30,8 +30,19 @@ public final class Draft implements AutoCloseable {
   private final Path draft;
 
   public Draft(Path file) {
+    this(file, ".prisec-" + UUID.randomUUID() + ".tmp");
+  }
+
+  private Draft(Path file, String name) {
     this.file = file;
-    this.draft = file.resolveSibling(".prisec-" + UUID.randomUUID() + ".tmp");
+    this.draft = file.resolveSibling(name);
+  }
+
+  /** Always under one name, so that crashes do not pile up copies of a secret. It needs a lock. */
+  static Draft inPlaceOfLast(Path file) throws IOException {
+    Draft next = new Draft(file, file.getFileName() + ".prisec-tmp");
+    Files.deleteIfExists(next.draft);
+    return next;
   }
 
   /** Removes the draft even if the process is interrupted. For processes that end soon. */

@@ -1,12 +1,8 @@
 package org.ubipri.prisec.internal.io;
 
-import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
-import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.nio.file.StandardOpenOption.READ;
-import static java.nio.file.StandardOpenOption.WRITE;
 
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
@@ -45,25 +41,10 @@ public final class PrivateFiles {
 
   /** Replaces a file, which a failure or a crash leaves whole. Hold a {@link ProcessLock}. */
   public static void replace(Path file, byte[] content) {
-    // One name, so that crashes do not pile up copies of a secret.
-    Path draft = file.resolveSibling(file.getFileName() + ".prisec-tmp");
-    try {
-      Files.deleteIfExists(draft);
-      try (FileChannel out = open(draft, CREATE_NEW, WRITE)) {
-        ByteBuffer rest = ByteBuffer.wrap(content);
-        while (rest.hasRemaining()) {
-          out.write(rest);
-        }
-        out.force(true);
-      }
-      Files.move(draft, file, ATOMIC_MOVE);
-      syncFolderOf(file);
+    try (Draft draft = Draft.inPlaceOfLast(file)) {
+      draft.write(content);
+      draft.replace();
     } catch (IOException e) {
-      try {
-        Files.deleteIfExists(draft);
-      } catch (IOException alsoFailed) {
-        e.addSuppressed(alsoFailed);
-      }
       throw failure("write", file, e);
     }
   }

@@ -11,49 +11,26 @@ import org.ubipri.prisec.selection.Decision;
 import org.ubipri.prisec.selection.Objective;
 import org.ubipri.prisec.selection.ProfileMatch;
 
-/** A question with its ranked candidates, of which the first is the chosen one. */
+/** The first of its candidates is the chosen one. */
 record RankedDecision(
-    Question question, List<Candidate> candidates, List<String> notes, String reason)
+    AccessContext context,
+    int minKeyBits,
+    Policy policy,
+    ProfileMatch profileMatch,
+    Objective objective,
+    int messageBytes,
+    List<Candidate> candidates,
+    List<String> notes,
+    String reason)
     implements Decision {
-
   @Override
   public Cipher cipher() {
     return candidates.get(0).cipher();
   }
 
   @Override
-  public AccessContext context() {
-    return question.context();
-  }
-
-  @Override
-  public int minKeyBits() {
-    return question.floor();
-  }
-
-  @Override
-  public Policy policy() {
-    return question.policy();
-  }
-
-  @Override
   public Optional<Profile> profile() {
-    return question.match().profile();
-  }
-
-  @Override
-  public ProfileMatch profileMatch() {
-    return question.match();
-  }
-
-  @Override
-  public Objective objective() {
-    return question.objective();
-  }
-
-  @Override
-  public int messageBytes() {
-    return question.offer().messageBytes();
+    return profileMatch.profile();
   }
 
   @Override

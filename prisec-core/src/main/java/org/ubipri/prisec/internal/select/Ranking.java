@@ -58,7 +58,15 @@ final class Ranking {
     List<Candidate> all = new ArrayList<>(ranking.ranked);
     all.addAll(shortlist.excluded());
     return new RankedDecision(
-        question, List.copyOf(all), List.copyOf(ranking.notes), ranking.reason());
+        question.context(),
+        question.floor(),
+        question.policy(),
+        question.match(),
+        question.objective(),
+        ranking.bytes,
+        List.copyOf(all),
+        List.copyOf(ranking.notes),
+        ranking.reason());
   }
 
   /** Energy and time cannot be compared, so energy ranks only if it covers all that time does. */

@@ -10,8 +10,15 @@ import org.ubipri.prisec.internal.cbor.CborReader;
 import org.ubipri.prisec.internal.cbor.CborWriter;
 import org.ubipri.prisec.internal.kdf.Hkdf;
 
-/** The server's answer to an offer: {@code [random, cipher, lifetime, sender id, ? extensions]}. */
-public final class Answer {
+/**
+ * The server's answer to an offer: {@code [random, cipher, lifetime, sender id, ? extensions]}.
+ *
+ * @param senderId the device's id under the grant. The server's is empty.
+ * @param name the grant's name, if the server answers inquiries about its requests
+ */
+@SuppressWarnings("ArrayRecordComponent") // Answers are never compared.
+public record Answer(
+    byte[] encoded, Cipher cipher, Duration lifetime, byte[] senderId, @Nullable Long name) {
   public static final int RANDOM_BYTES = 16;
   public static final int SENDER_ID_BYTES = 4;
 
@@ -19,21 +26,6 @@ public final class Answer {
   private static final int NAME = 2;
   private static final int SECRET_BYTES = 32;
   private static final byte[] NO_SALT = {};
-
-  private final byte[] encoded;
-  private final Cipher cipher;
-  private final Duration lifetime;
-  private final byte[] senderId;
-  private final @Nullable Long name;
-
-  private Answer(
-      byte[] encoded, Cipher cipher, Duration lifetime, byte[] senderId, @Nullable Long name) {
-    this.encoded = encoded;
-    this.cipher = cipher;
-    this.lifetime = lifetime;
-    this.senderId = senderId;
-    this.name = name;
-  }
 
   public static Answer of(
       byte[] random, Cipher cipher, Duration lifetime, byte[] senderId, @Nullable Long name) {
@@ -86,27 +78,5 @@ public final class Answer {
   byte[] masterSecret(byte[] baseSecret, byte[] offer) {
     CborWriter info = new CborWriter().array(3).text("PRISEC-GRANT-1").bytes(offer).bytes(encoded);
     return Hkdf.derive(baseSecret, NO_SALT, info.toBytes(), SECRET_BYTES);
-  }
-
-  public byte[] encoded() {
-    return encoded;
-  }
-
-  public Cipher cipher() {
-    return cipher;
-  }
-
-  public Duration lifetime() {
-    return lifetime;
-  }
-
-  /** The device's id under the grant. The server's is empty. */
-  public byte[] senderId() {
-    return senderId;
-  }
-
-  /** The grant's name, if the server answers inquiries about its requests. */
-  public @Nullable Long name() {
-    return name;
   }
 }

@@ -7,8 +7,15 @@ import org.ubipri.prisec.internal.cbor.CborException;
 import org.ubipri.prisec.internal.cbor.CborReader;
 import org.ubipri.prisec.internal.cbor.CborWriter;
 
-/** What one end's protection tells the other's, as concise problem details (RFC 9290). */
-public final class Signal {
+/**
+ * What one end's protection tells the other's, as concise problem details (RFC 9290).
+ *
+ * @param ticket present exactly when the kind is {@link Kind#HELD}
+ * @param hasRun whether a refusal came only after an unsafe request had run, in place of its
+ *     response
+ */
+@SuppressWarnings("ArrayRecordComponent") // Signals are never compared.
+public record Signal(Kind kind, byte @Nullable [] ticket, int minKeyBits, boolean hasRun) {
   /** {@code application/concise-problem-details+cbor}. */
   public static final int CONTENT_FORMAT = 257;
 
@@ -42,18 +49,6 @@ public final class Signal {
   private static final int TICKET = 1;
   private static final int MIN_KEY_BITS = 2;
   private static final int HAS_RUN = 3;
-
-  private final Kind kind;
-  private final byte @Nullable [] ticket;
-  private final int minKeyBits;
-  private final boolean hasRun;
-
-  private Signal(Kind kind, byte @Nullable [] ticket, int minKeyBits, boolean hasRun) {
-    this.kind = kind;
-    this.ticket = ticket;
-    this.minKeyBits = minKeyBits;
-    this.hasRun = hasRun;
-  }
 
   public static byte[] renew() {
     return start(null, Kind.RENEW, 0).toBytes();
@@ -147,10 +142,6 @@ public final class Signal {
     return null;
   }
 
-  public Kind kind() {
-    return kind;
-  }
-
   /** What a refusal by policy means, in words. */
   public String refusal() {
     return kind == Kind.BLOCKED
@@ -158,15 +149,5 @@ public final class Signal {
         : "The server needs a cipher that its policy allows, with a key of at least "
             + minKeyBits
             + " bits.";
-  }
-
-  /** Whether a refusal came only after an unsafe request had run, in place of its response. */
-  public boolean hasRun() {
-    return hasRun;
-  }
-
-  /** Present exactly when the kind is {@link Kind#HELD}. */
-  public byte @Nullable [] ticket() {
-    return ticket;
   }
 }
