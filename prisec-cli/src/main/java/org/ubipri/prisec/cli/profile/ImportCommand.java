@@ -19,10 +19,8 @@ import org.ubipri.prisec.internal.text.Text;
 import org.ubipri.prisec.profile.Profile;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
 
 /** {@code prisec profile import}. */
 @Command(
@@ -33,7 +31,6 @@ import picocli.CommandLine.Spec;
       "  prisec profile import serial-output.txt --id door",
       "  prisec profile import trace.csv --into arduino-uno --id door --cipher Ascon-AEAD128 --size 128"
     })
-@SuppressWarnings("UnusedVariable") // Mixins are reached through the command's specification.
 final class ImportCommand implements Runnable {
   private static final int MAX_MEBIBYTES = 128;
 
@@ -52,13 +49,9 @@ final class ImportCommand implements Runnable {
   @Option(names = "--replace", description = "Replace an installed profile that has the same id.")
   private boolean replace;
 
-  // Each mixin that is an Importer is asked in turn whether it recognises the file.
   @Mixin private final TraceImporter trace = new TraceImporter();
-  @Mixin private final SerialOutputImporter serialOutput = new SerialOutputImporter();
 
   @Mixin private final Output output = new Output();
-
-  @Spec private CommandSpec command;
 
   @Override
   public void run() {
@@ -86,13 +79,11 @@ final class ImportCommand implements Runnable {
     byte[] content = content();
     String source = Text.printable(file.toString());
     List<String> kinds = new ArrayList<>(List.of("a profile"));
-    for (CommandSpec mixin : command.mixins().values()) {
-      if (mixin.userObject() instanceof Importer importer) {
-        if (importer.recognises(content)) {
-          return importer.read(content, source);
-        }
-        kinds.add(importer.kind());
+    for (Importer importer : List.of(trace, new SerialOutputImporter())) {
+      if (importer.recognises(content)) {
+        return importer.read(content, source);
       }
+      kinds.add(importer.kind());
     }
     String text = TextFiles.decode(content, source);
     if (!text.stripLeading().startsWith("{")) {

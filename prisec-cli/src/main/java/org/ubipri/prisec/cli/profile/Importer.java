@@ -3,7 +3,7 @@ package org.ubipri.prisec.cli.profile;
 import org.ubipri.prisec.error.InvalidInputException;
 import org.ubipri.prisec.profile.Profile;
 
-/** One kind of file that {@code prisec profile import} makes a profile of. Each is a mixin. */
+/** One kind of file that {@code prisec profile import} makes a profile of. */
 interface Importer {
   /** The kind in a few words, such as "a board's serial output". */
   String kind();

@@ -9,10 +9,8 @@ import org.ubipri.prisec.error.InvalidInputException;
 import org.ubipri.prisec.internal.io.TextFiles;
 import org.ubipri.prisec.profile.Origin;
 import org.ubipri.prisec.profile.Profile;
-import picocli.CommandLine.Command;
 
 /** What a board printed when it ran the image from {@code prisec bench --firmware}. */
-@Command
 final class SerialOutputImporter implements Importer {
   private static final String DEFAULT_ID = "atmega328p-board";
   private static final int MAX_BYTES = TextFiles.MAX_MEBIBYTES << 20;
