@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.ubipri.prisec.coap.rig.RealServer.resource;
 import static org.ubipri.prisec.coap.rig.RealServer.textOf;
 
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.HashSet;
@@ -21,7 +22,8 @@ import org.ubipri.prisec.coap.rig.RealServer;
 class ThreadsTest {
   private static final String HOST = "127.0.0.1";
 
-  private final Transport transport = Transport.udp(new InetSocketAddress(HOST, 0));
+  private final Transport transport =
+      Transport.udp(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
   private final CoapResource thread =
       resource("thread", exchange -> exchange.respond(Thread.currentThread().getName()));
 

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
@@ -228,7 +229,7 @@ public final class QuotaMap<K, V> {
     }
   }
 
-  private TreeSet<Holder> largestFirst() {
+  private SortedSet<Holder> largestFirst() {
     for (Iterator<Holder> each = unranked.iterator(); each.hasNext(); each.remove()) {
       Holder holder = each.next();
       holder.isRanked = true;

@@ -24,7 +24,7 @@ public final class Handover {
   private static final int LOST = 1;
   private static final int GRANT_ITEMS = 4;
 
-  private record Grant(String device, long highest, Map<Long, Integer> findings) {}
+  private record Grant(String device, long highest, Map<Long, Integer> outcomes) {}
 
   private final Map<Long, Grant> grants = new HashMap<>();
 
@@ -37,7 +37,7 @@ public final class Handover {
   public void add(RequestId request, RequestOutcome outcome) {
     Grant grant = grants.get(request.grant());
     if (grant != null && outcome != RequestOutcome.Bare.UNKNOWN) {
-      grant.findings().put(request.number(), valueOf(outcome));
+      grant.outcomes().put(request.number(), valueOf(outcome));
     }
   }
 
@@ -56,7 +56,7 @@ public final class Handover {
     if (grant == null || !grant.device().equals(device)) {
       return null;
     }
-    Integer value = grant.findings().get(request.number());
+    Integer value = grant.outcomes().get(request.number());
     if (value == null) {
       return request.number() > grant.highest()
           ? RequestOutcome.Bare.NOT_RUN
@@ -74,8 +74,8 @@ public final class Handover {
     grants.forEach(
         (name, grant) -> {
           out.array(GRANT_ITEMS).integer(name).text(grant.device()).integer(grant.highest());
-          out.map(grant.findings().size());
-          grant.findings().forEach((number, value) -> out.integer(number).integer(value));
+          out.map(grant.outcomes().size());
+          grant.outcomes().forEach((number, value) -> out.integer(number).integer(value));
         });
     return out.toBytes();
   }
@@ -89,8 +89,8 @@ public final class Handover {
       }
       long name = in.integer();
       Grant grant = new Grant(in.text(), in.integer(), new HashMap<>(0));
-      for (int findings = in.map(); findings > 0; findings--) {
-        putOnce(grant.findings(), in.integer(), checked(in.integer(0, 255)));
+      for (int outcomes = in.map(); outcomes > 0; outcomes--) {
+        putOnce(grant.outcomes(), in.integer(), checked(in.integer(0, 255)));
       }
       putOnce(handover.grants, name, grant);
     }

@@ -9,6 +9,7 @@ import static org.ubipri.prisec.coap.rig.RealServer.textOf;
 import java.io.IOException;
 import java.net.DatagramPacket;
 import java.net.DatagramSocket;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -109,9 +110,11 @@ class NamespaceTest {
     shell("tc qdisc add dev lo root tbf rate 16mbit burst 8k limit 10m");
     UdpSockets sockets =
         UdpSockets.ofClient(
-            new InetSocketAddress("127.0.0.1", 0), Transport.defaultConfiguration());
+            new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
+            Transport.defaultConfiguration());
     sockets.start();
-    try (DatagramSocket peer = new DatagramSocket(new InetSocketAddress("127.0.0.1", 0))) {
+    try (DatagramSocket peer =
+        new DatagramSocket(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0))) {
       peer.setSoTimeout(10_000);
       peer.setReceiveBufferSize(4 << 20);
       EndpointContext destination =

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.net.BindException;
 import java.net.DatagramPacket;
 import java.net.DatagramSocket;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -20,7 +21,8 @@ import org.junit.jupiter.api.Test;
 import org.ubipri.prisec.coap.Transport;
 
 class UdpSocketsTest {
-  private static final InetSocketAddress ANY_PORT = new InetSocketAddress("127.0.0.1", 0);
+  private static final InetSocketAddress ANY_PORT =
+      new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
 
   private final Configuration config = Transport.defaultConfiguration();
   private final UdpSockets sockets = UdpSockets.ofServer(ANY_PORT, config, 2);
