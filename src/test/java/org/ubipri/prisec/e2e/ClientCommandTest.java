@@ -18,6 +18,7 @@ import org.eclipse.californium.core.coap.CoAP.ResponseCode;
 import org.eclipse.californium.core.coap.Request;
 import org.eclipse.californium.core.network.Exchange;
 import org.eclipse.californium.core.server.resources.CoapExchange;
+import org.eclipse.californium.core.server.resources.Resource;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -63,6 +64,11 @@ class ClientCommandTest {
         counter,
         new CoapResource("echo") {
           @Override
+          public Resource getChild(String name) {
+            return this;
+          }
+
+          @Override
           public void handleRequest(Exchange exchange) {
             received.add(exchange.getRequest());
             new CoapExchange(exchange)
@@ -105,6 +111,13 @@ class ClientCommandTest {
 
     assertThat(received).map(Request::getCode).containsExactly(Code.POST, Code.PUT, Code.DELETE);
     assertThat(received.get(1).getOptions().getUriQuery()).containsExactly("a=b");
+  }
+
+  @Test
+  void aUriIsSplitBeforeItIsDecoded() {
+    client("get", "/echo/a%2Fb/?q=x%26y&r=1+2").expect(0);
+    assertThat(received.get(0).getOptions().getUriPath()).containsExactly("echo", "a/b", "");
+    assertThat(received.get(0).getOptions().getUriQuery()).containsExactly("q=x&y", "r=1+2");
   }
 
   @Test

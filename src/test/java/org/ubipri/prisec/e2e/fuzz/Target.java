@@ -31,7 +31,8 @@ interface Target {
           "catalogue",
           "recovery",
           "runs",
-          "mark");
+          "mark",
+          "uri");
 
   static Target named(String name) throws IOException {
     return switch (name) {
@@ -47,6 +48,7 @@ interface Target {
       case "serial" -> new SerialTarget();
       case "results" -> new ResultsTarget();
       case "rules" -> new RulesTarget();
+      case "uri" -> new UriTarget();
       case "location" -> new LocationTarget();
       case "keyring" -> new KeyringTarget();
       case "credentials" -> new CredentialsTarget();

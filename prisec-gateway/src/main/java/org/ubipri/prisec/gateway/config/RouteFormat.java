@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
@@ -183,16 +184,17 @@ record RouteFormat(UnaryOperator<@Nullable String> environment, Consumer<Path> o
     } catch (URISyntaxException e) {
       throw new InvalidInputException("this is not a URL: " + e.getReason() + ".");
     }
+    boolean hasUser = Objects.requireNonNullElse(uri.getRawAuthority(), "").contains("@");
     if (uri.getScheme() == null
         || !SCHEMES.contains(uri.getScheme())
-        || (UriParts.hostOf(uri) == null && uri.getRawUserInfo() == null)
+        || (UriParts.hostOf(uri) == null && !hasUser)
         || UriParts.portOf(uri) > 65_535) {
       throw new InvalidInputException(
           "expected a URL with a host, after http://, https:// or coap://.");
     }
     // A password that starts with a slash would pass for a path, and its user for a host.
     boolean hasPassword = uri.getRawAuthority().endsWith(":") && text.contains("@");
-    if (hasPassword || uri.getRawUserInfo() != null || uri.getRawFragment() != null) {
+    if (hasPassword || hasUser || uri.getRawFragment() != null) {
       throw new InvalidInputException(
           "the URL may have no user name or fragment. Put credentials in 'headers'.");
     }

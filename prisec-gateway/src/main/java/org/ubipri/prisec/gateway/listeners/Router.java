@@ -3,12 +3,12 @@ package org.ubipri.prisec.gateway.listeners;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.util.Comparator;
-import java.util.EnumMap;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
 import org.eclipse.californium.core.coap.CoAP.ResponseCode;
@@ -59,7 +59,8 @@ public final class Router implements AutoCloseable {
   private final UbipriTokens ubipriTokens;
 
   private final Counter requests;
-  private final Map<Failure.Kind, Counter> refusals = new EnumMap<>(Failure.Kind.class);
+  private final Map<Failure.Kind, Counter> refusals = new ConcurrentHashMap<>();
+  private final MeterRegistry meters;
 
   /** Handlers that a reload has dropped, until their last requests are answered. */
   private final List<RequestHandler> finishing = new CopyOnWriteArrayList<>();
@@ -79,12 +80,20 @@ public final class Router implements AutoCloseable {
     this.inbox = inbox;
     this.ubipriTokens = ubipriTokens;
     this.requests = meters.counter("prisec.gateway.requests");
-    for (Failure.Kind kind : Failure.Kind.values()) {
-      refusals.put(
-          kind,
-          meters.counter(
-              "prisec.gateway.unrouted", "reason", kind.name().toLowerCase(Locale.ROOT)));
-    }
+    this.meters = meters;
+    // An upstream's failures are its route's outcomes, and a series that stays 0 would mislead.
+    EnumSet.complementOf(EnumSet.of(Failure.Kind.UPSTREAM_FAILED, Failure.Kind.UPSTREAM_TIMEOUT))
+        .forEach(this::refusalsOf);
+  }
+
+  private Counter refusalsOf(Failure.Kind kind) {
+    return refusals.computeIfAbsent(
+        kind,
+        it ->
+            Counter.builder("prisec.gateway.unrouted")
+                .description("Verified requests that the gateway turned away")
+                .tag("reason", it.name().toLowerCase(Locale.ROOT))
+                .register(meters));
   }
 
   /** A route whose settings are the same keeps its connections and its observations. */
@@ -146,7 +155,7 @@ public final class Router implements AutoCloseable {
       }
       handler.handle(request);
     } catch (Failure failure) {
-      Objects.requireNonNull(refusals.get(failure.kind())).increment();
+      refusalsOf(failure.kind()).increment();
       request.fail(failure);
     }
     return Optional.empty();

@@ -14,6 +14,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.ubipri.prisec.error.InvalidInputException;
 
 class ConfigFileTest {
@@ -148,6 +149,10 @@ class ConfigFileTest {
           routes: [{path: /a}]                                      | routes.to: a value is needed
           routes: [{path: /a, to: 'ftp://h'}]                       | http://, https:// or coap://
           routes: [{path: /a, to: 'http://me:s3cret@h'}]            | no user name
+          routes: [{path: /a, to: 'http://me:s3cret@a_b'}]          | no user name
+          routes: [{path: /a, to: 'http://a_b:70000'}]              | a URL with a host
+          routes: [{path: /a, to: 'http://a_b:x'}]                  | a URL with a host
+          routes: [{path: /a, to: 'coap://h/%FF'}]                  | 255 bytes of UTF-8
           routes: [{path: /a/*, to: 'http://h'}]                    | without wildcards
           routes: [{path: /inbox, to: 'http://h'}]                  | serves /inbox itself
           routes: [{path: /a, to: 'http://h', groups: []}]          | the list is empty
@@ -249,6 +254,22 @@ class ConfigFileTest {
     assertThat(ConfigFile.readDatabase(file)).isNull();
     Files.writeString(file, "databse: {url: 'postgresql://localhost/prisec'}");
     assertThatThrownBy(() -> ConfigFile.readDatabase(file)).hasMessageContaining("'database'");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"http://readings_api:8080", "https://_a.b_c.example", "coap://my_service_1"})
+  void aHostMayHaveUnderscores(String origin) {
+    GatewayConfig config =
+        parse(
+            "routes: [{path: /a, to: '%s/api'}]\nubipri: {url: 'http://ubi_pri', token: t}"
+                .formatted(origin));
+    assertThat(config.routes().get(0).upstream()).hasToString(origin);
+    assertThatThrownBy(
+            () ->
+                parse(
+                    "ubipri: {url: 'http://ubi_pri', client: {id: a, secret: b}, users: {a: {name: a, password: c}}}"))
+        .hasMessageContaining("in the clear");
   }
 
   private GatewayConfig parse(String yaml) {

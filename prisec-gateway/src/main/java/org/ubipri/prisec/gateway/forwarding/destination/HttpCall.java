@@ -39,7 +39,13 @@ final class HttpCall {
       @Nullable UpstreamTls tls,
       IdleConnections idle,
       HttpHeaders headers,
-      int maxBodyBytes) {}
+      int maxBodyBytes) {
+    /** The headers may hold a key. */
+    @Override
+    public String toString() {
+      return "Server";
+    }
+  }
 
   private final CompletableFuture<ServiceReply> result = new CompletableFuture<>();
   private final Server server;

@@ -78,8 +78,12 @@ final class HttpConnection extends ChannelInboundHandlerAdapter {
             connected -> {
               if (tls == null || !connected.isSuccess()) {
                 then.accept(connected.cause());
-              } else {
+                return;
+              }
+              try {
                 secure(tls, workers, then);
+              } catch (RuntimeException e) {
+                then.accept(e);
               }
             });
   }

@@ -20,4 +20,10 @@ public record ServiceRequest(HttpMethod method, String target, HttpHeaders heade
   boolean isSafe() {
     return method.equals(HttpMethod.GET);
   }
+
+  /** The rest may hold a key. */
+  @Override
+  public String toString() {
+    return method.name();
+  }
 }

@@ -1,7 +1,5 @@
 package org.ubipri.prisec.gateway.forwarding.destination;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.io.IOException;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
@@ -27,7 +25,7 @@ final class UpstreamTls {
   private final String name;
   private final SSLContext context;
 
-  /** The JDK refuses to compare a name with an underscore, whatever the certificate says. */
+  /** The JDK takes a name with an underscore neither for SNI nor to compare with a certificate. */
   private final boolean checksNameItself;
 
   /** It trusts the certificates, or the system's if there are none. */
@@ -60,14 +58,12 @@ final class UpstreamTls {
   SSLEngine newEngine() {
     SSLEngine engine = context.createSSLEngine(name, base.port());
     engine.setUseClientMode(true);
-    SSLParameters parameters = engine.getSSLParameters();
-    if (base.isNamed()) {
-      parameters.setServerNames(List.of(new SNIHostName(name.getBytes(UTF_8))));
-    }
     if (!checksNameItself) {
+      SSLParameters parameters = engine.getSSLParameters();
+      parameters.setServerNames(base.isNamed() ? List.of(new SNIHostName(name)) : List.of());
       parameters.setEndpointIdentificationAlgorithm("HTTPS");
+      engine.setSSLParameters(parameters);
     }
-    engine.setSSLParameters(parameters);
     return engine;
   }
 
