@@ -47,6 +47,7 @@ import org.ubipri.prisec.gateway.devices.sheet.SheetRoutes;
 import org.ubipri.prisec.gateway.diagnosis.Diagnoses;
 import org.ubipri.prisec.gateway.diagnosis.DiagnosisRoutes;
 import org.ubipri.prisec.gateway.forwarding.Dispatch;
+import org.ubipri.prisec.gateway.forwarding.downloads.Downloads;
 import org.ubipri.prisec.gateway.health.Health;
 import org.ubipri.prisec.gateway.health.HealthRoutes;
 import org.ubipri.prisec.gateway.health.ReplicaRoutes;
@@ -128,7 +129,9 @@ public final class Gateway implements AutoCloseable {
     Administration admin = new Administration(store, settings::get);
     admin.tokens().createFirst(home.adminToken());
 
-    DevicePath path = serveDevices(store, admin, feed, settings, startup);
+    Downloads downloads = keep(new Downloads(home.folder(), System::nanoTime));
+    tasks.every(SECOND, "Ending downloads", downloads::tick);
+    DevicePath path = serveDevices(store, admin, feed, settings, startup, downloads);
     Health health =
         new Health(
             store,
@@ -162,7 +165,8 @@ public final class Gateway implements AutoCloseable {
       Administration admin,
       ChangeFeed feed,
       LiveConfig settings,
-      GatewayConfig.Startup startup) {
+      GatewayConfig.Startup startup,
+      Downloads downloads) {
     DeviceCache devices =
         keep(
             new DeviceCache(
@@ -184,7 +188,7 @@ public final class Gateway implements AutoCloseable {
 
     InboxHandler inbox = new InboxHandler(store.inbox());
     feed.add(inbox);
-    Dispatch dispatch = keep(new Dispatch(meters, startup.maxBodyBytes()));
+    Dispatch dispatch = keep(new Dispatch(meters, startup.maxBodyBytes(), downloads));
     UbipriTokens ubipriTokens = store.deployment().ubipriTokens(store.keys());
     Router router = keep(new Router(access, recorder, dispatch, inbox, ubipriTokens, meters));
 
@@ -205,6 +209,7 @@ public final class Gateway implements AutoCloseable {
     gauge("devices", devices::size);
     gauge("devices.in.memory", devices::inMemory);
     gauge("forwarding", router::underWay);
+    gauge("downloads.bytes", downloads::bytes);
     gauge("settings.problem", () -> settings.problem().isPresent() ? 1 : 0);
     gauge("ubipri.problem", () -> router.ubipriProblem().isPresent() ? 1 : 0);
     Listeners listeners = keep(new Listeners(startup, protection, router, dispatch));

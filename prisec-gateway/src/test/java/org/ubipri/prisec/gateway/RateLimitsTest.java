@@ -38,6 +38,23 @@ class RateLimitsTest {
     assertThat(limits.delayFor("lamp", at("192.0.2.1"))).isZero();
   }
 
+  @Test
+  void blocksLeaveRoomForOtherRequestsAndAreNotStarvedByThem() {
+    limits.use(new GatewayConfig.Rates(1, 0, 1));
+    assertThat(blocksAdmitted("downloading")).isBetween(8L, 10L);
+    assertThat(limits.delayFor("downloading", at("192.0.2.1"))).isZero();
+
+    admitted(i -> "flooding", i -> "192.0.2.1");
+    assertThat(blocksAdmitted("flooding")).isOne();
+    assertThat(limits.delayForBlock("flooding", at("192.0.2.1")).toMillis()).isBetween(1L, 2000L);
+  }
+
+  private long blocksAdmitted(String device) {
+    return IntStream.range(0, 200)
+        .filter(i -> limits.delayForBlock(device, at("192.0.2.1")).isZero())
+        .count();
+  }
+
   private long admitted(IntFunction<String> device, IntFunction<String> address) {
     return IntStream.range(0, 200)
         .filter(i -> limits.delayFor(device.apply(i), at(address.apply(i))).isZero())

@@ -32,7 +32,8 @@ interface Target {
           "recovery",
           "runs",
           "mark",
-          "uri");
+          "uri",
+          "caching");
 
   static Target named(String name) throws IOException {
     return switch (name) {
@@ -57,6 +58,7 @@ interface Target {
       case "recovery" -> new RecoveryTarget();
       case "runs" -> new RunsTarget();
       case "mark" -> new MarkTarget();
+      case "caching" -> new CachingTarget();
       default -> throw new IllegalArgumentException("No target '" + name + "' among " + NAMES);
     };
   }

@@ -67,7 +67,8 @@ public final class ClientCommand implements Callable<Integer> {
   @Option(
       names = "--timeout",
       paramLabel = "SECONDS",
-      description = "How long to wait for the first response. The default is ${DEFAULT-VALUE}.")
+      description =
+          "How long to wait for the first response, and for each block. The default is ${DEFAULT-VALUE}.")
   private int timeoutSeconds = 20;
 
   @Option(

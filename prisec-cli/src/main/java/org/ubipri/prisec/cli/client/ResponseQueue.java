@@ -6,8 +6,10 @@ import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.eclipse.californium.core.CoapHandler;
 import org.eclipse.californium.core.CoapResponse;
+import org.eclipse.californium.core.coap.MessageObserverAdapter;
 import org.eclipse.californium.core.coap.Request;
 import org.eclipse.californium.core.coap.Response;
 import org.jspecify.annotations.Nullable;
@@ -21,15 +23,34 @@ final class ResponseQueue implements CoapHandler {
 
   private final BlockingQueue<Optional<Response>> arrived = new LinkedBlockingQueue<>(CAPACITY);
   private final Request request;
+  private final AtomicInteger blocks = new AtomicInteger();
+  private volatile long waitingSince;
 
   ResponseQueue(Request request) {
     this.request = request;
+    // Each block inherits the request's observers.
+    request.addMessageObserver(
+        new MessageObserverAdapter() {
+          @Override
+          public void onReadyToSend() {
+            if (blocks.getAndIncrement() > 0) {
+              waitingSince = System.nanoTime();
+            }
+          }
+        });
   }
 
-  /** Waits for the next response; without a timeout, for as long as it takes. */
+  /** Waits for the next response; each block has the whole timeout, if there is one. */
   Response next(@Nullable Duration timeout) throws InterruptedException {
-    Optional<Response> next =
-        timeout == null ? arrived.take() : arrived.poll(timeout.toMillis(), TimeUnit.MILLISECONDS);
+    Optional<Response> next = timeout == null ? arrived.take() : null;
+    waitingSince = System.nanoTime();
+    while (next == null && timeout != null) {
+      long left = timeout.toNanos() - (System.nanoTime() - waitingSince);
+      if (left <= 0) {
+        break;
+      }
+      next = arrived.poll(left, TimeUnit.NANOSECONDS);
+    }
     if (next != null && next.isPresent()) {
       return next.get();
     }

@@ -23,6 +23,7 @@ import org.ubipri.prisec.gateway.forwarding.destination.CoapDestination;
 import org.ubipri.prisec.gateway.forwarding.destination.Destination;
 import org.ubipri.prisec.gateway.forwarding.destination.HttpDestination;
 import org.ubipri.prisec.gateway.forwarding.destination.UpstreamLoop;
+import org.ubipri.prisec.gateway.forwarding.downloads.Downloads;
 import org.ubipri.prisec.gateway.requests.DeviceRequest;
 import org.ubipri.prisec.gateway.requests.Diverted;
 import org.ubipri.prisec.gateway.requests.Failure;
@@ -46,8 +47,10 @@ public final class Dispatch implements AutoCloseable {
   private final Map<String, RouteTimers> routeTimers = new ConcurrentHashMap<>();
   private final MeterRegistry meters;
   private final int maxBodyBytes;
+  private final Downloads downloads;
 
-  public Dispatch(MeterRegistry meters, int maxBodyBytes) {
+  public Dispatch(MeterRegistry meters, int maxBodyBytes, Downloads downloads) {
+    this.downloads = downloads;
     this.meters = meters;
     this.maxBodyBytes = maxBodyBytes;
     timer.setRemoveOnCancelPolicy(true);
@@ -73,6 +76,10 @@ public final class Dispatch implements AutoCloseable {
 
   public int maxBodyBytes() {
     return maxBodyBytes;
+  }
+
+  Downloads downloads() {
+    return downloads;
   }
 
   Destination open(Upstream upstream) {

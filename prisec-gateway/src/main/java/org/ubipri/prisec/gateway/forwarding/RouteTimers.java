@@ -22,6 +22,7 @@ final class RouteTimers {
           Failure.Kind.DEVICE_BUSY,
           Failure.Kind.ROUTE_BUSY,
           Failure.Kind.STORE_FAILED,
+          Failure.Kind.TOO_LONG,
           Failure.Kind.UPSTREAM_FAILED,
           Failure.Kind.UPSTREAM_TIMEOUT);
 

@@ -19,24 +19,37 @@ public final class RateLimits implements Throttle {
   /** Whoever has one IPv6 address has its whole network. */
   private static final int IPV6_PREFIX_BYTES = 8;
 
-  private record Limit(int perSecond, @Nullable LoadingCache<Object, Bucket> buckets) {
+  /** Later blocks leave this much of a burst, so that a transfer does not starve other requests. */
+  private static final int RESERVE_SECONDS = 2;
+
+  /**
+   * @param blockShares half the rate, which later blocks get however many other requests there are.
+   *     It is counted against the whole rate too.
+   */
+  private record Buckets(
+      LoadingCache<Object, Bucket> all, LoadingCache<Object, Bucket> blockShares) {}
+
+  private record Limit(int perSecond, @Nullable Buckets buckets) {
     static Limit of(int perSecond) {
       return new Limit(
           perSecond,
           perSecond == 0
               ? null
-              : Caffeine.newBuilder()
-                  .maximumSize(MAX_BUCKETS)
-                  .executor(Runnable::run)
-                  .build(
-                      key ->
-                          Bucket.builder()
-                              .withNanosecondPrecision()
-                              .addLimit(
-                                  it ->
-                                      it.capacity((long) perSecond * BURST_SECONDS)
-                                          .refillGreedy(perSecond, Duration.ofSeconds(1)))
-                              .build()));
+              : new Buckets(
+                  bucketsOf((long) perSecond * BURST_SECONDS, perSecond, Duration.ofSeconds(1)),
+                  bucketsOf(1 + perSecond / 100, perSecond, Duration.ofSeconds(2))));
+    }
+
+    private static LoadingCache<Object, Bucket> bucketsOf(long burst, int tokens, Duration period) {
+      return Caffeine.newBuilder()
+          .maximumSize(MAX_BUCKETS)
+          .executor(Runnable::run)
+          .build(
+              key ->
+                  Bucket.builder()
+                      .withNanosecondPrecision()
+                      .addLimit(it -> it.capacity(burst).refillGreedy(tokens, period))
+                      .build());
     }
 
     Limit changedTo(int rate) {
@@ -44,7 +57,29 @@ public final class RateLimits implements Throttle {
     }
 
     boolean allows(Object key) {
-      return buckets == null || buckets.get(key).tryConsume(1);
+      return buckets == null || buckets.all().get(key).tryConsume(1);
+    }
+
+    long nanosUntilBlock(Object key) {
+      if (buckets == null) {
+        return 0;
+      }
+      long spare = nanosUntil(buckets.all().get(key), 1 + (long) perSecond * RESERVE_SECONDS);
+      return spare == 0 ? 0 : Math.min(spare, nanosUntil(buckets.blockShares().get(key), 1));
+    }
+
+    private static long nanosUntil(Bucket bucket, long tokens) {
+      return bucket.estimateAbilityToConsume(tokens).getNanosToWaitForRefill();
+    }
+
+    void countBlock(Object key) {
+      if (buckets != null) {
+        Bucket all = buckets.all().get(key);
+        if (all.getAvailableTokens() <= (long) perSecond * RESERVE_SECONDS) {
+          buckets.blockShares().get(key).consumeIgnoringRateLimits(1);
+        }
+        all.consumeIgnoringRateLimits(1);
+      }
     }
   }
 
@@ -64,6 +99,18 @@ public final class RateLimits implements Throttle {
     return devices.allows(device) && addresses.allows(networkOf(address))
         ? Duration.ZERO
         : Duration.ofSeconds(1);
+  }
+
+  /** A block that must wait is not counted, since it will ask again. */
+  @Override
+  public Duration delayForBlock(String device, InetSocketAddress address) {
+    Object network = networkOf(address);
+    long nanos = Math.max(devices.nanosUntilBlock(device), addresses.nanosUntilBlock(network));
+    if (nanos == 0) {
+      devices.countBlock(device);
+      addresses.countBlock(network);
+    }
+    return Duration.ofNanos(nanos);
   }
 
   @Override

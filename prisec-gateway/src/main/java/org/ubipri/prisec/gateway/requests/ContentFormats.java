@@ -41,6 +41,11 @@ public final class ContentFormats {
         nearest.format(), charset == null ? body : new String(body, charset).getBytes(UTF_8));
   }
 
+  /** The charset that such a body must be recoded from, if any. */
+  public static @Nullable Charset foreignCharsetOf(@Nullable String mediaType) {
+    return NEAREST.get(Objects.requireNonNullElse(mediaType, "")).charset();
+  }
+
   private static Nearest nearest(String mediaType) {
     MediaType type;
     try {

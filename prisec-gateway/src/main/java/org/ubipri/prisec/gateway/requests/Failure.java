@@ -24,6 +24,7 @@ public final class Failure extends RuntimeException {
     DEVICE_BUSY(ResponseCode.TOO_MANY_REQUESTS, ""),
     ROUTE_BUSY(ResponseCode.SERVICE_UNAVAILABLE, ""),
     STORE_FAILED(ResponseCode.SERVICE_UNAVAILABLE, ""),
+    TOO_LONG(ResponseCode.BAD_GATEWAY, "The response is over 16 MiB"),
     UPSTREAM_FAILED(ResponseCode.BAD_GATEWAY, ""),
     UPSTREAM_TIMEOUT(ResponseCode.GATEWAY_TIMEOUT, "");
 

@@ -78,7 +78,7 @@ routes:
 #  device-rate: 100          # Verified requests from one device.
 #  address-rate: 5000        # Verified requests from one IPv4 address or IPv6 /64.
 #  error-rate: 100           # Errors sent to one address for datagrams that did not verify.
-#  body-bytes: 65536
+#  body-bytes: 65536         # A request, or a response but to a GET, which may have 16 MiB.
 
 #audit:
 #  retention: 90d

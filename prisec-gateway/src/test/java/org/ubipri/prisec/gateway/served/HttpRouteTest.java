@@ -187,7 +187,7 @@ class HttpRouteTest extends SiteCase {
     awaitFinding(sensor, "answered 302");
 
     site.handler = it -> Site.respond(it, 200, "x".repeat(70_000));
-    assertThat(sensor.send(Code.GET, "/readings", "").getCode())
+    assertThat(sensor.send(Code.POST, "/readings", "").getCode())
         .isEqualTo(ResponseCode.BAD_GATEWAY);
     awaitFinding(sensor, "over 65536 bytes");
     assertThat(site.seen).hasSize(2);
