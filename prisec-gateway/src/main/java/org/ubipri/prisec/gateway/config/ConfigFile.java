@@ -10,7 +10,6 @@ import java.time.ZoneId;
 import java.time.format.DateTimeParseException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -55,29 +54,30 @@ public final class ConfigFile {
   /** Tells {@code onFile} of each file that the settings depend on, before it is read. */
   public static GatewayConfig read(Path file, Consumer<Path> onFile) {
     onFile.accept(file);
-    return new ConfigFile(onFile).read(Setting.parse(file, TextFiles.read(file)), System::getenv);
+    return new ConfigFile(onFile).read(load(file, true));
   }
 
   /** For the command line, which calls no upstream and may lack the service's variables. */
   public static GatewayConfig readWithoutSecrets(Path file) {
-    return parse(
-        file,
-        TextFiles.read(file),
-        name -> Objects.requireNonNullElse(System.getenv(name), "unset"));
+    return new ConfigFile(any -> {}).read(load(file, false));
   }
 
   /** Reads only where the database is, so that a fault elsewhere in the file is no obstacle. */
   public static @Nullable PostgresAddress readDatabase(Path file) {
-    Setting root = Setting.parse(file, TextFiles.read(file));
-    return database(root.refuseMisspelt("database"), System::getenv);
+    return database(load(file, true).refuseMisspelt("database"));
+  }
+
+  private static Setting load(Path file, boolean serving) {
+    return Setting.parse(file, TextFiles.read(file), new Variables(System::getenv, serving));
   }
 
   public static GatewayConfig parse(
       Path file, String text, UnaryOperator<@Nullable String> environment) {
-    return new ConfigFile(any -> {}).read(Setting.parse(file, text), environment);
+    return new ConfigFile(any -> {})
+        .read(Setting.parse(file, text, new Variables(environment, true)));
   }
 
-  private GatewayConfig read(Setting root, UnaryOperator<@Nullable String> environment) {
+  private GatewayConfig read(Setting root) {
     if (!root.isPresent()) {
       // An editor may be halfway through saving it, and the defaults may be weaker.
       throw root.error("the file has no settings. For the defaults, write 'policy: default'.");
@@ -99,10 +99,10 @@ public final class ConfigFile {
         root.get("limits").allowKeys("device-rate", "address-rate", "error-rate", "body-bytes");
     Setting audit = root.get("audit").allowKeys("retention", "max-events");
     boolean echo = root.get("echo").bool(true);
-    RouteFormat upstreams = new RouteFormat(environment, onFile);
+    RouteFormat upstreams = new RouteFormat(onFile);
     Ubipri ubipri =
         root.get("ubipri").isPresent()
-            ? new UbipriFormat(upstreams, environment).read(root.get("ubipri"))
+            ? new UbipriFormat(upstreams).read(root.get("ubipri"))
             : null;
     List<Route> routes = upstreams.routes(root.get("routes"), echo, ubipri != null);
     Startup startup =
@@ -111,8 +111,10 @@ public final class ConfigFile {
             admin(root.get("admin")),
             root.get("profiles").list().stream().map(ConfigFile::profile).toList(),
             limits.get("body-bytes").integer(65_536, 1024, 16 << 20),
-            root.has("name") ? root.get("name").as(text -> Labels.check("name", text)) : null,
-            database(root, environment));
+            root.has("name") && !root.get("name").isUnknown()
+                ? root.get("name").as(text -> Labels.check("name", text))
+                : null,
+            database(root));
     return new GatewayConfig(
         startup,
         policy(root.get("policy")),
@@ -130,11 +132,10 @@ public final class ConfigFile {
         root.get("database").get("grace").or(GatewayConfig.DEFAULT_GRACE, ConfigFile::grace));
   }
 
-  private static @Nullable PostgresAddress database(
-      Setting root, UnaryOperator<@Nullable String> environment) {
+  private static @Nullable PostgresAddress database(Setting root) {
     Setting database = root.get("database").allowKeys("url", "password", "password-file", "grace");
     return Stream.of("url", "password", "password-file").anyMatch(database::has)
-        ? PostgresAddress.read(database, environment)
+        ? PostgresAddress.read(database)
         : null;
   }
 
@@ -190,6 +191,9 @@ public final class ConfigFile {
   }
 
   private static InetSocketAddress address(Setting owner, int defaultPort) {
+    if (owner.get("address").isUnknown() || owner.get("port").isUnknown()) {
+      return new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
+    }
     return new InetSocketAddress(
         owner.get("address").or(InetAddress.getLoopbackAddress(), ConfigFile::host),
         owner.get("port").integer(defaultPort, 0, MAX_PORT));

@@ -4,7 +4,6 @@ import java.net.URL;
 import java.nio.file.Files;
 import java.util.Objects;
 import java.util.Properties;
-import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -31,9 +30,9 @@ public record PostgresAddress(
       Pattern.compile("password=", Pattern.CASE_INSENSITIVE);
 
   /** No message repeats the URL, which may have a password in it by mistake. */
-  static PostgresAddress read(Setting database, UnaryOperator<@Nullable String> environment) {
+  static PostgresAddress read(Setting database) {
     Setting url = database.get("url");
-    Matcher match = URL.matcher(url.secret(environment));
+    Matcher match = URL.matcher(url.secret());
     if (!match.matches()) {
       throw url.error("expected postgresql://USER@HOST:PORT/DATABASE, with the password apart.");
     }
@@ -44,7 +43,7 @@ public record PostgresAddress(
           "move the password to 'password' or 'password-file', so that no log shows it.");
     }
     PostgresAddress address =
-        new PostgresAddress(match.group(2), options, user, password(database, environment));
+        new PostgresAddress(match.group(2), options, user, password(database));
     Properties known = Driver.parseURL(address.jdbcUrl(), null);
     if (known == null) {
       throw url.error("a port or an option is malformed.");
@@ -60,8 +59,7 @@ public record PostgresAddress(
     return address;
   }
 
-  private static @Nullable String password(
-      Setting database, UnaryOperator<@Nullable String> environment) {
+  private static @Nullable String password(Setting database) {
     Setting file = database.get("password-file");
     Setting text = database.get("password");
     if (file.isPresent() && text.isPresent()) {
@@ -74,7 +72,7 @@ public record PostgresAddress(
       }
       return file.as(name -> TextFiles.read(file.path()).replaceFirst("\\R+\\z", ""));
     }
-    return text.isPresent() ? text.secret(environment) : null;
+    return text.isPresent() ? text.secret() : null;
   }
 
   public String jdbcUrl() {

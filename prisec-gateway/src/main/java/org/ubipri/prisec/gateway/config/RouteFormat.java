@@ -19,11 +19,9 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.eclipse.californium.core.coap.CoAP.Code;
-import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.error.InvalidInputException;
 import org.ubipri.prisec.gateway.common.Durations;
 import org.ubipri.prisec.gateway.common.Labels;
@@ -34,10 +32,8 @@ import org.ubipri.prisec.internal.text.Text;
 import org.ubipri.prisec.internal.text.UriParts;
 
 /** Reads the routes and their upstreams, and tells {@code onFile} of each file that they name. */
-record RouteFormat(UnaryOperator<@Nullable String> environment, Consumer<Path> onFile) {
+record RouteFormat(Consumer<Path> onFile) {
   private static final Set<String> SCHEMES = Set.of("http", "https", "coap");
-  private static final List<Code> METHODS =
-      List.of(Code.GET, Code.POST, Code.PUT, Code.DELETE, Code.FETCH, Code.PATCH, Code.IPATCH);
 
   /** Those that the gateway or the HTTP client writes. */
   private static final Pattern OWN_HEADER =
@@ -75,14 +71,17 @@ record RouteFormat(UnaryOperator<@Nullable String> environment, Consumer<Path> o
         "observers",
         "certificates",
         "headers");
+    // Not a constant: a command would check Californium's signature even without routes.
+    List<Code> all =
+        List.of(Code.GET, Code.POST, Code.PUT, Code.DELETE, Code.FETCH, Code.PATCH, Code.IPATCH);
     List<Code> methods =
-        limit(route, "methods", text -> Names.parse("method", text, METHODS.toArray(Code[]::new)));
+        limit(route, "methods", text -> Names.parse("method", text, all.toArray(Code[]::new)));
     return new Route(
         route.get("path").as(RouteFormat::segments),
-        Set.copyOf(methods.isEmpty() ? METHODS : methods),
+        Set.copyOf(methods.isEmpty() ? all : methods),
         Set.copyOf(limit(route, "devices", text -> Labels.check("device id", text))),
         Set.copyOf(limit(route, "groups", text -> Labels.check("group", Labels.unify(text)))),
-        upstream(route, route.get("to").as(RouteFormat::uri)));
+        upstream(route, uri(route.get("to"), route.has("observers") ? "coap" : "https")));
   }
 
   /** Deleting a list's last entry must not open the route to all. */
@@ -130,7 +129,7 @@ record RouteFormat(UnaryOperator<@Nullable String> environment, Consumer<Path> o
               if (!name.matches("[A-Za-z0-9_-]+") || OWN_HEADER.matcher(name).matches()) {
                 throw value.error("a route cannot set this header.");
               }
-              if (headers.put(name, value.secret(environment)) != null) {
+              if (headers.put(name, value.secret()) != null) {
                 throw value.error("this is set twice.");
               }
             });
@@ -171,8 +170,13 @@ record RouteFormat(UnaryOperator<@Nullable String> environment, Consumer<Path> o
     return segments;
   }
 
+  /** One that is unknown is taken to have the scheme {@code likely}. */
+  static URI uri(Setting url, String likely) {
+    return url.isUnknown() ? URI.create(likely + "://unset") : url.asSecret(RouteFormat::uri);
+  }
+
   /** No message repeats the text, whose query may hold a key. */
-  static URI uri(String text) {
+  private static URI uri(String text) {
     // Java's parser lets these through, and they come with a URL that is copied from a page.
     if (!Text.printable(text).equals(text)) {
       throw new InvalidInputException("the URL has an invisible character. Type it again.");

@@ -1,6 +1,7 @@
 package org.ubipri.prisec.gateway.config;
 
 import java.io.StringReader;
+import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.time.DateTimeException;
@@ -8,10 +9,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
-import java.util.function.UnaryOperator;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.error.InvalidInputException;
 import org.ubipri.prisec.error.PrisecException;
@@ -34,7 +33,6 @@ import org.yaml.snakeyaml.nodes.Tag;
  * that YAML's guesses cannot turn a device called "no" into a boolean.
  */
 final class Setting {
-  private static final Pattern VARIABLE = Pattern.compile("\\$\\{([A-Za-z_]\\w*)}");
 
   /** The library's time grows with the square of a value's length. */
   private static final int MAX_FILE_LENGTH = 1 << 20;
@@ -49,12 +47,14 @@ final class Setting {
   private static final String NO_BREAK_SPACE = "\u00a0";
 
   private final Path file;
+  private final Variables variables;
   private final String name;
   private final int line;
   private final @Nullable Node node;
 
-  private Setting(Path file, String name, int line, @Nullable Node node) {
+  private Setting(Path file, Variables variables, String name, int line, @Nullable Node node) {
     this.file = file;
+    this.variables = variables;
     this.name = name;
     this.line = node == null ? line : node.getStartMark().getLine() + 1;
     this.node = node == null || node.getTag().equals(Tag.NULL) ? null : node;
@@ -65,19 +65,19 @@ final class Setting {
     }
   }
 
-  static Setting parse(Path file, String text) {
-    Setting start = new Setting(file, "", 1, null);
+  static Setting parse(Path file, String text, Variables variables) {
+    Setting start = new Setting(file, variables, "", 1, null);
     if (text.length() > MAX_FILE_LENGTH) {
       throw start.error("the file has more than " + MAX_FILE_LENGTH + " characters.");
     }
     LoaderOptions limits = new LoaderOptions();
     limits.setNestingDepthLimit(MAX_DEPTH);
     try {
-      return new Setting(file, "", 1, new Yaml(limits).compose(new StringReader(text)));
+      return new Setting(file, variables, "", 1, new Yaml(limits).compose(new StringReader(text)));
     } catch (MarkedYAMLException e) {
       // The library's own message quotes the line, which may hold a token.
       String hint = text.contains(NO_BREAK_SPACE) ? " The file has a no-break space." : "";
-      throw new Setting(file, "", e.getProblemMark().getLine() + 1, null)
+      throw new Setting(file, variables, "", e.getProblemMark().getLine() + 1, null)
           .error("this is not YAML: " + problemOf(e) + "." + hint);
     } catch (YAMLException e) {
       throw start.error("this is not YAML: " + e.getMessage());
@@ -151,17 +151,18 @@ final class Setting {
     if (found.size() > 1) {
       throw found.get(1).error("this is set twice.");
     }
-    return found.isEmpty() ? new Setting(file, nameOf(key), line, null) : found.get(0);
+    return found.isEmpty() ? new Setting(file, variables, nameOf(key), line, null) : found.get(0);
   }
 
   Map<String, Setting> members() {
     Map<String, Setting> members = new LinkedHashMap<>();
     if (node instanceof MappingNode mapping) {
       for (NodeTuple member : mapping.getValue()) {
-        Setting key = new Setting(file, name, line, member.getKeyNode());
+        Setting key = new Setting(file, variables, name, line, member.getKeyNode());
         Setting value =
-            new Setting(file, nameOf(shown(member, key)), key.line, member.getValueNode());
-        if (members.put(key.text(), value) != null) {
+            new Setting(
+                file, variables, nameOf(shown(member, key)), key.line, member.getValueNode());
+        if (members.put(key.written(), value) != null) {
           throw value.error("this is set twice.");
         }
       }
@@ -175,7 +176,7 @@ final class Setting {
   private static String shown(NodeTuple member, Setting key) {
     boolean hasValue = !member.getValueNode().getTag().equals(Tag.NULL);
     return Redaction.hideKeys(
-        hasValue ? key.text() : key.text().replaceFirst("(?s)([:=\\s]).+", "$1..."));
+        hasValue ? key.written() : key.written().replaceFirst("(?s)([:=\\s]).+", "$1..."));
   }
 
   /** Whether the key is written, even with nothing after it. */
@@ -191,7 +192,9 @@ final class Setting {
     if (sequence.getValue().size() > MAX_ENTRIES) {
       throw error("a list has at most " + MAX_ENTRIES + " entries.");
     }
-    return sequence.getValue().stream().map(it -> new Setting(file, name, line, it)).toList();
+    return sequence.getValue().stream()
+        .map(it -> new Setting(file, variables, name, line, it))
+        .toList();
   }
 
   <T> List<T> listOf(Function<String, T> parser) {
@@ -201,23 +204,68 @@ final class Setting {
     return list().stream().map(it -> it.as(parser)).toList();
   }
 
-  String text() {
+  private String written() {
     if (node instanceof ScalarNode scalar) {
       return scalar.getValue().strip();
     }
     throw error(node == null ? "a value is needed." : "expected a single value.");
   }
 
-  <T> T as(Function<String, T> parser) {
-    String text = text();
-    if (VARIABLE.matcher(text).find()) {
-      throw error(
-          "only headers, tokens, UbiPri's 'client' and 'users', and the database's 'url' and 'password' take a variable.");
+  private String text() {
+    if (!Variables.areWellFormed(written())) {
+      throw error("a variable is written ${NAME}, with letters, digits and '_' in its name.");
     }
+    Optional<String> unset = variables.firstUnset(written());
+    if (unset.isPresent()) {
+      throw error("the environment variable " + unset.get() + " is not set.");
+    }
+    return variables.expand(written());
+  }
+
+  /** Whether only the gateway can tell its value. Ask it of what no command depends on. */
+  boolean isUnknown() {
+    return isPresent()
+        && !variables.serving()
+        && Variables.areWellFormed(written())
+        && variables.firstUnset(written()).isPresent();
+  }
+
+  <T> T as(Function<String, T> parser) {
+    return parse(parser, this::refusal);
+  }
+
+  /** For a parser whose messages never repeat the text. */
+  <T> T asSecret(Function<String, T> parser) {
+    return parse(parser, this::error);
+  }
+
+  private <T> T parse(Function<String, T> parser, Function<String, InvalidInputException> failure) {
+    String text = text();
     try {
       return parser.apply(text);
     } catch (PrisecException | DateTimeException | InvalidPathException e) {
-      throw error(String.valueOf(e.getMessage()));
+      throw failure.apply(String.valueOf(e.getMessage()));
+    }
+  }
+
+  /** Shows the value only as it is written, since any variable may hold a secret. */
+  private InvalidInputException refusal(String cause) {
+    String text = text();
+    if (text.equals(written()) || namesFile(text)) {
+      return error(cause);
+    }
+    String shown = "the value of " + Text.quote(written());
+    return error(
+        cause.contains(Text.quote(text))
+            ? cause.replace(Text.quote(text), shown)
+            : shown + " is not valid here, or names no file.");
+  }
+
+  private boolean namesFile(String text) {
+    try {
+      return Files.isRegularFile(file.resolveSibling(text));
+    } catch (InvalidPathException e) {
+      return false;
     }
   }
 
@@ -231,7 +279,7 @@ final class Setting {
     }
     long value = text().matches("\\d{1,10}") ? Long.parseLong(text()) : -1;
     if (value < min || value > max) {
-      throw error(
+      throw refusal(
           "expected a whole number from "
               + min
               + " to "
@@ -249,7 +297,7 @@ final class Setting {
         : switch (fold(text())) {
           case "true", "yes", "on" -> true;
           case "false", "no", "off" -> false;
-          default -> throw error("expected true or false, not " + Text.quote(text()) + ".");
+          default -> throw refusal("expected true or false, not " + Text.quote(text()) + ".");
         };
   }
 
@@ -258,8 +306,8 @@ final class Setting {
   }
 
   /** A value for a header. No message repeats it. */
-  String secret(UnaryOperator<@Nullable String> environment) {
-    String value = expanded(environment);
+  String secret() {
+    String value = textOrStandIn();
     if (!value.matches("[ -~]+")) {
       throw error("expected one line of ASCII.");
     }
@@ -267,28 +315,16 @@ final class Setting {
   }
 
   /** A name or a password, in any script. No message repeats it. */
-  String credential(UnaryOperator<@Nullable String> environment) {
-    String value = expanded(environment);
+  String credential() {
+    String value = textOrStandIn();
     if (!value.matches("\\P{Cc}+")) {
       throw error("expected one line that is not empty.");
     }
     return value;
   }
 
-  private String expanded(UnaryOperator<@Nullable String> environment) {
-    if (VARIABLE.matcher(text()).replaceAll("").contains("${")) {
-      throw error("a variable is written ${NAME}, with letters, digits and '_' in its name.");
-    }
-    return VARIABLE
-        .matcher(text())
-        .replaceAll(
-            match -> {
-              String found = environment.apply(match.group(1));
-              if (found == null) {
-                throw error("the environment variable " + match.group(1) + " is not set.");
-              }
-              return Matcher.quoteReplacement(found);
-            });
+  private String textOrStandIn() {
+    return isUnknown() ? variables.expand(written()) : text();
   }
 
   InvalidInputException error(String cause) {

@@ -6,14 +6,12 @@ import java.util.HashSet;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.function.UnaryOperator;
-import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.gateway.common.Labels;
 import org.ubipri.prisec.gateway.config.GatewayConfig.Ubipri;
 import org.ubipri.prisec.internal.text.UriParts;
 
 /** Reads the UbiPri server, and who the gateway is to it. */
-record UbipriFormat(RouteFormat upstreams, UnaryOperator<@Nullable String> environment) {
+record UbipriFormat(RouteFormat upstreams) {
   Ubipri read(Setting ubipri) {
     ubipri.allowKeys(
         "url",
@@ -26,7 +24,7 @@ record UbipriFormat(RouteFormat upstreams, UnaryOperator<@Nullable String> envir
         "concurrency",
         "certificates",
         "allow-plain-http");
-    URI uri = ubipri.get("url").as(RouteFormat::uri);
+    URI uri = RouteFormat.uri(ubipri.get("url"), "https");
     if (!(upstreams.upstream(ubipri, uri) instanceof Upstream.Http upstream)) {
       throw ubipri.get("url").error("a UbiPri server speaks http or https.");
     }
@@ -72,7 +70,7 @@ record UbipriFormat(RouteFormat upstreams, UnaryOperator<@Nullable String> envir
   }
 
   private UbipriAccount fixed(Setting token) {
-    return new UbipriAccount.Fixed(token.name(), token.secret(environment));
+    return new UbipriAccount.Fixed(token.name(), token.secret());
   }
 
   private void addUsers(Setting ubipri, Map<String, UbipriAccount> accounts) {
@@ -81,8 +79,8 @@ record UbipriFormat(RouteFormat upstreams, UnaryOperator<@Nullable String> envir
     if (!client.isPresent() || users.isEmpty()) {
       throw ubipri.error("'client' and 'users' get the tokens together, so both are needed.");
     }
-    String id = client.get("id").credential(environment);
-    String secret = client.get("secret").credential(environment);
+    String id = client.get("id").credential();
+    String secret = client.get("secret").credential();
     users.forEach(
         (owner, user) -> {
           user.allowKeysBesideSecret("name", "password");
@@ -91,8 +89,8 @@ record UbipriFormat(RouteFormat upstreams, UnaryOperator<@Nullable String> envir
                   user.name(),
                   id,
                   secret,
-                  user.get("name").credential(environment),
-                  user.get("password").credential(environment));
+                  user.get("name").credential(),
+                  user.get("password").credential());
           if (accounts.put(Labels.unify(owner), login) != null) {
             throw user.error("this owner is set twice, here or under 'tokens'.");
           }

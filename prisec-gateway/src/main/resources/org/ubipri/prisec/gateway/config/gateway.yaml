@@ -4,7 +4,7 @@
 # seconds. A bad file leaves the earlier settings in force. Only 'listeners', 'admin', 'profiles',
 # 'limits.body-bytes', 'name' and the database's address need a restart.
 #
-# Paths are relative to this file. In a header, a token or a password, ${NAME} is an environment variable.
+# Paths are relative to this file. In any value, ${NAME} is an environment variable.
 
 # Where devices reach the gateway. Use 0.0.0.0 or "::" for every interface.
 listeners:

@@ -124,7 +124,16 @@ class ConfigFileTest {
           polcy: default                                            | :1: polcy: no such setting
           listeners: [{address: 5683}]                              | not an address
           admin: {address: 0}                                       | not an address
-          name: ${HOSTNAME}                                         | take a variable
+          name: ${UNSET}                                            | UNSET is not set
+          routes: {path: a, to: 'http://${UNSET}:80'}               | to: the environment variable UNSET is not set
+          listeners: {address: '${UNSET}'}                          | address: the environment variable UNSET is not set
+          routes: {path: a, to: '${SECRET}'}                        | expected a URL
+          admin: {address: '[${SECRET}'}                            | the value of '[${SECRET}' is not an address
+          admin: {port: '${SECRET}'}                                | not the value of '${SECRET}'
+          echo: ${SECRET}                                           | true or false
+          policy: ${SECRET}                                         | the value of '${SECRET}'
+          profiles: ${SECRET}                                       | names no file
+          rules: {zone: '${SECRET}'}                                | not valid here
           ubipri: {url: 'http://h', token: '${MY-TOKEN}'}           | is written ${NAME}
           ubipri: {url: 'http://h', token: *s3cret}                 | undefined alias
           ubipri: {url: 'http://h', token: !s3cret x}               | needs quotes
@@ -270,6 +279,62 @@ class ConfigFileTest {
                 parse(
                     "ubipri: {url: 'http://ubi_pri', client: {id: a, secret: b}, users: {a: {name: a, password: c}}}"))
         .hasMessageContaining("in the clear");
+  }
+
+  private static final String FOR_A_CONTAINER =
+      """
+    name: ${PRISEC_TEST_NAME}
+    policy: standards-only
+    listeners:
+      - {address: "${PRISEC_TEST_ADDRESS}", port: "${PRISEC_TEST_PORT}"}
+      - address: 127.0.0.${PRISEC_TEST_HOST}
+    admin:
+      address: ${PRISEC_TEST_ADDRESS}
+    routes:
+      - path: a
+        to: ${PRISEC_TEST_URL}
+        headers: {A: b}
+      - path: b
+        to: coap://127.0.0.${PRISEC_TEST_HOST}:${PRISEC_TEST_PORT}/b
+        observers: 1
+    """;
+
+  @Test
+  void aVariableStandsForAValueOrAPartAndIsOnlyText() {
+    Map<String, String> values =
+        Map.of(
+            "NAME",
+            "one",
+            "ADDRESS",
+            "127.0.0.2",
+            "PORT",
+            "7000",
+            "HOST",
+            "3",
+            "URL",
+            "http://service/$1");
+    String typed = FOR_A_CONTAINER;
+    for (var it : values.entrySet()) {
+      typed = typed.replace("${PRISEC_TEST_" + it.getKey() + "}", it.getValue());
+    }
+    assertThat(
+            ConfigFile.parse(
+                folder.resolve("gateway.yaml"),
+                FOR_A_CONTAINER,
+                name -> values.get(name.replace("PRISEC_TEST_", ""))))
+        .usingRecursiveComparison()
+        .isEqualTo(parse(typed));
+  }
+
+  @Test
+  void aCommandNeedsOnlyTheVariablesThatItsAnswersDependOn() throws IOException {
+    Path file = Files.writeString(folder.resolve("gateway.yaml"), FOR_A_CONTAINER);
+    assertThat(ConfigFile.readWithoutSecrets(file).policy().name()).startsWith("standards-only");
+    assertThatThrownBy(() -> ConfigFile.read(file, any -> {})).hasMessageContaining("is not set");
+
+    Files.writeString(file, "policy: ${PRISEC_TEST_POLICY}");
+    assertThatThrownBy(() -> ConfigFile.readWithoutSecrets(file))
+        .hasMessageContaining("PRISEC_TEST_POLICY is not set");
   }
 
   private GatewayConfig parse(String yaml) {
