@@ -50,6 +50,7 @@ import org.ubipri.prisec.gateway.forwarding.Dispatch;
 import org.ubipri.prisec.gateway.forwarding.downloads.Downloads;
 import org.ubipri.prisec.gateway.health.Health;
 import org.ubipri.prisec.gateway.health.HealthRoutes;
+import org.ubipri.prisec.gateway.health.ProcessMeters;
 import org.ubipri.prisec.gateway.health.ReplicaRoutes;
 import org.ubipri.prisec.gateway.http.AdminServer;
 import org.ubipri.prisec.gateway.inbox.InboxHandler;
@@ -116,7 +117,9 @@ public final class Gateway implements AutoCloseable {
     }
     Path file = config != null ? config : home.config();
     SettingsFiles files = new SettingsFiles(file);
-    Store store = keep(Store.openToServe(home, files.first().startup().database()));
+    GatewayConfig.Startup startup = files.first().startup().withPorts(coapPort, httpPort);
+    AdminServer adminServer = keep(new AdminServer(startup.admin()));
+    Store store = keep(Store.openToServe(home, startup.database()));
     DatabaseRecovery.atStart(store);
     parts.push(store.deployment()::leave);
 
@@ -125,7 +128,7 @@ public final class Gateway implements AutoCloseable {
     LiveConfig settings = new LiveConfig(files, store.policies());
     feed.after(Changes.Kind.POLICY, settings::followPolicy);
     settings.follow(it -> feed.lease().setTerm(it.grace()));
-    GatewayConfig.Startup startup = settings.get().startup().withPorts(coapPort, httpPort);
+
     Administration admin = new Administration(store, settings::get);
     admin.tokens().createFirst(home.adminToken());
 
@@ -145,7 +148,9 @@ public final class Gateway implements AutoCloseable {
     feed.sync();
     schedule(store, path, health);
     parts.push(store.lastStart()::stopped);
-    adminAddress = keep(new AdminServer(startup.admin(), routes, meters)).address();
+    keep(new ProcessMeters(meters));
+    // Kept again, since from here on it must stop before what it serves.
+    adminAddress = keep(adminServer).serve(routes);
     path.listeners().start();
     parts.push(path.listeners()::stop);
     coapAddresses.addAll(path.listeners().addresses());
@@ -206,23 +211,30 @@ public final class Gateway implements AutoCloseable {
           protection.setPolicy(it.policy());
         });
 
-    gauge("devices", devices::size);
-    gauge("devices.in.memory", devices::inMemory);
-    gauge("forwarding", router::underWay);
-    gauge("downloads.bytes", downloads::bytes);
-    gauge("settings.problem", () -> settings.problem().isPresent() ? 1 : 0);
-    gauge("ubipri.problem", () -> router.ubipriProblem().isPresent() ? 1 : 0);
+    gauge("devices", "Enrolled devices", devices::size);
+    gauge("devices.in.memory", "Devices that are in memory", devices::inMemory);
+    gauge("forwarding", "Requests that wait for an upstream", router::underWay);
+    gauge("downloads.bytes", "Bytes of the downloads that are kept", downloads::bytes);
+    gauge(
+        "settings.problem",
+        "1 if the settings in force differ from their files",
+        () -> settings.problem().isPresent() ? 1 : 0);
+    gauge(
+        "ubipri.problem",
+        "1 if the link to UbiPri fails",
+        () -> router.ubipriProblem().isPresent() ? 1 : 0);
     Listeners listeners = keep(new Listeners(startup, protection, router, dispatch));
     return new DevicePath(listeners, contexts, access, router, recorder);
   }
 
-  private static List<Object> adminRoutes(
+  private List<Object> adminRoutes(
       Store store, Administration admin, DevicePath path, Health health) {
     DeviceAccess access = path.access();
     ChangeFeed feed = access.feed();
     Sessions sessions = new Sessions(store.database(), store.audit(), InstantSource.system());
     int maxBodyBytes = admin.config().startup().maxBodyBytes();
     return List.of(
+        meters,
         new ConsoleFiles(),
         new RequestLimit(),
         new TokenFilter(new TokenCache(feed, store.tokens()), path.recorder(), sessions),
@@ -269,8 +281,8 @@ public final class Gateway implements AutoCloseable {
     store.deployment().schedule(tasks, health::self);
   }
 
-  private void gauge(String name, Supplier<Number> value) {
-    Gauge.builder("prisec.gateway." + name, value).register(meters);
+  private void gauge(String name, String help, Supplier<Number> value) {
+    Gauge.builder("prisec.gateway." + name, value).description(help).register(meters);
   }
 
   private <T extends AutoCloseable> T keep(T part) {

@@ -2,9 +2,11 @@ package org.ubipri.prisec.spring;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.binder.MeterBinder;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.util.List;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.diagnostics.FailureAnalysis;
 import org.springframework.boot.diagnostics.FailureAnalyzer;
@@ -56,8 +58,16 @@ final class Applications {
   }
 
   static double count(ApplicationContext context, String name, String label, Object value) {
+    return registryOf(context).get(name).tag(label, value.toString()).functionCounter().count();
+  }
+
+  static List<Meter.Id> metersOf(ApplicationContext context) {
+    return registryOf(context).getMeters().stream().map(Meter::getId).toList();
+  }
+
+  private static MeterRegistry registryOf(ApplicationContext context) {
     MeterRegistry registry = new SimpleMeterRegistry();
     context.getBeanProvider(MeterBinder.class).forEach(binder -> binder.bindTo(registry));
-    return registry.get(name).tag(label, value.toString()).functionCounter().count();
+    return registry;
   }
 }

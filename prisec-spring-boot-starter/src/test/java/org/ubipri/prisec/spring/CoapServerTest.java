@@ -5,14 +5,17 @@ import static org.ubipri.prisec.spring.Applications.THEATRE;
 import static org.ubipri.prisec.spring.Applications.assertExplained;
 import static org.ubipri.prisec.spring.Applications.count;
 import static org.ubipri.prisec.spring.Applications.health;
+import static org.ubipri.prisec.spring.Applications.metersOf;
 import static org.ubipri.prisec.spring.Applications.starter;
 
+import io.micrometer.core.instrument.Meter;
 import java.io.IOException;
 import java.net.DatagramSocket;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -61,6 +64,10 @@ class CoapServerTest {
     server()
         .run(
             context -> {
+              List<Meter.Id> first = metersOf(context);
+              assertThat(first)
+                  .isNotEmpty()
+                  .allSatisfy(it -> assertThat(it.getDescription()).isNotBlank());
               try (CredentialsFile credentials = enrol(context);
                   PrisecClient phone = clientOf(credentials)) {
                 CoapClient whoami = phone.coapClient(uri(context) + "/whoami").setTimeout(20_000L);
@@ -75,6 +82,7 @@ class CoapServerTest {
                 assertThat(count(context, "prisec.coap.refusals", "reason", "BLOCKED"))
                     .isPositive();
               }
+              assertThat(metersOf(context)).containsExactlyInAnyOrderElementsOf(first);
               assertThat(health(context)).startsWith("UP").contains("coap://127.0.0.1:");
               context.stop();
               assertThat(health(context)).startsWith("DOWN");

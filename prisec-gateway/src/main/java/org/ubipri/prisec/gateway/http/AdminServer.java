@@ -1,16 +1,16 @@
 package org.ubipri.prisec.gateway.http;
 
-import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.net.InetSocketAddress;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.stream.Stream;
+import java.util.concurrent.CompletableFuture;
+import org.slf4j.LoggerFactory;
+import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.web.server.context.WebServerApplicationContext;
 import org.springframework.context.ConfigurableApplicationContext;
-import org.springframework.context.support.GenericApplicationContext;
 import org.springframework.core.env.MapPropertySource;
 import org.springframework.core.env.MutablePropertySources;
 import org.springframework.web.context.support.StandardServletEnvironment;
@@ -20,32 +20,42 @@ import org.ubipri.prisec.gateway.config.GatewayConfig;
 /** Serves the admin API. It is the only part of the gateway that Spring runs. */
 public final class AdminServer implements AutoCloseable {
   private final GatewayConfig.Admin settings;
-  private final ConfigurableApplicationContext context;
+  private final CompletableFuture<List<Object>> parts = new CompletableFuture<>();
+  private final CompletableFuture<ConfigurableApplicationContext> context;
 
   /**
-   * Starts it.
-   *
-   * @param parts the features' routes and filters
-   * @param meters the gateway's own, which Prometheus reads along with Spring's and the JVM's
+   * Begins to start, on another thread, since that takes as long as the rest of the gateway. It
+   * opens no port before {@link #serve}.
    */
-  public AdminServer(
-      GatewayConfig.Admin settings, List<Object> parts, PrometheusMeterRegistry meters) {
+  public AdminServer(GatewayConfig.Admin settings) {
+    this.settings = settings;
+    // SLF4J complains if one thread logs while another sets it up.
+    LoggerFactory.getILoggerFactory();
+    this.context =
+        CompletableFuture.supplyAsync(this::run, task -> new Thread(task, "admin-start").start());
+  }
+
+  private ConfigurableApplicationContext run() {
     SpringApplication application = new SpringApplication(AdminApi.class, MetricsRoutes.class);
     application.setEnvironment(environmentOf(settings));
     application.setRegisterShutdownHook(false);
-    application.addInitializers(
-        (GenericApplicationContext it) ->
-            Stream.concat(parts.stream(), Stream.of(meters.getPrometheusRegistry()))
-                .forEach(
-                    part ->
-                        it.getBeanFactory().registerSingleton(part.getClass().getName(), part)));
-    this.settings = settings;
-    this.context = application.run();
+    // Spring calls it once it has read its configuration, and before it makes the server.
+    BeanFactoryPostProcessor addParts =
+        beans -> parts.join().forEach(it -> beans.registerSingleton(it.getClass().getName(), it));
+    application.addInitializers(it -> it.addBeanFactoryPostProcessor(addParts));
+    return application.run();
   }
 
-  public String address() {
+  /**
+   * Finishes the start, and returns the address.
+   *
+   * @param features their routes and filters, and the registry that Prometheus reads
+   */
+  public String serve(List<Object> features) {
+    parts.complete(features);
     int port =
-        Objects.requireNonNull(((WebServerApplicationContext) context).getWebServer()).getPort();
+        Objects.requireNonNull(((WebServerApplicationContext) context.join()).getWebServer())
+            .getPort();
     return (settings.tls() == null ? "http://" : "https://")
         + Addresses.textOf(new InetSocketAddress(settings.address().getAddress(), port));
   }
@@ -75,6 +85,10 @@ public final class AdminServer implements AutoCloseable {
 
   @Override
   public void close() {
-    context.close();
+    parts.cancel(false);
+    // A start that failed has closed itself.
+    if (context.handle((started, failure) -> failure == null).join()) {
+      context.join().close();
+    }
   }
 }

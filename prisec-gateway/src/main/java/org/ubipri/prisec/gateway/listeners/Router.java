@@ -79,7 +79,10 @@ public final class Router implements AutoCloseable {
     this.dispatch = dispatch;
     this.inbox = inbox;
     this.ubipriTokens = ubipriTokens;
-    this.requests = meters.counter("prisec.gateway.requests");
+    this.requests =
+        Counter.builder("prisec.gateway.requests")
+            .description("Verified requests")
+            .register(meters);
     this.meters = meters;
     // An upstream's failures are its route's outcomes, and a series that stays 0 would mislead.
     EnumSet.complementOf(EnumSet.of(Failure.Kind.UPSTREAM_FAILED, Failure.Kind.UPSTREAM_TIMEOUT))

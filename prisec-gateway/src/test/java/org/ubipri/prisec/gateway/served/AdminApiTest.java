@@ -52,6 +52,8 @@ class AdminApiTest extends SiteCase {
     assertThat(paths.propertyNames())
         .hasSizeGreaterThan(15)
         .contains("/metrics", "/api/v1/devices/{id}/inbox");
+    // It would, if springdoc's converters were never made.
+    assertThat(paths.toString()).as("shows no type of Spring's").doesNotContain("ResponseEntity");
 
     for (Map.Entry<String, JsonNode> route : paths.properties()) {
       String path = route.getKey().replaceAll("\\{\\w+}", "x");

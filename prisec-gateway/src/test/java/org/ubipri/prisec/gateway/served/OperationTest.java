@@ -130,8 +130,42 @@ class OperationTest extends SiteCase {
     }
 
     assertThat(log.toString(UTF_8).lines())
-        .filteredOn(line -> line.startsWith("[" + Thread.currentThread().getName() + "]"))
+        .filteredOn(
+            line ->
+                line.startsWith("[" + Thread.currentThread().getName() + "]")
+                    || line.startsWith("[admin-start]"))
         .noneMatch(line -> line.contains(" WARN "));
+  }
+
+  @Test
+  void everyMetricHasHelpAndExistsFromTheStart(@TempDir Path other) throws Exception {
+    try (Site own = new Site(other)) {
+      own.configure("routes: {path: r, to: 'SERVICE'}");
+      own.handler = it -> Site.respond(it, 500, "");
+      List<String> first = seriesOf(own);
+      Sensor sensor = own.sensor("");
+      for (String path : List.of("/echo", "/r", "/none")) {
+        sensor.send(Code.POST, path, "1");
+      }
+      own.api("GET", "/devices/nobody", null).expect(404);
+
+      assertThat(seriesOf(own)).isEqualTo(first);
+      assertThat(first)
+          .filteredOn(line -> line.startsWith("# HELP"))
+          .isNotEmpty()
+          .allMatch(line -> line.matches("# HELP \\S+ \\S.*"));
+    }
+  }
+
+  /** Without their values, and without the pauses, which the JVM labels as they happen. */
+  private static List<String> seriesOf(Site of) {
+    return of.call("GET", "/metrics", null, "text/plain", of.token)
+        .text()
+        .lines()
+        .filter(line -> !line.matches("(# \\w+ )?jvm_gc_(pause|concurrent_phase).*"))
+        .map(line -> line.startsWith("#") ? line : line.substring(0, line.lastIndexOf(' ')))
+        .sorted()
+        .toList();
   }
 
   @Test
