@@ -11,6 +11,7 @@
       <outputDirectory>.</outputDirectory>
       <includes>
         <include>bin/*</include>
+        <include>libexec/*</include>
         <include>nginx/watch-replicas</include>
       </includes>
       <fileMode>0755</fileMode>

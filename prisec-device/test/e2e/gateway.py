@@ -20,6 +20,7 @@ class Gateway:
         self._environment = os.environ | {
             "PRISEC_HOME": str(folder / "home"),
             "PRISEC_JAVA_OPTS": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",
+            "PRISEC_CLASS_ARCHIVE": "off",
         }
         self._http = urllib.request.build_opener(urllib.request.ProxyHandler({}))
         self._http_port = self.port = 0

@@ -82,7 +82,8 @@ class GatewayTest {
         .expect(0);
     cli =
         new Cli(folder, folder.resolve("prisec").toString())
-            .with("PRISEC_JAVA_OPTS", "-XX:TieredStopAtLevel=1");
+            .with("PRISEC_JAVA_OPTS", "-XX:TieredStopAtLevel=1")
+            .with("PRISEC_CLASS_ARCHIVE", "off");
 
     HttpServer service = HttpServer.create(new InetSocketAddress(LOOPBACK, 0), 0);
     service.createContext(
@@ -260,6 +261,7 @@ class GatewayTest {
                 "env",
                 "PRISEC_HOME=" + folder.resolve("home"),
                 "PRISEC_JAVA_OPTS=-XX:TieredStopAtLevel=1",
+                "PRISEC_CLASS_ARCHIVE=off",
                 folder.resolve("prisec").toString(),
                 "gateway",
                 "--config",

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -27,7 +28,10 @@ class LauncherTest {
   void layOutATree() throws IOException {
     tree = Files.createDirectories(folder.resolve("a tree"));
     Files.createFile(tree.resolve("pom.xml"));
-    Files.copy(Cli.ROOT.resolve("prisec"), tree.resolve("prisec"));
+    Files.createDirectories(tree.resolve("distribution/files/libexec"));
+    for (String script : List.of("prisec", "distribution/files/libexec/launch")) {
+      Files.copy(Cli.ROOT.resolve(script), tree.resolve(script));
+    }
     tool(
         "mvn",
         "echo x >>builds; echo noise; sleep 0.3; cd prisec-cli/target; mkdir lib; touch prisec.jar");

@@ -85,6 +85,8 @@ public final class Main {
   private Main() {}
 
   public static void main(String[] args) {
+    // No option has such a type, and picocli would load them all.
+    System.setProperty("picocli.converters.excludes", "java.sql.*,java.time.*");
     System.exit(run(args, writerTo(FileDescriptor.out), writerTo(FileDescriptor.err)));
   }
 

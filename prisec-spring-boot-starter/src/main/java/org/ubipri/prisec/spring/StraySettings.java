@@ -20,7 +20,8 @@ final class StraySettings {
           StandardEnvironment.SYSTEM_ENVIRONMENT_PROPERTY_SOURCE_NAME,
           StandardEnvironment.SYSTEM_PROPERTIES_PROPERTY_SOURCE_NAME);
   private static final Pattern OURS = Pattern.compile("(?i)prisec[._].*");
-  private static final String READ_ELSEWHERE = "debug|corpus|java_opts|native[._](level|library)";
+  private static final String READ_ELSEWHERE =
+      "debug|corpus|java_opts|class_archive|native[._](level|library)";
   private static final Pattern KNOWN =
       Pattern.compile(
           "(?i)prisec[._](" + READ_ELSEWHERE + "|" + spellingsOf(PrisecProperties.class) + ")");
