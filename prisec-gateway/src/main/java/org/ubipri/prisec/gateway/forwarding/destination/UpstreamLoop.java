@@ -15,6 +15,10 @@ public final class UpstreamLoop implements AutoCloseable {
   static {
     // Channels' ids never leave the process, and Netty warns on a host without a MAC address.
     System.getProperties().putIfAbsent("io.netty.machineId", "00:00:00:00:00:01");
+    if (Runtime.version().feature() >= 24) {
+      // From there on, the JVM warns of sun.misc.Unsafe.
+      System.getProperties().putIfAbsent("io.netty.noUnsafe", "true");
+    }
   }
 
   private static final int MAX_DATAGRAM_BYTES = 65_535;
