@@ -9,7 +9,6 @@ import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -42,6 +41,15 @@ public final class CoapDestination implements Destination {
   /** A socket and the CoAP stack on it, which either joins blocks or leaves them to a fetch. */
   public record Line(
       Endpoint endpoint, InetSocketAddress upstream, AtomicInteger messages, boolean joins) {}
+
+  /** The line of one exchange, which a long fetch replaces. */
+  private static final class HeldLine {
+    volatile Line current;
+
+    HeldLine(Line first) {
+      current = first;
+    }
+  }
 
   private final Upstream.Coap settings;
   private final BaseUri base;
@@ -77,7 +85,7 @@ public final class CoapDestination implements Destination {
       @Override
       public CompletableFuture<Response> send(Supplier<Sender> sender) {
         return over(
-            true, line -> ask(request(request, suffix, sender.get(), line.get()), line.get()));
+            true, line -> ask(request(request, suffix, sender.get(), line.current), line.current));
       }
 
       @Override
@@ -100,14 +108,14 @@ public final class CoapDestination implements Destination {
       }
 
       private CompletableFuture<Response> over(
-          boolean joins, Function<AtomicReference<Line>, CompletableFuture<Response>> exchange) {
+          boolean joins, Function<HeldLine, CompletableFuture<Response>> exchange) {
         CompletableFuture<Response> result = new CompletableFuture<>();
         Consumer<InetSocketAddress> begin =
             upstream -> {
               if (!result.isDone()) {
-                AtomicReference<Line> line = new AtomicReference<>(open(upstream, joins));
+                HeldLine line = new HeldLine(open(upstream, joins));
                 var unused =
-                    result.whenComplete((reply, error) -> release(line.get(), error == null));
+                    result.whenComplete((reply, error) -> release(line.current, error == null));
                 Futures.follow(exchange.apply(line), result);
               }
             };
@@ -123,13 +131,13 @@ public final class CoapDestination implements Destination {
   }
 
   /** A long body in small blocks takes more message ids than one socket has. */
-  private Line withIdsLeft(AtomicReference<Line> line) {
-    Line old = line.get();
+  private Line withIdsLeft(HeldLine line) {
+    Line old = line.current;
     if (old.messages().get() >= 2 * MAX_USES_PER_LINE) {
-      line.set(connect(old.upstream(), old.joins()));
+      line.current = connect(old.upstream(), old.joins());
       release(old, false);
     }
-    return line.get();
+    return line.current;
   }
 
   private CompletableFuture<Response> ask(Request request, Line line) {

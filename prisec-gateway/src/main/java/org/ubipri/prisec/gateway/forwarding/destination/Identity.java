@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.gateway.requests.Sender;
 
 /** The headers and options that carry a {@link Sender}. */
+@SuppressWarnings("ImmutableEnumChecker") // Neither library marks its immutable types.
 enum Identity {
   DEVICE("Prisec-Device", 65_002),
   OWNER("Prisec-Owner", 65_006),

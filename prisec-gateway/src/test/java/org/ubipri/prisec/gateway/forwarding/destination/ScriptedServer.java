@@ -35,7 +35,7 @@ final class ScriptedServer implements AutoCloseable {
               while (true) {
                 Socket socket = listener.accept();
                 connections.add(socket);
-                var served =
+                var unusedToo =
                     threads.submit(
                         () -> {
                           try (socket) {
