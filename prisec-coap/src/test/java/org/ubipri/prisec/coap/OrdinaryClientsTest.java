@@ -27,6 +27,7 @@ import org.ubipri.prisec.coap.exchange.Reason;
 import org.ubipri.prisec.coap.exchange.Throttle;
 import org.ubipri.prisec.coap.rig.Datagram;
 import org.ubipri.prisec.coap.rig.Device;
+import org.ubipri.prisec.coap.rig.Network;
 import org.ubipri.prisec.coap.rig.Puppet;
 import org.ubipri.prisec.coap.rig.Puppet.Sealed;
 import org.ubipri.prisec.coap.rig.Resources;
@@ -150,6 +151,19 @@ class OrdinaryClientsTest extends RigTest {
     assertThat(resources.executed())
         .extracting(it -> it.getOptions().hasBlock2())
         .isEqualTo(changes ? List.of(false, true, false) : List.of(false, true));
+  }
+
+  @Test
+  void ourClientGetsALongResponseThatWentToItsOldAddress() {
+    Device lamp = rig.device("lamp");
+    lamp.get("nothing");
+    Request post = lamp.send(lamp.request(Code.POST, "large", ""));
+    rig.time().advance(Network.LATENCY);
+
+    lamp.port().rebind();
+
+    assertThat(lamp.responseTo(post).getPayloadString()).isEqualTo(Resources.LARGE);
+    assertThat(resources.executed()).hasSize(1);
   }
 
   @Test

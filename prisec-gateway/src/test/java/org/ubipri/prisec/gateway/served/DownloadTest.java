@@ -273,9 +273,9 @@ class DownloadTest extends SiteCase {
 
   @ParameterizedTest
   @CsvSource({"70000,CONTENT", "100,GATEWAY_TIMEOUT"})
-  void aBodyThatKeepsComingOutlastsTheTimeoutButATrickleDoesNot(int piece, ResponseCode code)
-      throws Exception {
-    site.configure(ROUTES.formatted(", timeout: 1s"));
+  void aBodyThatKeepsComingExtendsItsTimeoutAndTheQueuesButATrickleDoesNot(
+      int piece, ResponseCode code) throws Exception {
+    site.configure(ROUTES.formatted(", timeout: 1s, concurrency: 1"));
     site.handler =
         it -> {
           try (it) {
@@ -288,7 +288,13 @@ class DownloadTest extends SiteCase {
           }
         };
 
-    assertThat(block(site.sensor(""), 0, 1).getCode()).isEqualTo(code);
+    Sensor sensor = site.sensor("");
+    Request queued = blockRequest(sensor, 0, 1);
+    queued.getOptions().setUriPath("fw/b.bin");
+
+    for (Request sent : List.of(sensor.start(blockRequest(sensor, 0, 1)), sensor.start(queued))) {
+      assertThat(Sensor.responseTo(sent).getCode()).isEqualTo(code);
+    }
   }
 
   @Test

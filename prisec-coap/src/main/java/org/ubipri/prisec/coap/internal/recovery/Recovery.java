@@ -159,7 +159,7 @@ public final class Recovery {
     return canInquire(step) ? retry(step.inquiring(), false) : WAIT;
   }
 
-  /** The peer does not hold an upload's earlier blocks, as after a change of address. */
+  /** The peer does not hold an upload's earlier blocks, as after a long pause. */
   public synchronized Action uploadLost(RecoveryStep step, long now) {
     if (isOver(step)) {
       return DISCARD;

@@ -9,6 +9,7 @@ import java.util.Objects;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import org.eclipse.californium.core.coap.Response;
 import org.jspecify.annotations.Nullable;
@@ -26,6 +27,7 @@ final class BodyReceiver implements BodySink {
 
   private final KeptBodies bodies;
   private final String device;
+  private final AtomicLong spilled;
   private final CompletableFuture<Boolean> shareable = new CompletableFuture<>();
   private @Nullable ByteArrayOutputStream start;
   private BodyFile.@Nullable Pages pages;
@@ -36,7 +38,8 @@ final class BodyReceiver implements BodySink {
   private boolean abandoned;
   private volatile int size;
 
-  BodyReceiver(KeptBodies bodies, String device) {
+  BodyReceiver(KeptBodies bodies, String device, AtomicLong spilled) {
+    this.spilled = spilled;
     this.bodies = bodies;
     this.device = device;
   }
@@ -112,6 +115,7 @@ final class BodyReceiver implements BodySink {
     }
     BodyFile.Pages target = pages == null || total > reserved ? spill(KeptBodies.MAX_BYTES) : pages;
     CompletableFuture<?> written = bodies.append(device, target, bytes);
+    spilled.addAndGet(bytes.length);
     unwritten += bytes.length;
     if (unwritten < UNWRITTEN_BYTES) {
       return null;

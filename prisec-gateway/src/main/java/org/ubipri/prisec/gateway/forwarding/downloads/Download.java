@@ -1,7 +1,6 @@
 package org.ubipri.prisec.gateway.forwarding.downloads;
 
 import java.time.Duration;
-import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.eclipse.californium.core.coap.BlockOption;
@@ -43,8 +42,12 @@ public final class Download {
   private volatile DeviceRequest request;
   private volatile @Nullable BodyReceiver own;
   private volatile boolean owedTime;
-  private @Nullable BodyReceiver watched;
-  private int watchedBytes;
+
+  /** How things stood as its latest timeout began. */
+  private boolean hadBegun;
+
+  private int ownBytes;
+  private long routeBytes;
 
   Download(RouteDownloads route, DownloadTarget target, DeviceRequest request) {
     OptionSet options = request.options();
@@ -64,6 +67,7 @@ public final class Download {
             && options.getIfMatchCount() == 0
             && !options.hasIfNoneMatch();
     this.arrivedAt = all.clock.getAsLong();
+    this.routeBytes = route.spilled.get();
     if (block.getNum() > 0) {
       // Some clients repeat the ETag that they were given, and still need the block.
       options.clearETags();
@@ -108,7 +112,10 @@ public final class Download {
         return;
       }
       Lead lead =
-          new Lead(target, new BodyReceiver(all.bodies, device()), new CompletableFuture<>());
+          new Lead(
+              target,
+              new BodyReceiver(all.bodies, device(), route.spilled),
+              new CompletableFuture<>());
       Lead other = mayShare ? all.shared.claim(lead) : null;
       if (other != null
           && waits < MAX_WAITS
@@ -238,18 +245,21 @@ public final class Download {
   }
 
   /**
-   * Whether it deserves another timeout: because the body that it waits for is arriving, or because
-   * it lost time by waiting for one that it could not have.
+   * Whether it deserves another timeout: because its body is arriving, because it has queued behind
+   * bodies that are, or because it lost time by waiting for one that it could not have.
    */
   public synchronized boolean deservesMoreTime() {
-    Lead lead = mayShare && own == null ? all.shared.leadOf(target) : null;
-    BodyReceiver receiver =
-        lead != null && lead.receiver().shareable().getNow(false) ? lead.receiver() : own;
-    int before = Objects.equals(receiver, watched) ? watchedBytes : 0;
-    watched = receiver;
-    watchedBytes = receiver == null ? 0 : receiver.size();
-    boolean deserves = owedTime || watchedBytes - before >= PROGRESS_BYTES;
+    BodyReceiver receiver = own;
+    int ownNow = receiver == null ? 0 : receiver.size();
+    long routeNow = route.spilled.get();
+    boolean deserves =
+        owedTime
+            || ownNow - ownBytes >= PROGRESS_BYTES
+            || (!hadBegun && routeNow - routeBytes >= PROGRESS_BYTES);
     owedTime = false;
+    hadBegun = receiver != null;
+    ownBytes = ownNow;
+    routeBytes = routeNow;
     return deserves && all.clock.getAsLong() - arrivedAt < LONGEST_FETCH_NANOS;
   }
 

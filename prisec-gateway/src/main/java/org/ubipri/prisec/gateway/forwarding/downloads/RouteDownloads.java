@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.eclipse.californium.core.coap.OptionSet;
 import org.ubipri.prisec.gateway.config.GatewayConfig;
@@ -17,6 +18,9 @@ public final class RouteDownloads {
   final Upstream upstream;
   final RequestHandler handler;
   final ScheduledExecutorService timer;
+
+  /** How many bytes of long bodies have arrived. */
+  final AtomicLong spilled = new AtomicLong();
 
   /** Not this object, which would keep a retired route's connections alive. */
   private final Object identity = new Object();

@@ -70,11 +70,6 @@ final class SharedResponses {
     return leads.putIfAbsent(lead.target.address(), lead);
   }
 
-  @Nullable Lead leadOf(DownloadTarget target) {
-    Lead lead = leads.get(target.address());
-    return lead != null && lead.target.equals(target) ? lead : null;
-  }
-
   void release(Lead lead) {
     leads.remove(lead.target.address(), lead);
     lead.ended.complete(null);
