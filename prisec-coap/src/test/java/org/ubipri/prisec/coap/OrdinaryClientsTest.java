@@ -11,9 +11,9 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
+import org.eclipse.californium.core.coap.CoAP;
 import org.eclipse.californium.core.coap.CoAP.Code;
 import org.eclipse.californium.core.coap.CoAP.ResponseCode;
-import org.eclipse.californium.core.coap.CoAP.Type;
 import org.eclipse.californium.core.coap.Request;
 import org.eclipse.californium.core.coap.Response;
 import org.eclipse.californium.core.coap.option.StandardOptionRegistry;
@@ -58,7 +58,7 @@ class OrdinaryClientsTest extends RigTest {
   @ValueSource(strings = {"00123", "01123", "011223", "01233", "011122333"})
   void aBlockMayComeAgainAsANewMessage(String numbers) {
     for (boolean tagged : List.of(true, false)) {
-      for (char digit : numbers.toCharArray()) {
+      for (int digit : numbers.chars().toArray()) {
         Response reply = client.ask(block("echo", digit - '0', tagged));
         assertThat(reply.getCode()).isEqualTo(digit == '3' ? CONTENT : CONTINUE);
         assertThat(reply.getOptions().getBlock1().getNum()).isEqualTo(digit - '0');
@@ -183,7 +183,7 @@ class OrdinaryClientsTest extends RigTest {
   @ParameterizedTest
   @ValueSource(ints = {0, 2, 8, 10, 16, 18, 24, 26})
   void noResponseLeavesOneEmptyAcknowledgementAtMost(int mask) {
-    for (Type type : List.of(Type.CON, Type.NON)) {
+    for (CoAP.Type type : List.of(CoAP.Type.CON, CoAP.Type.NON)) {
       for (ResponseCode code : List.of(CONTENT, ResponseCode.NOT_FOUND, ResponseCode.BAD_GATEWAY)) {
         resources.onCustom(exchange -> exchange.respond(code));
         Request request = request(Code.POST, "custom", "21.5");
@@ -197,7 +197,7 @@ class OrdinaryClientsTest extends RigTest {
         if ((mask & (1 << (code.codeClass - 1))) == 0) {
           assertThat(replies).singleElement().matches(it -> sealed.open(it).getCode() == code);
         } else {
-          assertThat(replies).hasSize(type == Type.CON ? 1 : 0).allMatch(this::isEmptyAck);
+          assertThat(replies).hasSize(type == CoAP.Type.CON ? 1 : 0).allMatch(this::isEmptyAck);
           assertThat(rig.inject(sealed.datagram()))
               .hasSameSizeAs(replies)
               .allMatch(this::isEmptyAck);
@@ -208,7 +208,7 @@ class OrdinaryClientsTest extends RigTest {
   }
 
   private boolean isEmptyAck(Datagram datagram) {
-    return datagram.bytes().length == 4 && datagram.message().getType() == Type.ACK;
+    return datagram.bytes().length == 4 && datagram.message().getType() == CoAP.Type.ACK;
   }
 
   @Test

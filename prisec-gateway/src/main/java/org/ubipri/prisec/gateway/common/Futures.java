@@ -11,7 +11,7 @@ public final class Futures {
   public static <T, R> CompletableFuture<R> map(
       CompletableFuture<T> source, Function<T, R> mapping) {
     CompletableFuture<R> mapped = source.thenApply(mapping);
-    var unused = mapped.whenComplete((value, error) -> source.cancel(true));
+    cancelIfFailed(mapped, source);
     return mapped;
   }
 
@@ -37,6 +37,17 @@ public final class Futures {
                 result.completeExceptionally(error);
               }
             });
-    unused = result.whenComplete((value, error) -> work.cancel(true));
+    cancelIfFailed(result, work);
+  }
+
+  /** Not after a success, since cancelling makes an exception even when the work is done. */
+  public static void cancelIfFailed(CompletableFuture<?> result, CompletableFuture<?> work) {
+    var unused =
+        result.whenComplete(
+            (value, error) -> {
+              if (error != null) {
+                work.cancel(true);
+              }
+            });
   }
 }

@@ -183,9 +183,9 @@ final class BodyFile implements AutoCloseable {
         random.nextBytes(secret);
         key = new SecretKeySpec(secret, "AES");
       }
-      ByteBuffer sealed =
-          ByteBuffer.wrap(
-              cipher(Cipher.ENCRYPT_MODE, count).doFinal(plain.array(), 0, plain.position()));
+      ByteBuffer sealed = ByteBuffer.allocate(plain.position() + TAG_BYTES);
+      cipher(Cipher.ENCRYPT_MODE, count).doFinal(plain.flip(), sealed);
+      sealed.flip();
       plain.clear();
       int slot = taken.nextClearBit(count == 0 ? 0 : slots[count - 1]);
       if (count == slots.length) {

@@ -174,7 +174,7 @@ public final class Download {
     long askedAt = all.clock.getAsLong();
     CompletableFuture<Response> fetched = delivery.fetch(this::readmit, receiver);
     Futures.follow(fetched.thenCompose(response -> received(response, lead, askedAt)), result);
-    var alsoUnused = result.whenComplete((response, error) -> fetched.cancel(true));
+    Futures.cancelIfFailed(result, fetched);
   }
 
   private CompletableFuture<Response> received(Response response, Lead lead, long askedAt) {

@@ -61,7 +61,7 @@ class KeepingTest {
     now.set(Duration.ofSeconds(299).toNanos());
     shelf.expire("shared"::equals);
     assertThat(dropped).containsExactly("finished");
-    now.set(Duration.ofSeconds(300).toNanos());
+    now.set(Duration.ofMinutes(5).toNanos());
     shelf.expire("shared"::equals);
     assertThat(shelf.of("a")).containsExactly("shared");
   }
