@@ -94,6 +94,9 @@ public final class QuotaMap<K, V> {
       } else {
         item.newer.older = item.older;
       }
+      // Or one that has reached the old generation would keep every later one from dying young.
+      item.older = null;
+      item.newer = null;
       count--;
       bytes -= item.size;
     }

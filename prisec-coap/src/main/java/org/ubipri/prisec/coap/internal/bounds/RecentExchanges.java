@@ -38,10 +38,10 @@ public final class RecentExchanges implements Deduplicator {
   /** Has one of the two. */
   private record Entry(@Nullable Exchange exchange, @Nullable SentReply reply, long arrivedAt) {}
 
-  /** One address's exchanges, oldest first. Its monitor guards both fields. */
+  /** One address's exchanges by message id, oldest first. Its monitor guards both fields. */
   private static final class Sender {
     final Object address;
-    final Map<KeyMID, Entry> entries = new LinkedHashMap<>(4);
+    final Map<Integer, Entry> entries = new LinkedHashMap<>(4);
     boolean dropped;
 
     Sender(Object address) {
@@ -88,7 +88,7 @@ public final class RecentExchanges implements Deduplicator {
         if (sender.dropped) {
           continue;
         }
-        Entry known = sender.entries.get(key);
+        Entry known = sender.entries.get(key.getMID());
         if (known != null) {
           SentReply reply = known.reply();
           if (reply == null && !Objects.equals(known.exchange(), replaceable)) {
@@ -100,10 +100,10 @@ public final class RecentExchanges implements Deduplicator {
             // A copy that was verified while the first ran. As its own duplicate, it is ignored.
             return exchange;
           }
-          sender.entries.remove(key);
+          sender.entries.remove(key.getMID());
           size.decrementAndGet();
         }
-        sender.entries.put(key, new Entry(exchange, null, ClockUtil.nanoRealtime()));
+        sender.entries.put(key.getMID(), new Entry(exchange, null, ClockUtil.nanoRealtime()));
         size.incrementAndGet();
         if (sender.entries.size() > maxPerSender) {
           dropOldest(sender);
@@ -145,7 +145,7 @@ public final class RecentExchanges implements Deduplicator {
       return null;
     }
     synchronized (sender) {
-      return sender.entries.get(key);
+      return sender.entries.get(key.getMID());
     }
   }
 
@@ -163,9 +163,9 @@ public final class RecentExchanges implements Deduplicator {
     if (sender != null && reply.length <= MAX_REPLY_BYTES) {
       SentReply sent = new SentReply(RequestSource.of(exchange).request(), reply);
       synchronized (sender) {
-        Entry whole = sender.entries.get(key);
+        Entry whole = sender.entries.get(key.getMID());
         if (whole != null && exchange.equals(whole.exchange())) {
-          sender.entries.put(key, new Entry(null, sent, whole.arrivedAt()));
+          sender.entries.put(key.getMID(), new Entry(null, sent, whole.arrivedAt()));
         }
       }
     }
@@ -177,7 +177,7 @@ public final class RecentExchanges implements Deduplicator {
       return null;
     }
     synchronized (sender) {
-      Entry entry = sender.entries.remove(key);
+      Entry entry = sender.entries.remove(key.getMID());
       if (entry == null) {
         return null;
       }

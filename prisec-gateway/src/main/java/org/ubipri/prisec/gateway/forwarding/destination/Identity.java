@@ -47,7 +47,7 @@ enum Identity {
     for (Identity it : ALL) {
       String value = it.in(sender);
       if (value != null) {
-        options.addOption(it.option.create(value));
+        options.addOtherOption(it.option.create(value));
       }
     }
   }
