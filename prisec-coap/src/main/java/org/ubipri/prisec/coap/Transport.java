@@ -96,11 +96,11 @@ public final class Transport {
 
   ProtectedEndpoint protect(EndpointRole role, Reporter reporter, SecureRandom random) {
     Configuration config = configuration != null ? configuration : defaultConfiguration();
+    // A reader for every core is slower: they keep the threads that they feed from running.
     int readers =
-        config.get(
-            nonBlocking
-                ? CoapConfig.PROTOCOL_STAGE_THREAD_COUNT
-                : UdpConfig.UDP_RECEIVER_THREAD_COUNT);
+        nonBlocking
+            ? (config.get(CoapConfig.PROTOCOL_STAGE_THREAD_COUNT) + 1) / 2
+            : config.get(UdpConfig.UDP_RECEIVER_THREAD_COUNT);
     Connector connector =
         sockets.open(config, role instanceof ServerRole, Math.min(readers, MAX_READERS));
     return new ProtectedEndpoint(

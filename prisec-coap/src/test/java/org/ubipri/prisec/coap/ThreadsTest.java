@@ -65,11 +65,11 @@ class ThreadsTest {
   void resourcesThatNeverBlockRunOnTheReadersAndMayRespondLater() {
     CoapResource later =
         resource("later", exchange -> new Thread(() -> exchange.respond("late")).start());
-    Configuration twoThreads =
-        Transport.defaultConfiguration().set(CoapConfig.PROTOCOL_STAGE_THREAD_COUNT, 2);
+    Configuration fourCores =
+        Transport.defaultConfiguration().set(CoapConfig.PROTOCOL_STAGE_THREAD_COUNT, 4);
     try (RealServer server =
         new RealServer(
-            transport.withNonBlockingResources().withConfiguration(twoThreads), thread, later)) {
+            transport.withNonBlockingResources().withConfiguration(fourCores), thread, later)) {
       Set<String> threads = new HashSet<>();
       for (int i = 0; i < 64 && threads.size() < 2; i++) {
         Endpoint device = server.device("lamp-" + i, HOST);

@@ -22,6 +22,7 @@ public final class SequenceClock {
   /** A counter that leads the clock by more is not waited for, and so is not safe to restore. */
   public static final long MAX_LEAD = Duration.ofMinutes(1).dividedBy(TICK);
 
+  private static final long TICKS_PER_SECOND = Duration.ofSeconds(1).dividedBy(TICK);
   private static final Instant EPOCH = Instant.parse("2026-10-01T00:00:00Z");
 
   /** Half of all numbers, so that no clock, however wrong, uses a context up. */
@@ -36,7 +37,9 @@ public final class SequenceClock {
 
   /** The same at another time. */
   public static long at(Instant time) {
-    long next = FIRST + Duration.between(EPOCH, time).dividedBy(TICK) + 1;
+    // Duration would divide with BigDecimal, and each request under a base context asks twice.
+    long seconds = time.getEpochSecond() - EPOCH.getEpochSecond();
+    long next = FIRST + seconds * TICKS_PER_SECOND + time.getNano() / TICK.toNanos() + 1;
     return time.isBefore(EPOCH) || next > LAST ? 0 : next;
   }
 
