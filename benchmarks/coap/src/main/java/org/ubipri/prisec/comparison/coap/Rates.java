@@ -155,7 +155,8 @@ final class Rates {
     for (int round = -effort.pick(0, 12, 20); round < effort.pick(1, 7, 15); round++) {
       Collections.shuffle(order, random);
       for (Lane lane : order) {
-        Generator.Turn turn = generator.play(lane.work, lane.each);
+        Generator.Turn turn;
+try { turn = generator.play(lane.work, lane.each); } catch (IOException e) { throw new IOException(lane.name + " failed", e); }
         lane.each =
             (int)
                 Math.max(

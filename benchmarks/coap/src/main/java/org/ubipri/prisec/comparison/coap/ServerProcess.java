@@ -1,4 +1,7 @@
 package org.ubipri.prisec.comparison.coap;
+import java.util.concurrent.TimeUnit;
+import org.eclipse.californium.core.config.CoapConfig;
+import org.eclipse.californium.elements.config.Configuration;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -93,7 +96,9 @@ final class ServerProcess implements AutoCloseable {
 
   /** Plain Californium, serving {@link Echo}. */
   public static void main(String[] arguments) {
-    Endpoint endpoint = new Plain(Contender::udp).newServer();
+    // Each turn comes from new ports, and it has no bound in all: 247 seconds would fill its heap.
+    Configuration forgetful = Contender.settings().set(CoapConfig.EXCHANGE_LIFETIME, 1, TimeUnit.SECONDS).set(CoapConfig.MARK_AND_SWEEP_INTERVAL, 1, TimeUnit.SECONDS);
+    Endpoint endpoint = Contender.endpointOn(Contender.udp()).setConfiguration(forgetful).build();
     new Echo().serverOn(endpoint).start();
     System.out.println("coap://127.0.0.1:" + endpoint.getAddress().getPort());
   }

@@ -29,7 +29,7 @@ final class Services implements AutoCloseable {
         daemon off; master_process off; pid nginx.pid; events {}
         http {
           access_log off; default_type application/octet-stream;
-          client_body_temp_path .; proxy_temp_path .; fastcgi_temp_path .; uwsgi_temp_path .; scgi_temp_path .;
+          client_body_temp_path t; proxy_temp_path t; fastcgi_temp_path t; uwsgi_temp_path t; scgi_temp_path t;
           server {
             listen 127.0.0.1:%d;
             location /small { return 200 %s; }
