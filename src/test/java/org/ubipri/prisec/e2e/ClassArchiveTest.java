@@ -121,7 +121,7 @@ class ClassArchiveTest {
 
     // A file in the lock's place keeps a second writer from starting.
     String damage =
-        "it=$(echo lib/class-archives/*.jsa); touch $it.writing; chmod u+w $it; dd if=/dev/zero of=$it seek=1000 count=9000 conv=notrunc 2>/dev/null; ";
+        "it=$(echo lib/class-archives/*.jsa); touch $it.writing; chmod u+w $it; cp $it whole; dd if=/dev/zero of=$it seek=1000 count=9000 conv=notrunc 2>/dev/null; ";
     assertThat(shell(damage + select)).isEqualTo(whole);
     assertThat(folder.resolve("loaded")).content().doesNotContain(shared);
 
@@ -129,5 +129,11 @@ class ClassArchiveTest {
     String unnoticed = "touch -r prisec.jar lib/class-archives/*.jsa; bin/prisec seal --help";
     assertThat(shell(unnoticed))
         .isEqualTo(shell("PRISEC_CLASS_ARCHIVE=off bin/prisec seal --help"));
+
+    // A brief command tests no checksum, so it crashes, and takes the archive with it.
+    String ruin =
+        "it=$(echo lib/class-archives/*.jsa); cp whole $it; head -c 30000000 /dev/zero | tr '\\0' z | dd of=$it bs=1048576 seek=8 conv=notrunc 2>/dev/null; touch -r prisec.jar $it; ulimit -c 0; ";
+    assertThat(shell(ruin + "if bin/prisec ciphers >/dev/null; then exit 1; fi; " + select).out())
+        .isEqualTo(whole.out());
   }
 }
