@@ -67,6 +67,15 @@ public interface ContextStore {
   long reserve(Enrolment enrolment, int count);
 
   /**
+   * For a store that reserves in the background: whether {@link #reserve} would return or throw at
+   * once. If not, the store should set about it. The server asks again shortly, and meanwhile the
+   * device's messages wait, and no thread does.
+   */
+  default boolean isReadyToReserve(Enrolment enrolment, int count) {
+    return true;
+  }
+
+  /**
    * For a store that several servers share: whether no other server has accepted this request under
    * the base context. <b>For one secret and number, only one server may ever get true</b>, so the
    * claim must be on stable storage first. The request waits for the answer, and no thread does.

@@ -76,6 +76,11 @@ public final class BaseContextStore implements ContextStore, AutoCloseable {
   }
 
   @Override
+  public boolean isReadyToReserve(Enrolment enrolment, int count) {
+    return spares.isReady(holderOf(enrolment), count);
+  }
+
+  @Override
   public long reserve(Enrolment enrolment, int count) {
     return spares.take(holderOf(enrolment), count).orElseThrow(BaseContextStore::revoked);
   }

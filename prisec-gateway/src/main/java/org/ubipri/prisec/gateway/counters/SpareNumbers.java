@@ -8,6 +8,7 @@ import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.error.UnavailableException;
 import org.ubipri.prisec.gateway.common.Batches;
 import org.ubipri.prisec.gateway.devices.Device;
@@ -26,7 +27,7 @@ final class SpareNumbers implements AutoCloseable {
 
   private static final int LARGEST_BLOCK = 1 << 16;
 
-  /** How long a device that has outrun its spare block may wait for another writer. */
+  /** How long a caller that takes numbers before they are ready may wait for another writer. */
   private static final Duration PATIENCE = Duration.ofSeconds(2);
 
   private static final CompletableFuture<?> READY = CompletableFuture.completedFuture(true);
@@ -38,8 +39,8 @@ final class SpareNumbers implements AutoCloseable {
       new Batches<>("first-numbers", 1000, this::fillFirst);
   private final Map<String, Order> orders = new ConcurrentHashMap<>();
 
-  /** Once one device has waited in vain, no other waits until a refill has got through. */
-  private volatile boolean storeIsBusy;
+  /** Why the latest reservation failed. Nobody waits for another until a refill has got through. */
+  private volatile @Nullable String trouble;
 
   SpareNumbers(Counters counters) {
     this.counters = counters;
@@ -72,6 +73,15 @@ final class SpareNumbers implements AutoCloseable {
     orders.put(loaded.id(), new Order(loaded, count));
   }
 
+  /** Whether {@link #take} would not wait. If it would, the next refill brings the numbers. */
+  boolean isReady(LoadedDevice loaded, int count) {
+    if (loaded.spare().has(count) || trouble != null) {
+      return true;
+    }
+    order(loaded, count);
+    return false;
+  }
+
   /** The first of {@code count} reserved numbers, or empty if the secret has been replaced. */
   OptionalLong take(LoadedDevice loaded, int count) {
     OptionalLong first = loaded.spare().take(count);
@@ -80,7 +90,7 @@ final class SpareNumbers implements AutoCloseable {
         first = reserveNow(loaded, count);
       } catch (UnavailableException e) {
         order(loaded, count);
-        storeIsBusy = true;
+        trouble = e.getMessage();
         throw e;
       }
     }
@@ -89,8 +99,10 @@ final class SpareNumbers implements AutoCloseable {
   }
 
   private OptionalLong reserveNow(LoadedDevice loaded, int count) {
-    if (storeIsBusy) {
-      throw new UnavailableException("The database is busy, so no numbers can be reserved.");
+    String cause = trouble;
+    if (cause != null) {
+      throw new UnavailableException(
+          "The database is busy or failing, so no numbers can be reserved. " + cause);
     }
     Long first = counters.reserve(List.of(loaded.device()), count, PATIENCE).get(loaded.id());
     return first == null
@@ -100,8 +112,13 @@ final class SpareNumbers implements AutoCloseable {
 
   /** Reserves what has been ordered. If that fails, the orders stand. */
   synchronized void refill() {
-    orders.values().stream().collect(Collectors.groupingBy(Order::count)).forEach(this::fill);
-    storeIsBusy = false;
+    try {
+      orders.values().stream().collect(Collectors.groupingBy(Order::count)).forEach(this::fill);
+      trouble = null;
+    } catch (RuntimeException e) {
+      trouble = e.getMessage();
+      throw e;
+    }
   }
 
   private void fill(int count, List<Order> batch) {

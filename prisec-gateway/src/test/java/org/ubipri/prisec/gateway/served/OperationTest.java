@@ -30,6 +30,7 @@ import org.eclipse.californium.core.coap.Response;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.ubipri.prisec.coap.PrisecClient;
 import org.ubipri.prisec.error.UnavailableException;
 import org.ubipri.prisec.gateway.Gateway;
 import org.ubipri.prisec.gateway.TestDatabase;
@@ -77,6 +78,32 @@ class OperationTest extends SiteCase {
 
     assertThat(site.sensor("").echo()).isEqualTo(ResponseCode.CHANGED);
     await().until(() -> noisy.echo() == ResponseCode.CHANGED);
+  }
+
+  @Test
+  void aStockClientThatRunsOutOfNumbersWaitsForALockedDatabaseAndHoldsUpNobody() throws Exception {
+    site.configure("routes: [{path: /r, to: SERVICE}]");
+    Sensor granted = site.sensor("");
+    Sensor stock = site.sensor("", PrisecClient.Builder::withoutGrants);
+    assertThat(granted.echo()).isEqualTo(ResponseCode.CHANGED);
+    assertThat(stock.echo()).isEqualTo(ResponseCode.CHANGED);
+
+    Request waiting;
+    Response response;
+    try (Connection importer = TestDatabase.holdWriteLock(site.home)) {
+      // Each observation's first response takes a number of the gateway's own.
+      do {
+        waiting = stock.start(stock.request(Code.GET, "/inbox", "").setObserve());
+        response = waiting.waitForResponse(2500);
+      } while (response != null && response.isSuccess());
+
+      assertThat(granted.send(Code.GET, "/r", "").getCode()).isEqualTo(ResponseCode.CONTENT);
+      assertThat(response).isNull();
+      assertThat(waiting.getSendError()).isNull();
+      importer.rollback();
+    }
+
+    assertThat(Sensor.responseTo(waiting).getCode()).isEqualTo(ResponseCode.CONTENT);
   }
 
   @Test

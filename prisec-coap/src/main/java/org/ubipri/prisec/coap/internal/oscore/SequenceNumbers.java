@@ -27,13 +27,13 @@ public final class SequenceNumbers {
   /** So many are left to the messages that cannot borrow a nonce. */
   private static final int SET_ASIDE = 16;
 
-  /** The next number's time has not come. */
+  /** The next number's time has not come, or its reservation is still under way. */
   public static final class TooEarly extends RuntimeException {
     private static final long serialVersionUID = 1L;
 
     private final Duration delay;
 
-    private TooEarly(Duration delay) {
+    public TooEarly(Duration delay) {
       super("The next sequence number is due in " + delay, null, false, false);
       this.delay = delay;
     }

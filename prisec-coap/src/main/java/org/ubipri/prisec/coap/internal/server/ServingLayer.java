@@ -7,6 +7,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
 import java.util.random.RandomGenerator;
+import org.eclipse.californium.core.coap.BlockOption;
 import org.eclipse.californium.core.coap.CoAP.ResponseCode;
 import org.eclipse.californium.core.coap.MessageFormatException;
 import org.eclipse.californium.core.coap.NoResponseOption;
@@ -23,6 +24,7 @@ import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.coap.exchange.ProtectionException;
 import org.ubipri.prisec.coap.exchange.Reason;
 import org.ubipri.prisec.coap.internal.bounds.HeapShare;
+import org.ubipri.prisec.coap.internal.oscore.SequenceNumbers;
 import org.ubipri.prisec.coap.internal.session.EchoGuard.Freshness;
 import org.ubipri.prisec.coap.internal.session.OscoreSession;
 import org.ubipri.prisec.coap.internal.session.Reporter;
@@ -46,7 +48,7 @@ public final class ServingLayer extends AbstractLayer {
   private final RandomGenerator random;
   private final ServedObservations observers;
   private final Responder responder;
-  private final RatePacing pacing;
+  private final WaitingRequests waiting;
   private final boolean stackHandlesBlocks;
   private volatile boolean admitting;
 
@@ -69,7 +71,7 @@ public final class ServingLayer extends AbstractLayer {
             new EarlyResponses(this::schedule),
             random,
             super::sendResponse);
-    this.pacing = new RatePacing(rules, this::schedule);
+    this.waiting = new WaitingRequests(rules, this::schedule);
     this.stackHandlesBlocks = config.get(CoapConfig.MAX_RESOURCE_BODY_SIZE) > 0;
   }
 
@@ -202,22 +204,55 @@ public final class ServingLayer extends AbstractLayer {
 
   private void open(Exchange exchange, @Nullable Request request, Freshness freshness) {
     Arrival arrival = Arrival.of(exchange);
-    OscoreSession session = arrival.session();
-    session.countRequest();
+    arrival.session().countRequest();
+    if (request != null) {
+      request.setSourceContext(arrival);
+      exchange.setRequest(request);
+      exchange.setCurrentRequest(request);
+    }
+    prepare(exchange, request, freshness);
+  }
+
+  private void prepare(Exchange exchange, @Nullable Request request, Freshness freshness) {
+    Arrival arrival = Arrival.of(exchange);
     try {
-      session.context().prepareToRespond();
+      arrival.session().context().prepareToRespond();
+    } catch (SequenceNumbers.TooEarly e) {
+      Runnable giveUp =
+          () -> refuse(exchange, Reason.STORE_FAILED, "No sequence number was reserved in time.");
+      waiting.hold(
+          exchange,
+          () -> delayOfNumber(arrival),
+          () -> {
+            if (mustWait(request)) {
+              giveUp.run();
+            } else {
+              prepare(exchange, request, freshness);
+            }
+          },
+          delay -> giveUp.run());
+      return;
     } catch (ProtectionException e) {
       refuse(exchange, e.reason(), String.valueOf(e.getMessage()));
       return;
     }
     if (request == null) {
       responder.send(exchange, new Response(ResponseCode.BAD_OPTION, true));
-      return;
+    } else {
+      admit(exchange, request, arrival, freshness);
     }
-    request.setSourceContext(arrival);
-    exchange.setRequest(request);
-    exchange.setCurrentRequest(request);
-    admit(exchange, request, arrival, freshness);
+  }
+
+  /** Zero once the store has answered, be it with a failure. */
+  private static Duration delayOfNumber(Arrival arrival) {
+    try {
+      arrival.session().context().prepareToRespond();
+      return Duration.ZERO;
+    } catch (SequenceNumbers.TooEarly e) {
+      return e.delay();
+    } catch (ProtectionException e) {
+      return Duration.ZERO;
+    }
   }
 
   private void admit(Exchange exchange, Request request, Arrival arrival, Freshness freshness) {
@@ -246,15 +281,22 @@ public final class ServingLayer extends AbstractLayer {
     }
     session.confirm(arrival.getPeerAddress());
     session.context().provedNew(arrival.binding());
-    if (RatePacing.covers(request)) {
-      pacing.pace(
+    if (isLaterBlock(request)) {
+      // A stock client would give its transfer up at 4.29.
+      waiting.hold(
           exchange,
+          () -> rules.throttle().delayForBlock(arrival.device(), arrival.getPeerAddress()),
           () -> limit(exchange, request, mustWait(request) ? Replies.SHORTEST_WAIT : Duration.ZERO),
           delay -> limit(exchange, request, delay));
     } else {
       limit(
           exchange, request, rules.throttle().delayFor(arrival.device(), arrival.getPeerAddress()));
     }
+  }
+
+  private static boolean isLaterBlock(Request request) {
+    BlockOption upload = request.getOptions().getBlock1();
+    return Requests.continuesResponse(request) || (upload != null && upload.getNum() > 0);
   }
 
   private void limit(Exchange exchange, Request request, Duration delay) {

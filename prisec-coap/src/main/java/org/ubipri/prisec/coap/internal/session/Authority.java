@@ -26,6 +26,7 @@ import org.ubipri.prisec.coap.internal.grant.Offers;
 import org.ubipri.prisec.coap.internal.oscore.KeyCache;
 import org.ubipri.prisec.coap.internal.oscore.OscoreOption;
 import org.ubipri.prisec.coap.internal.oscore.SecurityContext;
+import org.ubipri.prisec.coap.internal.oscore.SequenceNumbers;
 import org.ubipri.prisec.internal.cbor.CborException;
 import org.ubipri.prisec.internal.wiring.Wiring;
 import org.ubipri.prisec.policy.Environment;
@@ -36,6 +37,7 @@ import org.ubipri.prisec.selection.Offer;
 /** The server's table of devices and grants, and the issuing of grants. It does no network I/O. */
 public final class Authority {
   private static final long SWEEP_PERIOD = Duration.ofMinutes(1).toNanos();
+  private static final Duration RESERVATION_PAUSE = Duration.ofMillis(50);
   private static final int MAX_SHARED_OFFERS = 1024;
   private static final byte[] SERVER_ID = {};
 
@@ -329,6 +331,9 @@ public final class Authority {
 
   private long reserve(DeviceState device, int count) {
     try {
+      if (!store.isReadyToReserve(device.enrolment(), count)) {
+        throw new SequenceNumbers.TooEarly(RESERVATION_PAUSE);
+      }
       return store.reserve(device.enrolment(), count);
     } catch (ProtectionException e) {
       if (e.reason() == Reason.OWNERSHIP_LOST) {

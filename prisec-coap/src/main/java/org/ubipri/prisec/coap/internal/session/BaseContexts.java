@@ -56,6 +56,8 @@ final class BaseContexts {
     return count -> {
       try {
         return reserve.applyAsLong(count);
+      } catch (SequenceNumbers.TooEarly e) {
+        throw e;
       } catch (RuntimeException e) {
         throw storeFailure(e);
       }

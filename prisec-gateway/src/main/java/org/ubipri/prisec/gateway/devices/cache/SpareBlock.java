@@ -18,8 +18,12 @@ public final class SpareBlock {
     }
   }
 
+  public synchronized boolean has(int count) {
+    return size >= count && first >= handedOutBelow;
+  }
+
   public synchronized OptionalLong take(int count) {
-    if (size < count || first < handedOutBelow) {
+    if (!has(count)) {
       size = 0;
       return OptionalLong.empty();
     }
