@@ -1,10 +1,9 @@
 // Plays datagrams that were protected beforehand, so that the cores are left to the server.
 //
-//   generator PORT CLIENTS EACH REQUESTS REPLIES   prints the seconds, and the 99th percentile in ms
-//   generator                                      is a bare UDP echo, and prints its address
+//   generator PORT CLIENTS EACH REQUESTS REPLIES   prints the seconds, and the 99th percentile in
+//   ms generator                                      is a bare UDP echo, and prints its address
 //
 // Both files hold one client's datagrams after another's, each behind two bytes of length.
-#define _POSIX_C_SOURCE 200809L
 #include <arpa/inet.h>
 #include <err.h>
 #include <poll.h>
@@ -27,7 +26,7 @@ static double now(void) {
   return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
 }
 
-static int number(const char *text) { return (int)strtol(text, NULL, 10); }
+static int number(const char* text) { return (int)strtol(text, NULL, 10); }
 
 static struct sockaddr_in loopback(int port) {
   return (struct sockaddr_in){.sin_family = AF_INET,
@@ -39,23 +38,25 @@ static int echo(void) {
   struct sockaddr_in address = loopback(0);
   socklen_t length = sizeof address;
   int link = socket(AF_INET, SOCK_DGRAM, 0);
-  if (bind(link, (struct sockaddr *)&address, length) ||
-      getsockname(link, (struct sockaddr *)&address, &length)) {
+  if (bind(link, (struct sockaddr*)&address, length) ||
+      getsockname(link, (struct sockaddr*)&address, &length)) {
     err(1, "cannot listen");
   }
   printf("coap://127.0.0.1:%d\n", ntohs(address.sin_port));
-  fflush(stdout);
+  if (fflush(stdout)) {
+    err(1, "cannot announce the port");
+  }
   uint8_t bytes[MAX_DATAGRAM];
   ssize_t size;
-  while ((size = recvfrom(link, bytes, sizeof bytes, 0, (struct sockaddr *)&address, &length)) > 0) {
-    sendto(link, bytes, (size_t)size, 0, (struct sockaddr *)&address, length);
+  while ((size = recvfrom(link, bytes, sizeof bytes, 0, (struct sockaddr*)&address, &length)) > 0) {
+    sendto(link, bytes, (size_t)size, 0, (struct sockaddr*)&address, length);
   }
   return 1;
 }
 
-static datagram *load(const char *path, size_t count) {
-  datagram *all = calloc(count, sizeof *all);
-  FILE *in = fopen(path, "rb");
+static datagram* load(const char* path, size_t count) {
+  datagram* all = calloc(count, sizeof *all);
+  FILE* in = fopen(path, "rb");
   for (size_t i = 0; i < count; i++) {
     uint16_t size;
     if (!all || !in || fread(&size, sizeof size, 1, in) != 1 ||
@@ -63,16 +64,18 @@ static datagram *load(const char *path, size_t count) {
       errx(1, "cannot read datagram %zu of %s", i, path);
     }
   }
-  fclose(in);
+  (void)fclose(in);
   return all;
 }
 
-static void save(const char *path, const datagram *all, size_t count) {
-  FILE *out = fopen(path, "wb");
+static void save(const char* path, const datagram* all, size_t count) {
+  FILE* out = fopen(path, "wb");
   for (size_t i = 0; out && i < count; i++) {
     uint16_t size = htons(all[i].size);
-    fwrite(&size, sizeof size, 1, out);
-    fwrite(all[i].bytes, all[i].size, 1, out);
+    if (!fwrite(&size, sizeof size, 1, out) ||
+        fwrite(all[i].bytes, 1, all[i].size, out) != all[i].size) {
+      err(1, "cannot write %s", path);
+    }
   }
   if (!out || fclose(out)) {
     err(1, "cannot write %s", path);
@@ -80,7 +83,7 @@ static void save(const char *path, const datagram *all, size_t count) {
 }
 
 // Returns whether a reply has come, and not just the acknowledgement that promises one.
-static int receive(int link, datagram *reply) {
+static int receive(int link, datagram* reply) {
   ssize_t size = recv(link, reply->bytes, MAX_DATAGRAM, 0);
   if (size < HEADER) {
     err(1, "cannot receive");
@@ -94,13 +97,13 @@ static int receive(int link, datagram *reply) {
 }
 
 // Each client keeps one request under way. Leaves each request's seconds in `times`.
-static void play(int port, size_t clients, size_t each, datagram *all, double *times) {
+static void play(int port, size_t clients, size_t each, datagram* all, double* times) {
   struct sockaddr_in server = loopback(port);
   struct pollfd links[MAX_CLIENTS];
   size_t next[MAX_CLIENTS];
   for (size_t c = 0; c < clients; c++) {
     links[c] = (struct pollfd){.fd = socket(AF_INET, SOCK_DGRAM, 0), .events = POLLIN};
-    if (connect(links[c].fd, (struct sockaddr *)&server, sizeof server)) {
+    if (connect(links[c].fd, (struct sockaddr*)&server, sizeof server)) {
       err(1, "cannot connect");
     }
     size_t i = next[c] = c * each;
@@ -129,12 +132,12 @@ static void play(int port, size_t clients, size_t each, datagram *all, double *t
   }
 }
 
-static int ascending(const void *left, const void *right) {
-  double difference = *(const double *)left - *(const double *)right;
+static int ascending(const void* left, const void* right) {
+  double difference = *(const double*)left - *(const double*)right;
   return (difference > 0) - (difference < 0);
 }
 
-int main(int count, char **arguments) {
+int main(int count, char** arguments) {
   if (count == 1) {
     return echo();
   }
@@ -145,8 +148,8 @@ int main(int count, char **arguments) {
   size_t clients = (size_t)number(arguments[2]);
   size_t each = (size_t)number(arguments[3]);
   size_t total = clients * each;
-  datagram *all = load(arguments[4], total);
-  double *times = calloc(total, sizeof *times);
+  datagram* all = load(arguments[4], total);
+  double* times = calloc(total, sizeof *times);
   if (!times) {
     err(1, "cannot keep the times");
   }

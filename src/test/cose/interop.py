@@ -39,9 +39,7 @@ class ChaCha(algorithms.CoseAlgorithm):
         return ChaCha20Poly1305(key.k).encrypt(nonce, data, aad)
 
     @classmethod
-    def decrypt(
-        cls, key: SymmetricKey, nonce: bytes, ciphertext: bytes, aad: bytes
-    ) -> bytes:
+    def decrypt(cls, key: SymmetricKey, nonce: bytes, ciphertext: bytes, aad: bytes) -> bytes:
         return ChaCha20Poly1305(key.k).decrypt(nonce, ciphertext, aad)
 
 
@@ -57,15 +55,11 @@ def require(condition: bool, what: str) -> None:
         sys.exit(f"Failed: {what}")
 
 
-def exchange(
-    keys: Path, cipher: tuple[str, int, int, int], data: bytes, aad: str
-) -> None:
+def exchange(keys: Path, cipher: tuple[str, int, int, int], data: bytes, aad: str) -> None:
     name, alg, key_bytes, nonce_bytes = cipher
     jwk = json.loads(keys.read_text())["keys"][0]
     kid = jwk["kid"].encode()
-    hkdf = HKDF(
-        SHA256(), key_bytes, salt=None, info=cbor2.dumps(["PRISEC-COSE-1", alg])
-    )
+    hkdf = HKDF(SHA256(), key_bytes, salt=None, info=cbor2.dumps(["PRISEC-COSE-1", alg]))
     key = SymmetricKey(k=hkdf.derive(base64.urlsafe_b64decode(jwk["k"] + "=")))
     options = ["--keys", str(keys), "--aad", aad]
 
@@ -83,9 +77,7 @@ def exchange(
         external_aad=aad.encode(),
         key=key,
     )
-    require(
-        prisec("open", *options, data=theirs.encode()) == data, f"PRISEC opens {name}"
-    )
+    require(prisec("open", *options, data=theirs.encode()) == data, f"PRISEC opens {name}")
 
 
 def main() -> None:

@@ -51,6 +51,7 @@ final class Generator {
     run(
         "cc",
         "-std=c99",
+        "-D_POSIX_C_SOURCE=200809L",
         "-O2",
         "-Wall",
         "-Wextra",
