@@ -156,7 +156,11 @@ final class Rates {
       Collections.shuffle(order, random);
       for (Lane lane : order) {
         Generator.Turn turn;
-try { turn = generator.play(lane.work, lane.each); } catch (IOException e) { throw new IOException(lane.name + " failed", e); }
+        try {
+          turn = generator.play(lane.work, lane.each);
+        } catch (IOException e) {
+          throw new IOException(lane.name + " failed", e);
+        }
         lane.each =
             (int)
                 Math.max(

@@ -1,7 +1,4 @@
 package org.ubipri.prisec.comparison.coap;
-import java.util.concurrent.TimeUnit;
-import org.eclipse.californium.core.config.CoapConfig;
-import org.eclipse.californium.elements.config.Configuration;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -10,10 +7,13 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.eclipse.californium.core.config.CoapConfig;
 import org.eclipse.californium.core.network.Endpoint;
+import org.eclipse.californium.elements.config.Configuration;
 import org.jspecify.annotations.Nullable;
 
 /** A server that prints its address when it is ready. A JVM gets a heap of 512 MB. */
@@ -97,7 +97,10 @@ final class ServerProcess implements AutoCloseable {
   /** Plain Californium, serving {@link Echo}. */
   public static void main(String[] arguments) {
     // Each turn comes from new ports, and it has no bound in all: 247 seconds would fill its heap.
-    Configuration forgetful = Contender.settings().set(CoapConfig.EXCHANGE_LIFETIME, 1, TimeUnit.SECONDS).set(CoapConfig.MARK_AND_SWEEP_INTERVAL, 1, TimeUnit.SECONDS);
+    Configuration forgetful =
+        Contender.settings()
+            .set(CoapConfig.EXCHANGE_LIFETIME, 1, TimeUnit.SECONDS)
+            .set(CoapConfig.MARK_AND_SWEEP_INTERVAL, 1, TimeUnit.SECONDS);
     Endpoint endpoint = Contender.endpointOn(Contender.udp()).setConfiguration(forgetful).build();
     new Echo().serverOn(endpoint).start();
     System.out.println("coap://127.0.0.1:" + endpoint.getAddress().getPort());
