@@ -15,6 +15,7 @@ import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
+import java.sql.Statement;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -91,6 +92,12 @@ class OperationTest extends SiteCase {
     Request waiting;
     Response response;
     try (Connection importer = TestDatabase.holdWriteLock(site.home)) {
+      if (TestDatabase.isShared()) {
+        // Replicas reserve without the write lock.
+        try (Statement statement = importer.createStatement()) {
+          statement.execute("LOCK TABLE contexts");
+        }
+      }
       // Each observation's first response takes a number of the gateway's own.
       do {
         waiting = stock.start(stock.request(Code.GET, "/inbox", "").setObserve());
