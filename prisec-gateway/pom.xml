@@ -15,6 +15,8 @@
 
   <properties>
     <spring-boot.version>4.2.0</spring-boot.version>
+    <!-- Many of its tests wait for timeouts and leases. -->
+    <forkCount>2</forkCount>
   </properties>
 
   <!-- Versions are named here, since a BOM would not reach the modules that depend on this one. -->

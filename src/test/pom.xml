@@ -76,6 +76,8 @@
   </dependencies>
 
   <properties>
+    <!-- These tests spend much of their time waiting for restarts and leases. -->
+    <forkCount>2</forkCount>
     <maven.install.skip>true</maven.install.skip>
   </properties>
 
