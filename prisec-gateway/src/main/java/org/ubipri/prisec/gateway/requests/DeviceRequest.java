@@ -1,11 +1,13 @@
 package org.ubipri.prisec.gateway.requests;
 
+import java.time.Instant;
 import java.util.Optional;
 import org.eclipse.californium.core.coap.CoAP;
 import org.eclipse.californium.core.coap.OptionSet;
 import org.eclipse.californium.core.coap.Request;
 import org.eclipse.californium.core.coap.Response;
 import org.eclipse.californium.core.network.Exchange;
+import org.eclipse.californium.elements.util.ClockUtil;
 import org.ubipri.prisec.coap.PrisecServer;
 import org.ubipri.prisec.coap.exchange.Peer;
 import org.ubipri.prisec.gateway.activity.Recorder;
@@ -40,7 +42,12 @@ public record DeviceRequest(
   }
 
   public Sender sender() {
-    return new Sender(peer, loaded.owner(), PrisecServer.idempotencyKeyOf(message()).orElse(null));
+    long waited = ClockUtil.nanoRealtime() - message().getNanoTimestamp();
+    return new Sender(
+        peer,
+        loaded.owner(),
+        PrisecServer.idempotencyKeyOf(message()).orElse(null),
+        Instant.now().minusNanos(waited));
   }
 
   public OptionSet options() {

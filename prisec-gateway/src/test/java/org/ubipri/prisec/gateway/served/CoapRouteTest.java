@@ -73,12 +73,14 @@ class CoapRouteTest extends SiteCase {
     assertThat(arrived.get(0).getOptions().getOthers())
         .extracting(it -> it.getNumber() + " " + new String(it.getValue(), UTF_8))
         .map(it -> it.replaceFirst(HttpRouteTest.UUID, "UUID"))
+        .map(it -> it.replaceFirst("[-0-9]{10}T[:0-9]{8}\\.\\d{3}Z", "TIME"))
         .containsExactly(
             "65002 " + sensor.id(),
             "65010 basic",
             "65014 private",
             "65018 AES-128-GCM",
-            "65022 UUID");
+            "65022 UUID",
+            "65026 TIME");
   }
 
   @Test

@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 import com.sun.net.httpserver.HttpsConfigurator;
 import com.sun.net.httpserver.HttpsServer;
 import java.io.IOException;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
@@ -119,6 +120,18 @@ class HttpRouteTest extends SiteCase {
         .filteredOn(it -> !it.headers().containsKey("Idempotency-Key"))
         .map(Site.Seen::method)
         .containsExactly("GET", "GET");
+  }
+
+  @Test
+  void theUpstreamIsToldWhenTheRequestArrived() throws Exception {
+    site.configure(ROUTE);
+    Sensor sensor = site.sensor("");
+    Instant before = Instant.now().minusMillis(5);
+
+    sensor.send(Code.POST, "/readings", "21.5");
+
+    assertThat(Instant.parse(site.seen.get(0).headers().getFirst("Prisec-Received")))
+        .isBetween(before, Instant.now());
   }
 
   @ParameterizedTest

@@ -2,6 +2,9 @@ package org.ubipri.prisec.gateway.forwarding.destination;
 
 import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.util.AsciiString;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
+import java.util.Locale;
 import org.eclipse.californium.core.coap.OptionSet;
 import org.eclipse.californium.core.coap.option.StringOptionDefinition;
 import org.jspecify.annotations.Nullable;
@@ -16,9 +19,14 @@ enum Identity {
   ENVIRONMENT("Prisec-Environment", 65_014),
   CIPHER("Prisec-Cipher", 65_018),
   // 65020 is the protocol's own.
-  KEY("Idempotency-Key", 65_022);
+  KEY("Idempotency-Key", 65_022),
+  RECEIVED("Prisec-Received", 65_026);
 
   private static final Identity[] ALL = values();
+
+  /** RFC 3339 in UTC, always with milliseconds, so that times sort as text. */
+  private static final DateTimeFormatter TIME =
+      new DateTimeFormatterBuilder().appendInstant(3).toFormatter(Locale.ROOT);
 
   private final AsciiString header;
 
@@ -36,6 +44,8 @@ enum Identity {
       String value = it.in(sender);
       if (value == null) {
         headers.remove(it.header);
+      } else if (it == RECEIVED) {
+        headers.set(it.header, value);
       } else {
         // The key is a string of RFC 8941. As a UUID, it has nothing to escape.
         headers.set(it.header, it == KEY ? '"' + value + '"' : UriSuffix.encode(value));
@@ -60,6 +70,7 @@ enum Identity {
       case ENVIRONMENT -> sender.peer().access().environment().toString();
       case CIPHER -> sender.peer().cipher().toString();
       case KEY -> sender.idempotencyKey();
+      case RECEIVED -> TIME.format(sender.receivedAt());
     };
   }
 }

@@ -14,6 +14,7 @@ import java.net.URI;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -66,7 +67,8 @@ class HttpDestinationTest {
           new Peer(
               "d", AccessContext.of(AccessLevel.BASIC, Environment.PRIVATE), Cipher.AES_128_GCM),
           null,
-          null);
+          null,
+          Instant.EPOCH);
 
   @AutoClose("shutdownNow")
   private final ExecutorService workers = Executors.newCachedThreadPool();
