@@ -11,7 +11,7 @@
 
   <artifactId>prisec-testkit</artifactId>
   <name>PRISEC test kit</name>
-  <description>Readers for outside test data and a scratch PostgreSQL, shared by the tests of every module. It does not ship.</description>
+  <description>Readers for outside test data and a scratch PostgreSQL and Mosquitto, shared by the tests of every module. It does not ship.</description>
 
   <dependencies>
     <dependency>

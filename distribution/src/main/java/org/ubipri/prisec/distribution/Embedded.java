@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The table embedded.json, which explains itself. */
 record Embedded(String about, List<Row> parts, Map<String, Terms> withoutLicenceFile) {
-  record Terms(String licence, String copyright) {}
+  record Terms(String licence, @Nullable String copyright) {}
 
   record Row(
       List<String> in,

@@ -33,7 +33,8 @@ interface Target {
           "runs",
           "mark",
           "uri",
-          "caching");
+          "caching",
+          "json");
 
   static Target named(String name) throws IOException {
     return switch (name) {
@@ -59,6 +60,7 @@ interface Target {
       case "runs" -> new RunsTarget();
       case "mark" -> new MarkTarget();
       case "caching" -> new CachingTarget();
+      case "json" -> new JsonTarget();
       default -> throw new IllegalArgumentException("No target '" + name + "' among " + NAMES);
     };
   }

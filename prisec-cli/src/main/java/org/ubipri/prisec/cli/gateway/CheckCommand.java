@@ -9,6 +9,7 @@ import org.ubipri.prisec.cli.support.Table;
 import org.ubipri.prisec.gateway.Administration;
 import org.ubipri.prisec.gateway.common.GatewayHome;
 import org.ubipri.prisec.gateway.config.GatewayConfig;
+import org.ubipri.prisec.gateway.config.Placeholders;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
@@ -33,7 +34,12 @@ final class CheckCommand implements Runnable {
         Administration.check(file != null ? file : GatewayHome.locate().config());
     List<String> routes =
         config.routes().stream()
-            .map(it -> it.name() + " -> " + it.upstream() + it.upstream().uri().getRawPath())
+            .map(
+                it ->
+                    it.name()
+                        + " -> "
+                        + it.upstream()
+                        + Placeholders.shown(it.upstream().uri().getRawPath()))
             .toList();
     Table table = new Table().row("Policy", config.policy());
     routes.forEach(route -> table.row("Route", route));

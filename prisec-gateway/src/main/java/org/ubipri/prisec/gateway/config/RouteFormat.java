@@ -33,7 +33,7 @@ import org.ubipri.prisec.internal.text.UriParts;
 
 /** Reads the routes and their upstreams, and tells {@code onFile} of each file that they name. */
 record RouteFormat(Consumer<Path> onFile) {
-  private static final Set<String> SCHEMES = Set.of("http", "https", "coap");
+  private static final Set<String> SCHEMES = Set.of("http", "https", "coap", "mqtt", "mqtts");
 
   /** Those that the gateway or the HTTP client writes. */
   private static final Pattern OWN_HEADER =
@@ -60,28 +60,52 @@ record RouteFormat(Consumer<Path> onFile) {
   }
 
   private Route route(Setting route) {
-    route.allowKeys(
-        "path",
-        "to",
-        "methods",
-        "devices",
-        "groups",
-        "timeout",
-        "concurrency",
-        "observers",
-        "certificates",
-        "headers");
+    String[] keys = {
+      "path",
+      "to",
+      "methods",
+      "devices",
+      "groups",
+      "timeout",
+      "concurrency",
+      "observers",
+      "certificates",
+      "headers",
+      "format",
+      "mqtt-version",
+      "username",
+      "password",
+      "password-file",
+      "allow-plain-mqtt"
+    };
+    if (route.has("password")) {
+      route.allowKeysBesideSecret(keys);
+    }
+    route.allowKeys(keys);
     // Not a constant: a command would check Californium's signature even without routes.
     List<Code> all =
         List.of(Code.GET, Code.POST, Code.PUT, Code.DELETE, Code.FETCH, Code.PATCH, Code.IPATCH);
     List<Code> methods =
         limit(route, "methods", text -> Names.parse("method", text, all.toArray(Code[]::new)));
+    List<String> path = route.get("path").as(RouteFormat::segments);
+    Upstream upstream = upstream(route, uri(route.get("to"), likelySchemeOf(route)));
+    List<Code> possible = upstream instanceof Upstream.Mqtt ? Upstream.Mqtt.methods() : all;
+    if (!possible.containsAll(methods)) {
+      throw route.get("methods").error("only POST and PUT can be published to a broker.");
+    }
     return new Route(
-        route.get("path").as(RouteFormat::segments),
-        Set.copyOf(methods.isEmpty() ? all : methods),
+        path,
+        Set.copyOf(methods.isEmpty() ? possible : methods),
         Set.copyOf(limit(route, "devices", text -> Labels.check("device id", text))),
         Set.copyOf(limit(route, "groups", text -> Labels.check("group", Labels.unify(text)))),
-        upstream(route, uri(route.get("to"), route.has("observers") ? "coap" : "https")));
+        upstream);
+  }
+
+  private static String likelySchemeOf(Setting route) {
+    if (BrokerFormat.KEYS.stream().anyMatch(route::has)) {
+      return "mqtts";
+    }
+    return route.has("observers") ? "coap" : "https";
   }
 
   /** Deleting a list's last entry must not open the route to all. */
@@ -97,22 +121,47 @@ record RouteFormat(Consumer<Path> onFile) {
 
   Upstream upstream(Setting owner, URI uri) {
     requireScheme(owner.get("headers"), uri, "http", "https");
-    requireScheme(owner.get("certificates"), uri, "https");
+    requireScheme(owner.get("certificates"), uri, "https", "mqtts");
+    BrokerFormat.KEYS.forEach(key -> requireScheme(owner.get(key), uri, "mqtt", "mqtts"));
     requireScheme(owner.get("observers"), uri, "coap");
     Duration timeout = owner.get("timeout").or(Duration.ofSeconds(10), Durations::parse);
     if (timeout.compareTo(Duration.ofMinutes(1)) > 0) {
       throw owner.get("timeout").error("a device gives up before then. Use at most 60s.");
     }
     int concurrency = owner.get("concurrency").integer(32, 1, 1024);
-    return uri.getScheme().equals("coap")
-        ? new Upstream.Coap(
-            uri, timeout, concurrency, owner.get("observers").integer(256, 0, 10_000))
-        : new Upstream.Http(
-            uri,
-            timeout,
-            concurrency,
-            certificates(owner.get("certificates")),
-            headers(owner.get("headers")));
+    boolean asJson = owner.get("format").or(false, RouteFormat::isJson);
+    List<X509Certificate> certificates = certificates(owner.get("certificates"));
+    return switch (uri.getScheme()) {
+      case "coap" ->
+          new Upstream.Coap(
+              uri, timeout, concurrency, asJson, owner.get("observers").integer(256, 0, 10_000));
+      case "mqtt", "mqtts" ->
+          new Upstream.Mqtt(
+              uri,
+              timeout,
+              concurrency,
+              asJson,
+              new BrokerFormat(onFile).read(owner, uri, certificates));
+      default ->
+          new Upstream.Http(
+              uri, timeout, concurrency, asJson, certificates, headers(owner.get("headers")));
+    };
+  }
+
+  private static boolean isJson(String format) {
+    if (!format.equalsIgnoreCase("json")) {
+      throw new InvalidInputException(
+          "expected json, not "
+              + Text.quote(format)
+              + ". Without this setting, payloads pass as they are.");
+    }
+    return true;
+  }
+
+  static boolean crossesNetworkInClear(URI uri) {
+    return !uri.getScheme().endsWith("s")
+        && !Objects.requireNonNull(UriParts.hostOf(uri))
+            .matches("(?i)localhost|127(\\.\\d+){3}|\\[::1]");
   }
 
   private static void requireScheme(Setting setting, URI uri, String... schemes) {
@@ -172,7 +221,7 @@ record RouteFormat(Consumer<Path> onFile) {
 
   /** One that is unknown is taken to have the scheme {@code likely}. */
   static URI uri(Setting url, String likely) {
-    return url.isUnknown() ? URI.create(likely + "://unset") : url.asSecret(RouteFormat::uri);
+    return url.isUnknown() ? URI.create(likely + "://unset/unset") : url.asSecret(RouteFormat::uri);
   }
 
   /** No message repeats the text, whose query may hold a key. */
@@ -184,21 +233,29 @@ record RouteFormat(Consumer<Path> onFile) {
     URI uri;
     try {
       int colon = Math.max(0, text.indexOf(':'));
-      uri = new URI(text.substring(0, colon).toLowerCase(Locale.ROOT) + text.substring(colon));
+      String scheme = text.substring(0, colon).toLowerCase(Locale.ROOT);
+      uri = new URI(scheme + Placeholders.mark(text.substring(colon)));
     } catch (URISyntaxException e) {
       throw new InvalidInputException("this is not a URL: " + e.getReason() + ".");
     }
+    Placeholders.check(uri);
     boolean hasUser = Objects.requireNonNullElse(uri.getRawAuthority(), "").contains("@");
     if (uri.getScheme() == null
         || !SCHEMES.contains(uri.getScheme())
         || (UriParts.hostOf(uri) == null && !hasUser)
         || UriParts.portOf(uri) > 65_535) {
       throw new InvalidInputException(
-          "expected a URL with a host, after http://, https:// or coap://.");
+          "expected a URL with a host, after http://, https://, coap://, mqtt:// or mqtts://.");
     }
     // A password that starts with a slash would pass for a path, and its user for a host.
     boolean hasPassword = uri.getRawAuthority().endsWith(":") && text.contains("@");
-    if (hasPassword || hasUser || uri.getRawFragment() != null) {
+    if (uri.getScheme().startsWith("mqtt")) {
+      if (hasPassword || hasUser) {
+        throw new InvalidInputException(
+            "the URL may have no user name. Put credentials in 'username' and 'password'.");
+      }
+      BrokerFormat.checkTopic(uri);
+    } else if (hasPassword || hasUser || uri.getRawFragment() != null) {
       throw new InvalidInputException(
           "the URL may have no user name or fragment. Put credentials in 'headers'.");
     }

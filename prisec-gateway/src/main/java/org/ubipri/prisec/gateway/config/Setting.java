@@ -124,7 +124,9 @@ final class Setting {
     if (!members().keySet().stream().map(Setting::fold).allMatch(List.of(keys)::contains)) {
       throw error(
           "the only settings here are "
-              + String.join(" and ", keys)
+              + String.join(", ", List.of(keys).subList(0, keys.length - 1))
+              + " and "
+              + keys[keys.length - 1]
               + ". Put a value with a comma in quotes.");
     }
     return this;

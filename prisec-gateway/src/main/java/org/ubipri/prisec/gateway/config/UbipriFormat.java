@@ -4,11 +4,9 @@ import java.net.URI;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import org.ubipri.prisec.gateway.common.Labels;
 import org.ubipri.prisec.gateway.config.GatewayConfig.Ubipri;
-import org.ubipri.prisec.internal.text.UriParts;
 
 /** Reads the UbiPri server, and who the gateway is to it. */
 record UbipriFormat(RouteFormat upstreams) {
@@ -27,12 +25,14 @@ record UbipriFormat(RouteFormat upstreams) {
     URI uri = RouteFormat.uri(ubipri.get("url"), "https");
     if (!(upstreams.upstream(ubipri, uri) instanceof Upstream.Http upstream)) {
       throw ubipri.get("url").error("a UbiPri server speaks http or https.");
+    } else if (Placeholders.areIn(uri)) {
+      throw ubipri.get("url").error("{device} and {owner} work only in a route.");
     }
     boolean plainAllowed = ubipri.get("allow-plain-http").bool(false);
     Map<String, UbipriAccount> accounts = tokens(ubipri.get("tokens"));
     if (ubipri.get("client").isPresent() || ubipri.get("users").isPresent()) {
       addUsers(ubipri, accounts);
-      if (!plainAllowed && crossesNetworkInClear(uri)) {
+      if (!plainAllowed && RouteFormat.crossesNetworkInClear(uri)) {
         throw ubipri
             .get("url")
             .error(
@@ -95,11 +95,5 @@ record UbipriFormat(RouteFormat upstreams) {
             throw user.error("this owner is set twice, here or under 'tokens'.");
           }
         });
-  }
-
-  private static boolean crossesNetworkInClear(URI uri) {
-    return uri.getScheme().equals("http")
-        && !Objects.requireNonNull(UriParts.hostOf(uri))
-            .matches("(?i)localhost|127(\\.\\d+){3}|\\[::1]");
   }
 }

@@ -22,11 +22,13 @@ import org.ubipri.prisec.gateway.config.Upstream;
 import org.ubipri.prisec.gateway.forwarding.destination.CoapDestination;
 import org.ubipri.prisec.gateway.forwarding.destination.Destination;
 import org.ubipri.prisec.gateway.forwarding.destination.HttpDestination;
+import org.ubipri.prisec.gateway.forwarding.destination.MqttDestination;
 import org.ubipri.prisec.gateway.forwarding.destination.UpstreamLoop;
 import org.ubipri.prisec.gateway.forwarding.downloads.Downloads;
 import org.ubipri.prisec.gateway.requests.DeviceRequest;
 import org.ubipri.prisec.gateway.requests.Diverted;
 import org.ubipri.prisec.gateway.requests.Failure;
+import org.ubipri.prisec.gateway.requests.Undeliverable;
 
 /** The threads, sockets and meters that all routes share, and the course of a forwarded request. */
 public final class Dispatch implements AutoCloseable {
@@ -83,9 +85,12 @@ public final class Dispatch implements AutoCloseable {
   }
 
   Destination open(Upstream upstream) {
-    return upstream instanceof Upstream.Http http
-        ? open(http)
-        : new CoapDestination((Upstream.Coap) upstream, maxBodyBytes, loop);
+    if (upstream instanceof Upstream.Http http) {
+      return open(http);
+    } else if (upstream instanceof Upstream.Mqtt mqtt) {
+      return new MqttDestination(mqtt, maxBodyBytes, loop);
+    }
+    return new CoapDestination((Upstream.Coap) upstream, maxBodyBytes, loop);
   }
 
   public HttpDestination open(Upstream.Http upstream) {
@@ -126,7 +131,10 @@ public final class Dispatch implements AutoCloseable {
                 outcome = timers.of(response);
                 if (response.isError()) {
                   request.note(
-                      "UPSTREAM_ERROR", upstream + " answered " + response.getCode() + ".");
+                      "UPSTREAM_ERROR",
+                      Undeliverable.causeOf(response)
+                          .map(cause -> "For " + upstream + ": " + cause + ".")
+                          .orElseGet(() -> upstream + " answered " + response.getCode() + "."));
                 }
                 request.answer(response);
               } else {

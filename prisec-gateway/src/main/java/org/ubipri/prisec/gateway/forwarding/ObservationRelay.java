@@ -26,6 +26,7 @@ import org.ubipri.prisec.gateway.requests.DeviceRequest;
 import org.ubipri.prisec.gateway.requests.Diverted;
 import org.ubipri.prisec.gateway.requests.Failure;
 import org.ubipri.prisec.gateway.requests.RequestHandler;
+import org.ubipri.prisec.gateway.requests.Undeliverable;
 import org.ubipri.prisec.policy.AccessContext;
 import org.ubipri.prisec.policy.AccessLevel;
 
@@ -101,7 +102,7 @@ final class ObservationRelay implements CoapHandler {
       first.cancel(false);
     } else {
       line = opened;
-      observe(opened);
+      observe(registrationOf(request, opened), opened);
     }
   }
 
@@ -114,10 +115,13 @@ final class ObservationRelay implements CoapHandler {
     return !ended;
   }
 
+  private Request registrationOf(DeviceRequest current, CoapDestination.Line on) {
+    return destination.request(current.message(), suffix, current.sender(), on).setObserve();
+  }
+
   /** Californium's client drops late notifications, and registers again when Max-Age runs out. */
-  private void observe(CoapDestination.Line on) {
-    registration =
-        destination.request(request.message(), suffix, request.sender(), on).setObserve();
+  private void observe(Request next, CoapDestination.Line on) {
+    registration = next;
     relation =
         new CoapClient()
             .setEndpoint(on.endpoint())
@@ -137,16 +141,23 @@ final class ObservationRelay implements CoapHandler {
     boolean same =
         access.equals(peer.access()) && Objects.equals(loaded.owner(), request.loaded().owner());
     if (!same && !ended && own.level() != AccessLevel.BLOCKED && line != null && relation != null) {
-      request = request.with(new Peer(peer.device(), access, peer.cipher()), loaded);
-      relation.proactiveCancel();
-      observe(line);
+      DeviceRequest changed = request.with(new Peer(peer.device(), access, peer.cipher()), loaded);
+      try {
+        Request next = registrationOf(changed, line);
+        request = changed;
+        relation.proactiveCancel();
+        observe(next, line);
+      } catch (Undeliverable e) {
+        end(Failure.of(e, upstream));
+      }
     }
   }
 
   @Override
   public void onLoad(CoapResponse received) {
     review();
-    Response response = destination.response(received.advanced(), suffix, route.path());
+    Response response =
+        destination.response(received.advanced(), suffix, request.sender(), route.path());
     synchronized (this) {
       // The reply to a cancellation has the earlier registration's token.
       if (ended

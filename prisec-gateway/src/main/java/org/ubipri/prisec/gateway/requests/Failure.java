@@ -49,6 +49,10 @@ public final class Failure extends RuntimeException {
     Throwable cause = causeOf(thrown);
     if (cause instanceof Failure failure) {
       return failure;
+    } else if (cause instanceof Undeliverable) {
+      return new Failure(Kind.NOT_ALLOWED, cause.getMessage() + ".");
+    } else if (cause instanceof UpstreamDown) {
+      return new Failure(Kind.UPSTREAM_FAILED, upstream + " " + cause.getMessage() + ".");
     } else if (cause instanceof TimeoutException) {
       return new Failure(Kind.UPSTREAM_TIMEOUT, upstream + " did not answer in time.");
     } else if (cause instanceof ConnectException) {

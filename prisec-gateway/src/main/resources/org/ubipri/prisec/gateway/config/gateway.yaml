@@ -39,16 +39,23 @@ echo: true
 # A request to a route's path, or below it, goes to the same place below 'to'.
 routes:
 #  - path: /readings
-#    to: http://127.0.0.1:8080/api/readings   # http, https or coap
+#    to: http://127.0.0.1:8080/api/readings   # http, https, coap, mqtt or mqtts
 #    methods: [POST]         # By default, all.
 #    groups: [thermometers]  # With 'devices' or 'groups', only those devices. By default, all.
 #    devices: [lamp-1]
 #    timeout: 10s
 #    concurrency: 32         # Requests under way at once. Eight times as many can wait.
 #    observers: 256          # Observations relayed at once, for coap.
-#    certificates: ca.pem    # Trusted in place of the system's, for https.
+#    certificates: ca.pem    # Trusted in place of the system's, for https and mqtts.
 #    headers:
 #      Authorization: Bearer ${READINGS_TOKEN}
+#  - path: /telemetry
+#    to: "mqtts://broker.example.org/campus/{device}/readings"   # {device} and {owner} work in any URL.
+#    format: json            # Converts CBOR and SenML, for any upstream.
+#    mqtt-version: 5         # Or 3.1.1.
+#    username: prisec
+#    password: ${MQTT_PASSWORD}  # Or 'password-file'.
+#    allow-plain-mqtt: false # Whether it may go to an mqtt URL beyond loopback.
 
 # Forwards a device's PUT /user/location to a UbiPri server, and learns from the reply.
 #ubipri:

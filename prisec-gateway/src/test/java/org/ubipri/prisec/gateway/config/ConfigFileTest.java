@@ -156,7 +156,7 @@ class ConfigFileTest {
           admin: {address: 0.0.0.0}                                 | in the clear
           admin: {tls: }                                            | admin.tls.certificate: a value is needed
           routes: [{path: /a}]                                      | routes.to: a value is needed
-          routes: [{path: /a, to: 'ftp://h'}]                       | http://, https:// or coap://
+          routes: [{path: /a, to: 'ftp://h'}]                       | coap://, mqtt:// or mqtts://
           routes: [{path: /a, to: 'http://me:s3cret@h'}]            | no user name
           routes: [{path: /a, to: 'http://me:s3cret@a_b'}]          | no user name
           routes: [{path: /a, to: 'http://a_b:70000'}]              | a URL with a host

@@ -25,8 +25,18 @@ import org.eclipse.californium.elements.EndpointContext;
 final class Generator {
   static final int CLIENTS = 32;
 
-  /** What is asked of a server. Every reply must be a success with the request's payload. */
-  record Work(Server server, List<? extends Script> clients, Code method, String path, int bytes) {}
+  /** What is asked of a server. Every reply must be a success, with the payload if it is echoed. */
+  record Work(
+      Server server,
+      List<? extends Script> clients,
+      Code method,
+      String path,
+      int bytes,
+      boolean echoed) {
+    Work(Server server, List<? extends Script> clients, Code method, String path, int bytes) {
+      this(server, clients, method, path, bytes, true);
+    }
+  }
 
   record Server(InetSocketAddress address, ProcessHandle process) {
     Server(ServerProcess process) {
@@ -78,7 +88,7 @@ final class Generator {
         run(program, work.server().address().getPort(), CLIENTS, each, requests, replies)
             .split(" ", 2);
     Duration spent = work.server().cpuTime().minus(before);
-    check(work, payload, each);
+    check(work, work.echoed() ? payload : new byte[0], each);
     double count = (double) CLIENTS * each;
     return new Turn(
         count / Double.parseDouble(times[0]),

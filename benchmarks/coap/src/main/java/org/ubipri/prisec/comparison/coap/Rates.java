@@ -113,6 +113,10 @@ final class Rates {
     lanes.add(
         new Lane(
             "Gateway, to libcoap", new Generator.Work(gateway, granted, Code.PUT, "coap", small)));
+    lanes.add(
+        new Lane(
+            "Gateway, to Mosquitto",
+            new Generator.Work(gateway, granted, Code.POST, "mqtt", small, false)));
   }
 
   /** In this process, which only waits while the generator runs. */

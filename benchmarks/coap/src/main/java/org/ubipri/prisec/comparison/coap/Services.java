@@ -7,16 +7,20 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import org.ubipri.prisec.testkit.Mosquitto;
 
-/** The services behind the gateway: nginx with one worker, and libcoap's example server. */
+/** The services behind the gateway: nginx with one worker, libcoap's example server and Mosquitto. */
 final class Services implements AutoCloseable {
   static final int LARGE_BYTES = 1024;
 
   private final List<Process> processes = new ArrayList<>();
   private final int httpPort;
   private final int coapPort;
+  private final Mosquitto broker;
 
-  Services(Path folder) throws IOException {
+  Services(Path folder) throws IOException, InterruptedException {
+    broker = new Mosquitto(folder.resolve("mosquitto"));
+    Runtime.getRuntime().addShutdownHook(new Thread(broker::close));
     try (ServerSocket http = new ServerSocket(0);
         DatagramSocket coap = new DatagramSocket()) {
       httpPort = http.getLocalPort();
@@ -66,12 +70,14 @@ final class Services implements AutoCloseable {
           - {path: /http, to: "http://127.0.0.1:%1$d/small"}
           - {path: /large, to: "http://127.0.0.1:%1$d/large"}
           - {path: /coap, to: "coap://127.0.0.1:%2$d/reading"}
+          - {path: /mqtt, to: "%3$s/campus/{device}/readings"}
         """
-        .formatted(httpPort, coapPort);
+        .formatted(httpPort, coapPort, broker.url());
   }
 
   @Override
   public void close() {
+    broker.close();
     for (Process process : processes) {
       process.destroy();
       process.onExit().join();

@@ -7,9 +7,15 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.eclipse.californium.core.coap.CoAP;
+import org.eclipse.californium.core.coap.CoAP.ResponseCode;
 import org.eclipse.californium.core.coap.OptionSet;
 import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.gateway.config.Placeholders;
+import org.ubipri.prisec.gateway.requests.Sender;
+import org.ubipri.prisec.gateway.requests.Undeliverable;
 import org.ubipri.prisec.internal.text.UriParts;
 
 /** An upstream's URL, taken apart once, and what a device's {@link UriSuffix} makes of it. */
@@ -18,7 +24,11 @@ public final class BaseUri {
   /** Web frameworks let this replace the method, which the route may limit. */
   private static final String METHOD_OVERRIDE = "_method";
 
+  private static final Pattern CLIMBING = Pattern.compile("(?:^|[/\\\\])\\.\\.?(?:[/\\\\]|$)");
+
   private final URI uri;
+  private final boolean personal;
+  private final boolean needsOwner;
   private final String host;
   private final int port;
   private final boolean named;
@@ -29,6 +39,8 @@ public final class BaseUri {
 
   public BaseUri(URI given) {
     this.uri = URI.create(given.toASCIIString());
+    this.personal = Placeholders.areIn(uri);
+    this.needsOwner = Placeholders.needOwner(uri);
     this.host = Objects.requireNonNull(UriParts.hostOf(uri)).toLowerCase(Locale.ROOT);
     this.port = portOf(uri, uri.getScheme());
     this.named = !host.startsWith("[") && !NetUtil.isValidIpV4Address(host);
@@ -47,8 +59,50 @@ public final class BaseUri {
         : switch (scheme) {
           case "https" -> 443;
           case "coap" -> CoAP.DEFAULT_COAP_PORT;
+          case "mqtt" -> 1883;
+          case "mqtts" -> 8883;
           default -> 80;
         };
+  }
+
+  /** Whether it differs from one device to another. */
+  boolean isPersonal() {
+    return personal;
+  }
+
+  /** Throws {@link Undeliverable} if it names the owner of a device that has none. */
+  void requireOwnerOf(Sender sender) {
+    if (needsOwner && sender.owner() == null) {
+      throw new Undeliverable(
+          ResponseCode.FORBIDDEN, "The route needs an owner, and the device has none");
+    }
+  }
+
+  /**
+   * With the sender's names in place of {@code {device}} and {@code {owner}}.
+   *
+   * @throws Undeliverable if they cannot stand there
+   */
+  BaseUri of(Sender sender) {
+    if (!personal) {
+      return this;
+    }
+    requireOwnerOf(sender);
+    String device = sender.peer().device();
+    BaseUri own =
+        new BaseUri(
+            URI.create(
+                Placeholders.fill(uri.toString(), device, sender.owner(), UriSuffix::encode)));
+    // Enrolment takes no such name. No encoding would keep a server from resolving it.
+    if (CLIMBING.matcher(device).find()
+        || (needsOwner && CLIMBING.matcher(String.valueOf(sender.owner())).find())
+        || (uri.getScheme().equals("coap")
+            && !Stream.concat(own.segments.stream(), own.query.stream())
+                .allMatch(UriParts::fitsOption))) {
+      throw new Undeliverable(
+          ResponseCode.FORBIDDEN, "The device's id or owner cannot stand in the route's URL");
+    }
+    return own;
   }
 
   String host() {

@@ -5,6 +5,7 @@ import java.net.ConnectException;
 import java.net.InetSocketAddress;
 import java.util.ArrayDeque;
 import java.util.List;
+import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -27,8 +28,10 @@ import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.coap.Transport;
 import org.ubipri.prisec.gateway.common.Futures;
 import org.ubipri.prisec.gateway.config.Upstream;
+import org.ubipri.prisec.gateway.forwarding.json.JsonPayloads;
 import org.ubipri.prisec.gateway.requests.Failure;
 import org.ubipri.prisec.gateway.requests.Sender;
+import org.ubipri.prisec.gateway.requests.Undeliverable;
 
 /**
  * One CoAP upstream. Both ends know a block-wise transfer by its address and URI, so two devices'
@@ -52,6 +55,7 @@ public final class CoapDestination implements Destination {
   }
 
   private final Upstream.Coap settings;
+  private final int maxBodyBytes;
   private final BaseUri base;
   private final UpstreamLoop loop;
   private final HostAddress address;
@@ -63,6 +67,7 @@ public final class CoapDestination implements Destination {
 
   public CoapDestination(Upstream.Coap settings, int maxBodyBytes, UpstreamLoop loop) {
     this.settings = settings;
+    this.maxBodyBytes = maxBodyBytes;
     this.base = new BaseUri(settings.uri());
     this.loop = loop;
     this.address = new HostAddress(base, loop);
@@ -79,13 +84,22 @@ public final class CoapDestination implements Destination {
   }
 
   @Override
-  public Delivery prepare(Request request, List<String> routePath) {
-    UriSuffix suffix = suffixOf(request, routePath);
+  public Delivery prepare(Request received, List<String> routePath) {
+    UriSuffix suffix = suffixOf(received, routePath);
+    Request request = converted(received);
     return new Delivery() {
+      /** Whose names are in the URL that was asked for. */
+      private volatile @Nullable Sender asker;
+
       @Override
       public CompletableFuture<Response> send(Supplier<Sender> sender) {
         return over(
-            true, line -> ask(request(request, suffix, sender.get(), line.current), line.current));
+            true,
+            line -> {
+              Sender device = sender.get();
+              asker = device;
+              return ask(addressed(request, suffix, device, line.current), line.current);
+            });
       }
 
       @Override
@@ -94,10 +108,11 @@ public final class CoapDestination implements Destination {
             false,
             line -> {
               Sender device = sender.get();
+              asker = device;
               return CoapFetch.start(
                   block -> {
                     Line current = withIdsLeft(line);
-                    Request next = request(request, suffix, device, current);
+                    Request next = addressed(request, suffix, device, current);
                     if (block != null) {
                       next.getOptions().clearETags().setBlock2(block);
                     }
@@ -120,9 +135,16 @@ public final class CoapDestination implements Destination {
               }
             };
         loop.run(() -> Futures.failWith(address.get().thenAccept(begin), result));
-        return Futures.map(result, reply -> response(reply, suffix, routePath));
+        CompletableFuture<Response> response =
+            Futures.map(
+                result, reply -> response(reply, suffix, Objects.requireNonNull(asker), routePath));
+        return base.isPersonal() ? Undeliverable.answering(response) : response;
       }
     };
+  }
+
+  private Request converted(Request received) {
+    return settings.asJson() ? JsonPayloads.converted(received, maxBodyBytes) : received;
   }
 
   /** Throws a {@link Failure} if it could lead out of the route. */
@@ -233,13 +255,18 @@ public final class CoapDestination implements Destination {
     }
   }
 
-  /** Copies only the options that are the device's to choose. */
+  /** For an observation. Throws {@link Undeliverable} if the sender's names do not fit the URL. */
   public Request request(Request received, UriSuffix suffix, Sender sender, Line line) {
+    return addressed(converted(received), suffix, sender, line);
+  }
+
+  /** Copies only the options that are the device's to choose. */
+  private Request addressed(Request received, UriSuffix suffix, Sender sender, Line line) {
     OptionSet from = received.getOptions();
     Request request = new Request(received.getCode(), CoAP.Type.CON);
     request.setDestinationContext(new AddressEndpointContext(line.upstream()));
     OptionSet to = request.getOptions();
-    base.address(to, suffix);
+    base.of(sender).address(to, suffix);
     request.setUriIsApplied();
     copyRepresentation(from, to);
     from.getIfMatch().forEach(to::addIfMatch);
@@ -254,14 +281,17 @@ public final class CoapDestination implements Destination {
     return request;
   }
 
-  public Response response(Response upstream, UriSuffix asked, List<String> routePath) {
+  public Response response(
+      Response upstream, UriSuffix asked, Sender asker, List<String> routePath) {
     OptionSet from = upstream.getOptions();
     Response response = new Response(upstream.getCode());
     copyRepresentation(from, response.getOptions());
     if (from.hasMaxAge()) {
       response.getOptions().setMaxAge(from.getMaxAge());
     }
-    new CreatedLocation(base, routePath).fromCoap(from, asked, response.getOptions());
+    if (from.getLocationPathCount() > 0 || from.getLocationQueryCount() > 0) {
+      new CreatedLocation(base.of(asker), routePath).fromCoap(from, asked, response.getOptions());
+    }
     response.setPayload(upstream.getPayload());
     return response;
   }

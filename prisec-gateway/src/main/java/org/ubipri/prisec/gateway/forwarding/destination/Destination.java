@@ -8,11 +8,12 @@ import org.eclipse.californium.core.coap.Response;
 import org.ubipri.prisec.gateway.requests.Sender;
 
 /** Where a route's requests go. It sees messages, and nothing of how a device is answered. */
-public sealed interface Destination permits HttpDestination, CoapDestination {
+public sealed interface Destination permits HttpDestination, CoapDestination, MqttDestination {
   /** A request that is fit to send. */
   interface Delivery {
     /**
-     * Never blocks. Cancelling the result gives the request up.
+     * Never blocks. Cancelling the result gives the request up. A refusal for good is a response
+     * with 4.xx, and an upstream that is away or busy gives 5.xx or fails the result.
      *
      * @param sender asked after the last wait; if it throws, nothing is sent
      */
@@ -25,7 +26,7 @@ public sealed interface Destination permits HttpDestination, CoapDestination {
   }
 
   /**
-   * Checks a device's request before it waits for its turn.
+   * Checks a device's request before it waits for its turn, and leaves it as it is.
    *
    * @param routePath the start of the request's path, which the destination's own replaces
    * @throws Failure if it cannot be sent there

@@ -6,6 +6,7 @@ import io.netty.handler.codec.http.EmptyHttpHeaders;
 import io.netty.handler.codec.http.FullHttpRequest;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpHeaders;
+import io.netty.handler.codec.http.HttpRequest;
 import io.netty.handler.codec.http.HttpResponse;
 import io.netty.handler.codec.http.HttpUtil;
 import io.netty.handler.codec.http.HttpVersion;
@@ -17,13 +18,12 @@ import java.util.Arrays;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
-import java.util.function.Supplier;
+import java.util.function.Consumer;
 import org.eclipse.californium.core.coap.CoAP.Code;
 import org.eclipse.californium.core.coap.CoAP.ResponseCode;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.gateway.common.Futures;
 import org.ubipri.prisec.gateway.requests.Failure;
-import org.ubipri.prisec.gateway.requests.Sender;
 
 /** One HTTP request, from finding a connection to the end of its response. It lives on the loop. */
 final class HttpCall {
@@ -50,7 +50,7 @@ final class HttpCall {
   private final CompletableFuture<ServiceReply> result = new CompletableFuture<>();
   private final Server server;
   private final ServiceRequest request;
-  private final @Nullable Supplier<Sender> sender;
+  private final Consumer<HttpRequest> addressing;
   private @Nullable BodySink sink;
   private @Nullable HttpConnection connection;
   private boolean repeated;
@@ -60,14 +60,15 @@ final class HttpCall {
   private byte[] body = NOTHING;
   private int size;
 
+  /** {@code addressing} adds what depends on the device, once there is a connection. */
   HttpCall(
       Server server,
       ServiceRequest request,
-      @Nullable Supplier<Sender> sender,
+      Consumer<HttpRequest> addressing,
       @Nullable BodySink sink) {
     this.server = server;
     this.request = request;
-    this.sender = sender;
+    this.addressing = addressing;
     this.sink = sink;
   }
 
@@ -136,19 +137,19 @@ final class HttpCall {
 
   private FullHttpRequest message() {
     HttpHeaders headers = request.headers().setAll(server.headers());
-    if (sender != null) {
-      Identity.setIn(headers, sender.get());
-    }
     if (request.body().length > 0 || !request.isSafe()) {
       headers.setInt("Content-Length", request.body().length);
     }
-    return new DefaultFullHttpRequest(
-        HttpVersion.HTTP_1_1,
-        request.method(),
-        request.target(),
-        Unpooled.wrappedBuffer(request.body()),
-        headers,
-        EmptyHttpHeaders.INSTANCE);
+    FullHttpRequest message =
+        new DefaultFullHttpRequest(
+            HttpVersion.HTTP_1_1,
+            request.method(),
+            request.target(),
+            Unpooled.wrappedBuffer(request.body()),
+            headers,
+            EmptyHttpHeaders.INSTANCE);
+    addressing.accept(message);
+    return message;
   }
 
   /** Its connection has failed, and is closed. */

@@ -2,8 +2,10 @@ package org.ubipri.prisec.gateway.forwarding.destination;
 
 import io.netty.handler.codec.http.DefaultHttpHeaders;
 import io.netty.handler.codec.http.HttpHeaders;
+import io.netty.handler.codec.http.HttpRequest;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.eclipse.californium.core.coap.CoAP.ResponseCode;
 import org.eclipse.californium.core.coap.Request;
@@ -11,16 +13,20 @@ import org.eclipse.californium.core.coap.Response;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.gateway.common.Futures;
 import org.ubipri.prisec.gateway.config.Upstream;
+import org.ubipri.prisec.gateway.forwarding.json.JsonPayloads;
 import org.ubipri.prisec.gateway.requests.Sender;
+import org.ubipri.prisec.gateway.requests.Undeliverable;
 
 /** One HTTP upstream, with connections of its own. It follows no redirect, and uses no proxy. */
 public final class HttpDestination implements Destination {
 
   private final BaseUri base;
+  private final boolean asJson;
   private final HttpCall.Server server;
 
   public HttpDestination(Upstream.Http settings, int maxBodyBytes, UpstreamLoop loop) {
     this.base = new BaseUri(settings.uri());
+    this.asJson = settings.asJson();
     HttpHeaders headers =
         new DefaultHttpHeaders()
             .set("Host", settings.uri().getRawAuthority())
@@ -46,17 +52,35 @@ public final class HttpDestination implements Destination {
 
   @Override
   public Delivery prepare(Request request, List<String> routePath) {
-    String target = base.target(UriSuffix.of(request.getOptions(), routePath.size(), base));
-    ServiceRequest http = HttpMapping.request(request, target);
+    UriSuffix suffix = UriSuffix.of(request.getOptions(), routePath.size(), base);
+    Request sent = asJson ? JsonPayloads.converted(request, server.maxBodyBytes()) : request;
+    ServiceRequest http = HttpMapping.request(sent, base.target(suffix));
     return new Delivery() {
+      /** The URL as the latest sender's names have made it. */
+      private volatile BaseUri asked = base;
+
       @Override
       public CompletableFuture<Response> send(Supplier<Sender> sender) {
-        return Futures.map(HttpDestination.this.send(http, sender), this::mapped);
+        return call(sender, null);
       }
 
       @Override
       public CompletableFuture<Response> fetch(Supplier<Sender> sender, BodySink sink) {
-        return Futures.map(new HttpCall(server, http, sender, sink).start(), this::mapped);
+        return call(sender, sink);
+      }
+
+      private CompletableFuture<Response> call(Supplier<Sender> sender, @Nullable BodySink sink) {
+        HttpCall call = new HttpCall(server, http, message -> address(message, sender.get()), sink);
+        CompletableFuture<Response> response = Futures.map(call.start(), this::mapped);
+        return base.isPersonal() ? Undeliverable.answering(response) : response;
+      }
+
+      private void address(HttpRequest message, Sender sender) {
+        Identity.setIn(message.headers(), sender);
+        if (base.isPersonal()) {
+          asked = base.of(sender);
+          message.setUri(asked.target(suffix));
+        }
       }
 
       private Response mapped(ServiceReply reply) {
@@ -64,7 +88,8 @@ public final class HttpDestination implements Destination {
         String location =
             response.getCode() == ResponseCode.CREATED ? reply.headers().get("Location") : null;
         if (location != null) {
-          new CreatedLocation(base, routePath).fromHttp(location, target, response.getOptions());
+          new CreatedLocation(asked, routePath)
+              .fromHttp(location, asked.target(suffix), response.getOptions());
         }
         return response;
       }
@@ -78,7 +103,13 @@ public final class HttpDestination implements Destination {
    */
   public CompletableFuture<ServiceReply> send(
       ServiceRequest request, @Nullable Supplier<Sender> sender) {
-    return new HttpCall(server, request, sender, null).start();
+    Consumer<HttpRequest> addressing =
+        message -> {
+          if (sender != null) {
+            Identity.setIn(message.headers(), sender.get());
+          }
+        };
+    return new HttpCall(server, request, addressing, null).start();
   }
 
   @Override

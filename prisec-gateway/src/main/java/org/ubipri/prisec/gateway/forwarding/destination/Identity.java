@@ -4,13 +4,15 @@ import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.util.AsciiString;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
+import java.util.LinkedHashMap;
 import java.util.Locale;
+import java.util.Map;
 import org.eclipse.californium.core.coap.OptionSet;
 import org.eclipse.californium.core.coap.option.StringOptionDefinition;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.gateway.requests.Sender;
 
-/** The headers and options that carry a {@link Sender}. */
+/** The headers, options and user properties that carry a {@link Sender}. */
 @SuppressWarnings("ImmutableEnumChecker") // Neither library marks its immutable types.
 enum Identity {
   DEVICE("Prisec-Device", 65_002),
@@ -60,6 +62,18 @@ enum Identity {
         options.addOtherOption(it.option.create(value));
       }
     }
+  }
+
+  /** MQTT's user properties are UTF-8, so nothing is encoded. */
+  static Map<String, String> propertiesOf(Sender sender) {
+    Map<String, String> properties = new LinkedHashMap<>();
+    for (Identity it : ALL) {
+      String value = it.in(sender);
+      if (value != null) {
+        properties.put(it.header.toString(), value);
+      }
+    }
+    return properties;
   }
 
   private @Nullable String in(Sender sender) {

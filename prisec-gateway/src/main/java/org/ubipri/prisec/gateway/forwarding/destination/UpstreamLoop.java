@@ -32,10 +32,16 @@ public final class UpstreamLoop implements AutoCloseable {
   /** The workers take what would stall it: name look-ups, checking certificates and inflating. */
   public UpstreamLoop(Executor workers) {
     this.workers = workers;
+    // Its thread starts now. If a reload through the admin API started it, Tomcat would claim it.
+    events.execute(() -> {});
   }
 
   public ScheduledExecutorService executor() {
     return events;
+  }
+
+  NioEventLoopGroup group() {
+    return group;
   }
 
   NioEventLoop events() {

@@ -15,6 +15,8 @@ import javax.net.ssl.SSLParameters;
 import javax.net.ssl.SSLPeerUnverifiedException;
 import javax.net.ssl.SSLSession;
 import javax.net.ssl.TrustManagerFactory;
+import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.gateway.forwarding.mqtt.BrokerAddress;
 
 /** TLS toward one upstream: whom it trusts, and the check of the host's name. */
 final class UpstreamTls {
@@ -23,6 +25,7 @@ final class UpstreamTls {
 
   private final BaseUri base;
   private final String name;
+  private final @Nullable TrustManagerFactory anchors;
   private final SSLContext context;
 
   /** The JDK takes a name with an underscore neither for SNI nor to compare with a certificate. */
@@ -34,13 +37,20 @@ final class UpstreamTls {
     this.name = base.host().replaceAll("^\\[|[].]$", "");
     this.checksNameItself = base.isNamed() && name.contains("_");
     try {
-      this.context = certificates.isEmpty() ? SSLContext.getDefault() : trusting(certificates);
+      if (certificates.isEmpty()) {
+        this.anchors = null;
+        this.context = SSLContext.getDefault();
+      } else {
+        this.anchors = trusting(certificates);
+        this.context = SSLContext.getInstance("TLS");
+        context.init(null, anchors.getTrustManagers(), null);
+      }
     } catch (GeneralSecurityException | IOException e) {
       throw new IllegalStateException("The JVM's TLS cannot be set up: " + e.getMessage(), e);
     }
   }
 
-  private static SSLContext trusting(List<X509Certificate> certificates)
+  private static TrustManagerFactory trusting(List<X509Certificate> certificates)
       throws GeneralSecurityException, IOException {
     KeyStore anchors = KeyStore.getInstance(KeyStore.getDefaultType());
     anchors.load(null, null);
@@ -50,9 +60,22 @@ final class UpstreamTls {
     TrustManagerFactory trust =
         TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
     trust.init(anchors);
-    SSLContext context = SSLContext.getInstance("TLS");
-    context.init(null, trust.getTrustManagers(), null);
-    return context;
+    return trust;
+  }
+
+  /** The same checks, for the MQTT client, which makes its own engines. */
+  BrokerAddress.Trust forBroker() {
+    return new BrokerAddress.Trust(
+        name, anchors, checksNameItself ? (host, session) -> hasName(session) : null);
+  }
+
+  private boolean hasName(SSLSession session) {
+    try {
+      checkName(session);
+      return true;
+    } catch (SSLException | CertificateParsingException e) {
+      return false;
+    }
   }
 
   SSLEngine newEngine() {

@@ -64,6 +64,7 @@ public final class Download {
     // For CoAP, the device's identity is part of the cache key (RFC 7252, section 5.6).
     this.mayShare =
         route.upstream instanceof Upstream.Http
+            && !route.personal
             && options.getIfMatchCount() == 0
             && !options.hasIfNoneMatch();
     this.arrivedAt = all.clock.getAsLong();

@@ -310,14 +310,19 @@ class HttpDestinationTest {
             new IdleConnections(loop.executor()),
             new DefaultHttpHeaders(),
             LIMIT);
-    return new HttpCall(named, new ServiceRequest("POST", "/", new byte[0]), sender, null).start();
+    return new HttpCall(
+            named,
+            new ServiceRequest("POST", "/", new byte[0]),
+            message -> Identity.setIn(message.headers(), sender.get()),
+            null)
+        .start();
   }
 
   private void serve(ScriptedServer.Script script) throws IOException {
     server = new ScriptedServer(ServerSocketFactory.getDefault(), script);
     destination =
         new HttpDestination(
-            new Upstream.Http(local(), Duration.ofSeconds(10), 32, List.of(), Map.of()),
+            new Upstream.Http(local(), Duration.ofSeconds(10), 32, false, List.of(), Map.of()),
             LIMIT,
             loop);
   }

@@ -1,0 +1,122 @@
+package org.ubipri.prisec.gateway.forwarding.mqtt;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.hivemq.client.mqtt.MqttClientBuilder;
+import com.hivemq.client.mqtt.datatypes.MqttQos;
+import com.hivemq.client.mqtt.mqtt5.Mqtt5AsyncClient;
+import com.hivemq.client.mqtt.mqtt5.Mqtt5ClientBuilder;
+import com.hivemq.client.mqtt.mqtt5.datatypes.Mqtt5UserProperties;
+import com.hivemq.client.mqtt.mqtt5.datatypes.Mqtt5UserPropertiesBuilder;
+import com.hivemq.client.mqtt.mqtt5.message.auth.Mqtt5SimpleAuth;
+import com.hivemq.client.mqtt.mqtt5.message.connect.connack.Mqtt5ConnAckRestrictions;
+import io.netty.buffer.ByteBufUtil;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import org.eclipse.californium.core.coap.CoAP.ResponseCode;
+import org.ubipri.prisec.gateway.config.Broker;
+import org.ubipri.prisec.gateway.requests.Undeliverable;
+import org.ubipri.prisec.gateway.requests.UpstreamDown;
+
+/** MQTT 5, within the limits that the broker has stated. */
+record Mqtt5Connection(Mqtt5AsyncClient client, Mqtt5ConnAckRestrictions limits)
+    implements BrokerConnection {
+
+  static CompletableFuture<BrokerConnection> open(MqttClientBuilder common, Broker broker) {
+    Mqtt5ClientBuilder builder = common.useMqttVersion5();
+    if (broker.username() != null) {
+      var login = Mqtt5SimpleAuth.builder().username(broker.username());
+      if (broker.password() != null) {
+        login = login.password(broker.password().getBytes(UTF_8));
+      }
+      builder = builder.simpleAuth(login.build());
+    }
+    Mqtt5AsyncClient client = builder.buildAsync();
+    return client
+        .connectWith()
+        .cleanStart(true)
+        .keepAlive(KEEP_ALIVE_SECONDS)
+        .restrictions()
+        // An alias would make a packet's size depend on the packets before it.
+        .sendTopicAliasMaximum(0)
+        .applyRestrictions()
+        .send()
+        .thenApply(accepted -> new Mqtt5Connection(client, accepted.getRestrictions()).ifFit());
+  }
+
+  private BrokerConnection ifFit() {
+    if (limits.getMaximumQos() == MqttQos.AT_MOST_ONCE) {
+      close();
+      throw new CompletionException(new UpstreamDown("takes no messages at QoS 1"));
+    }
+    return this;
+  }
+
+  @Override
+  public int window() {
+    return limits.getReceiveMaximum();
+  }
+
+  @Override
+  public CompletableFuture<?> publish(Publication message) {
+    // The library would drop the user properties to make it fit, and the device's identity with
+    // them.
+    int size = packetSizeOf(message);
+    if (size > limits.getMaximumPacketSize()) {
+      throw new Undeliverable(
+          ResponseCode.REQUEST_ENTITY_TOO_LARGE,
+          "The message has %d bytes, and the broker takes %d"
+              .formatted(size, limits.getMaximumPacketSize()));
+    }
+    Mqtt5UserPropertiesBuilder properties = Mqtt5UserProperties.builder();
+    for (Map.Entry<String, String> it : message.properties().entrySet()) {
+      properties = properties.add(it.getKey(), carried(it.getValue()));
+    }
+    return client
+        .publishWith()
+        .topic(message.topic())
+        .qos(MqttQos.AT_LEAST_ONCE)
+        .payload(message.payload())
+        .contentType(message.contentType())
+        .userProperties(properties.build())
+        .send();
+  }
+
+  /** A broker may hang up on such a character, which would fail other devices' messages. */
+  private static String carried(String value) {
+    for (int i = 0; i < value.length(); i = value.offsetByCodePoints(i, 1)) {
+      if (!Broker.takes(value.codePointAt(i))) {
+        throw new Undeliverable(
+            ResponseCode.FORBIDDEN, "The device's id or owner has a character that MQTT bars");
+      }
+    }
+    return value;
+  }
+
+  /** MQTT 5.0, section 3.3. */
+  private static int packetSizeOf(Publication message) {
+    int properties = message.contentType() == null ? 0 : 1 + sizeOf(message.contentType());
+    for (Map.Entry<String, String> it : message.properties().entrySet()) {
+      properties += 1 + sizeOf(it.getKey()) + sizeOf(it.getValue());
+    }
+    int packetId = 2;
+    return 1
+        + withLength(
+            sizeOf(message.topic()) + packetId + withLength(properties) + message.payload().length);
+  }
+
+  private static int sizeOf(String text) {
+    return 2 + ByteBufUtil.utf8Bytes(text);
+  }
+
+  /** A length takes a byte for every seven bits. */
+  private static int withLength(int bytes) {
+    return bytes + (bytes < 1 << 7 ? 1 : bytes < 1 << 14 ? 2 : bytes < 1 << 21 ? 3 : 4);
+  }
+
+  @Override
+  public void close() {
+    var unused = client.disconnect();
+  }
+}

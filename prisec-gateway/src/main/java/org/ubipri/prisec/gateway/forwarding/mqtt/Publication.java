@@ -1,0 +1,16 @@
+package org.ubipri.prisec.gateway.forwarding.mqtt;
+
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A message for a broker. MQTT 3.1.1 carries only its topic and its payload. */
+@SuppressWarnings("ArrayRecordComponent") // Never compared.
+public record Publication(
+    String topic, byte[] payload, @Nullable String contentType, Map<String, String> properties) {
+
+  /** Its topic may hold readings too. */
+  @Override
+  public String toString() {
+    return "Publication[" + payload.length + " bytes]";
+  }
+}
