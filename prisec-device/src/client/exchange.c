@@ -65,7 +65,8 @@ prisec_status prisec_exchange_stop_asking(prisec_client* client, prisec_reply* r
                                           prisec_status otherwise) {
   prisec_exchange* exchange = &client->exchange;
   exchange->may_have_run = true;
-  if (!exchange->request->repeatable && !prisec_is_harmless(exchange->request)) {
+  if (!(exchange->recovery.in_doubt | exchange->request->repeatable) &&
+      !prisec_is_harmless(exchange->request)) {
     return fail(client, reply, otherwise);
   }
   exchange->recovery.step = PRISEC_STEP_REQUEST;

@@ -15,7 +15,7 @@ enum { CBOR_FORMAT = 60, MAX_OFFER_SIZE = 512, MAX_SEGMENT_SIZE = 255 };
 enum { MAX_BYTES_AROUND_OFFER = 68 };
 
 enum { URI_HOST = 3, URI_PORT = 7, PROXY_URI = 35, PROXY_SCHEME = 39, NO_RESPONSE = 258 };
-enum { REPEATS = 65020 };
+enum { REPEATS = 65020 };  // the next number is for a copy in doubt
 
 // Uri-Path options, as the first of a message.
 static const char grant_path[] PRISEC_FLASH = "\xbb.well-known\x06prisec";
@@ -39,7 +39,7 @@ static PRISEC_NOINLINE bool is_usable(const void* data, size_t length,
 }
 
 // Some belong outside the protection or to the client, and No-Response would hide a renew signal.
-static bool is_reserved(uint16_t option) {
+static PRISEC_NOINLINE bool is_reserved(uint16_t option) {
   return option == 0 || option == URI_HOST || option == PRISEC_COAP_OBSERVE || option == URI_PORT ||
          option == PRISEC_COAP_OSCORE || option == PRISEC_COAP_CONTENT_FORMAT ||
          option == PROXY_URI || option == PROXY_SCHEME || option == PRISEC_COAP_ECHO ||
@@ -165,8 +165,8 @@ static void put_inner(plaintext* text, const prisec_client* client, bool names_o
   }
   if (names_original && !asking) {
     put_extras_up_to(text, REPEATS);
-    prisec_coap_put_option(&text->builder, REPEATS, exchange->recovery.original,
-                           sizeof exchange->recovery.original);
+    prisec_coap_put_option(&text->builder, (uint16_t)(REPEATS + exchange->recovery.in_doubt),
+                           exchange->recovery.original, sizeof exchange->recovery.original);
   }
   put_extras_up_to(text, UINT16_MAX);
   if (offering) {
@@ -185,10 +185,14 @@ PRISEC_NOINLINE prisec_status prisec_outgoing_seal(const prisec_client* client, 
   plaintext text;
   prisec_writer* out = &text.builder.out;
   uint8_t* start = NULL;
-  // The caller has allowed a second run, so a copy with no room for its original's name goes
+  // If the caller has allowed a second run, a copy with no room for its original's name goes
   // without.
   for (bool names_original = client->exchange.recovery.repeating && client->grant.named;;
        names_original = false) {
+    // A copy in doubt would then run, as it would on a gateway that gives no names.
+    if (!names_original && client->exchange.recovery.in_doubt && client->grant.held) {
+      return PRISEC_OUTCOME_UNKNOWN;
+    }
     memset(&text, 0, sizeof text);
     prisec_writer_init(
         out, config->buffer + PRISEC_COAP_HEADER_SIZE,

@@ -19,7 +19,8 @@ PRISEC_NOINLINE const prisec_option* prisec_request_option(const prisec_request*
   return NULL;
 }
 
-prisec_request** prisec_queue_link(prisec_client* client, const prisec_request* request) {
+PRISEC_NOINLINE prisec_request** prisec_queue_link(prisec_client* client,
+                                                   const prisec_request* request) {
   prisec_request** link = &client->queue;
   while (*link != NULL && *link != request) {
     link = &(*link)->state.next;

@@ -53,7 +53,10 @@ static prisec_status obey(prisec_client* client, const prisec_response* response
     exchange->phase = PRISEC_PHASE_READY;
     return PRISEC_IDLE;
   }
-  if (signal->kind == PRISEC_SIGNAL_UNKNOWN) {
+  if (signal->kind >= PRISEC_SIGNAL_UNKNOWN) {
+    // To a repeatable request, which goes out again anyway, both kinds mean unknown.
+    exchange->recovery.in_doubt =
+        (uint8_t)(signal->kind - response->request->repeatable) == PRISEC_SIGNAL_COPY_WANTED;
     return prisec_exchange_stop_asking(client, reply, PRISEC_OUTCOME_UNKNOWN);
   }
   if (signal->kind == PRISEC_SIGNAL_LOST) {
@@ -128,7 +131,8 @@ static PRISEC_NOINLINE prisec_status dispatch(prisec_client* client,
   }
   prisec_signal signal;
   const bool inquired =
-      request == exchange->request && exchange->recovery.step == PRISEC_STEP_INQUIRY;
+      request == exchange->request &&
+      ((exchange->recovery.step & PRISEC_STEP_INQUIRY) | exchange->recovery.in_doubt);
   if (prisec_signal_parse(&signal, response->code, &response->body) &&
       (signal.kind < PRISEC_SIGNAL_NOT_RUN || inquired)) {
     return obey(client, response, &signal, reply);

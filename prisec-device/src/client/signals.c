@@ -22,11 +22,11 @@ static bool has_problem_details(const prisec_coap_body* body) {
 static bool take_key(prisec_reader* in) {
   const uint8_t* key = in->at;
   prisec_cbor_skip(in, 1);
-  bool matches = in->at - key == sizeof entry_key - 1;
-  for (uint8_t i = 0; matches && i < sizeof entry_key - 1; i++) {
-    matches = key[i] == (uint8_t)PRISEC_FLASH_8(entry_key + i);
+  if (in->at - key != sizeof entry_key - 1) return false;
+  for (const char* want = entry_key; key != in->at; want++) {
+    if (*key++ != (uint8_t)PRISEC_FLASH_8(want)) return false;
   }
-  return matches;
+  return true;
 }
 
 static PRISEC_NOINLINE uint16_t take_unsigned(prisec_reader* in) {
@@ -38,7 +38,8 @@ static void take_fields(prisec_reader* in, prisec_signal* signal) {
   for (size_t left = prisec_cbor_take_length(in, PRISEC_CBOR_MAP); left > 0; left--) {
     const int32_t field = prisec_cbor_take_integer(in);
     if (field == KIND) {
-      signal->kind = take_unsigned(in);
+      const uint16_t kind = take_unsigned(in);
+      signal->kind = kind > PRISEC_SIGNAL_COPY_WANTED ? 0 : (uint8_t)kind;
     } else if (field == TICKET) {
       signal->ticket = prisec_cbor_take_bytes(in, PRISEC_TICKET_SIZE);
     } else if (field == MIN_KEY_BITS) {
@@ -62,8 +63,8 @@ bool prisec_signal_parse(prisec_signal* signal, uint8_t code, const prisec_coap_
     }
   }
   // Only a 4.01 has a request repeated, and the gateway keeps resources from imitating one.
-  const uint16_t kind = signal->kind;
-  return !in.failed && kind >= PRISEC_SIGNAL_RENEW && kind <= PRISEC_SIGNAL_UNKNOWN &&
+  const uint8_t kind = signal->kind;
+  return !in.failed && kind != 0 &&
          code == (prisec_signal_is_refusal(signal) ? PRISEC_CODE(4, 3) : PRISEC_CODE(4, 1)) &&
          (kind == PRISEC_SIGNAL_HELD) == (signal->ticket != NULL);
 }

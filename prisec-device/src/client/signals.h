@@ -11,11 +11,12 @@ enum {
   PRISEC_SIGNAL_BLOCKED,
   PRISEC_SIGNAL_FLOOR,
   PRISEC_SIGNAL_NOT_RUN,
-  PRISEC_SIGNAL_UNKNOWN
+  PRISEC_SIGNAL_UNKNOWN,
+  PRISEC_SIGNAL_COPY_WANTED
 };
 
 typedef struct {
-  uint16_t kind;
+  uint8_t kind;
   bool has_run;
   uint16_t min_key_bits;
   const uint8_t* ticket;

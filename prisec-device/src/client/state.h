@@ -70,7 +70,8 @@ typedef struct {
   uint8_t step;
   bool may_inquire;
   uint8_t clock;   // how far its age can be trusted
-  bool repeating;  // `original` may have run, and the caller allows another copy
+  bool repeating;  // `original` may have run, and another copy goes out
+  bool in_doubt;   // only the gateway wants that copy, which runs only where copies are dropped
   uint32_t sent_at;
   uint8_t subject[PRISEC_MESSAGE_NAME_SIZE];  // the message's name, or the ticket for its response
   uint8_t original[PRISEC_MESSAGE_NAME_SIZE];

@@ -271,6 +271,62 @@ TEST(a_repeatable_request_whose_claim_fails_names_its_original_too) {
   check_repeats(original);
 }
 
+static void check_is_copy_in_doubt(message original) {
+  CHECK_BYTES(rig.last.plaintext, join(hex(POST "ec fce5"), original.name));
+}
+
+static message start_copy_in_doubt(void) {
+  const message original = start_with(&post);
+  restart_gateway();
+  CHECK_STATUS(rig_respond(COPY_WANTED), PRISEC_IDLE);
+  check_is_copy_in_doubt(original);
+  return original;
+}
+
+TEST(a_copy_that_the_gateway_wants_keeps_naming_its_original) {
+  const message original = start_copy_in_doubt();
+  CHECK_STATUS(rig_respond(RENEW), PRISEC_IDLE);
+  rig_renew(&prisec_ascon_aead128);
+  check_is_copy_in_doubt(original);
+  restart_gateway();
+  CHECK_STATUS(rig_respond(NOT_RUN), PRISEC_IDLE);
+  check_is_copy_in_doubt(original);
+  CHECK_STATUS(rig_respond("44"), PRISEC_OK);
+  rig_send(&post);
+  CHECK_BYTES(rig.last.plaintext, hex(POST));
+}
+
+TEST(a_repeatable_request_is_never_a_copy_in_doubt) {
+  const message original = start_with(&repeatable);
+  restart_gateway();
+  CHECK_STATUS(rig_respond(COPY_WANTED), PRISEC_IDLE);
+  check_repeats(original);
+}
+
+TEST(a_copy_that_the_gateway_turns_down_stays_in_doubt) {
+  start_copy_in_doubt();
+  CHECK(rig_respond(UNKNOWN) == PRISEC_OUTCOME_UNKNOWN && rig.reply.may_have_run);
+}
+
+TEST(a_copy_in_doubt_never_goes_to_a_gateway_that_would_run_it) {
+  start_copy_in_doubt();
+  CHECK(rig_respond(RENEW) == PRISEC_IDLE && rig_wait(1000) == PRISEC_IDLE && rig_last_is_offer());
+  rig.gives_names = false;
+  CHECK_STATUS(rig_answer(&prisec_chacha20_poly1305, 3600, ""), PRISEC_OUTCOME_UNKNOWN);
+  CHECK(rig_last_is_offer() && rig.reply.may_have_run);
+}
+
+TEST(nor_does_it_go_without_its_name) {
+  static const uint8_t payload[91];
+  prisec_request full = post;
+  full.payload = payload;
+  full.payload_length = sizeof payload;
+  full.content_format = PRISEC_NO_FORMAT;
+  start_with(&full);
+  restart_gateway();
+  CHECK(rig_respond(COPY_WANTED) == PRISEC_OUTCOME_UNKNOWN && rig.reply.may_have_run);
+}
+
 TEST(a_repeatable_request_that_fills_the_buffer_is_still_repeated) {
   static const uint8_t payload[91];
   prisec_request full = repeatable;

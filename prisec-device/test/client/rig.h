@@ -14,6 +14,7 @@
 #define LOST "81 c2 0101 ff a1" SIGNAL_ENTRY "a1 0003"
 #define NOT_RUN "81 c2 0101 ff a1" SIGNAL_ENTRY "a1 0006"
 #define UNKNOWN "81 c2 0101 ff a1" SIGNAL_ENTRY "a1 0007"
+#define COPY_WANTED "81 c2 0101 ff a1" SIGNAL_ENTRY "a1 0008"
 #define BLOCKED "83 c2 0101 ff a2 20 67 'Blocked'" SIGNAL_ENTRY "a1 0004"
 #define CHALLENGE "81 d8 ef 'the-echo'"
 #define TOO_MANY_FOR_5_SECONDS "9d d1 01 05"

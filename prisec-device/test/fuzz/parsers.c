@@ -59,7 +59,7 @@ static void fuzz_signal(const uint8_t* data, size_t size) {
   if (!prisec_signal_parse(&signal, PRISEC_CODE(4, 1), &body)) {
     return;
   }
-  CHECK(!prisec_signal_is_refusal(&signal) && signal.kind <= PRISEC_SIGNAL_UNKNOWN);
+  CHECK(!prisec_signal_is_refusal(&signal) && signal.kind <= PRISEC_SIGNAL_COPY_WANTED);
   if (signal.kind == PRISEC_SIGNAL_HELD) {
     CHECK(signal.ticket > data && signal.ticket + PRISEC_TICKET_SIZE <= data + size);
   }

@@ -1,6 +1,7 @@
 // Reads the input as a script for the whole client, with a gateway that has the keys and may say
 // anything. The rig checks nonces and dropped datagrams; this checks that no request is lost,
-// and that a POST goes out again only once the gateway has said that it did not run.
+// and that a POST goes out again only once the gateway has said that it did not run, or as a
+// copy in doubt.
 #include "client/signals.h"
 #include "rig.h"
 #include "wire/cursor.h"
@@ -32,6 +33,7 @@ static bytes take_plaintext(prisec_reader* script) {
                                        LOST,
                                        NOT_RUN,
                                        UNKNOWN,
+                                       COPY_WANTED,
                                        "a3",
                                        BLOCKED,
                                        TOO_MANY_FOR_5_SECONDS,
@@ -108,6 +110,13 @@ static void act_as_gateway(uint8_t step, prisec_reader* script) {
   }
 }
 
+static bool is_copy_in_doubt(bytes plaintext) {
+  prisec_coap_body body;
+  prisec_coap_options option;
+  return rig.gives_names && prisec_coap_parse_body(&body, plaintext.at + 1, plaintext.length - 1) &&
+         prisec_coap_find(&option, &body, 65021);
+}
+
 static void note_reply(void) {
   const prisec_request* request = rig.reply.request;
   if (request != NULL) {
@@ -118,7 +127,8 @@ static void note_reply(void) {
   const bool is_new = rig.requests != requests_seen;
   requests_seen = rig.requests;
   if (is_new && equal(bytes_of(rig.last.plaintext.at, 3), hex("02 b1'a'"))) {
-    CHECK(in_doubt.length == 0 || equal(in_doubt, rig.last.datagram));
+    CHECK(in_doubt.length == 0 || equal(in_doubt, rig.last.datagram) ||
+          is_copy_in_doubt(rig.last.plaintext));
     in_doubt = rig.last.datagram;
   }
   if (rig.last.outer_observe) {

@@ -13,8 +13,10 @@ import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.Prisec;
 import org.ubipri.prisec.coap.context.ContextStore;
 import org.ubipri.prisec.coap.exchange.AccessResolver;
+import org.ubipri.prisec.coap.exchange.CopyCheck;
 import org.ubipri.prisec.coap.exchange.Peer;
 import org.ubipri.prisec.coap.exchange.ProtectionListener;
+import org.ubipri.prisec.coap.exchange.Receipt;
 import org.ubipri.prisec.coap.exchange.Throttle;
 import org.ubipri.prisec.coap.internal.endpoint.ServerEndpoints;
 import org.ubipri.prisec.coap.internal.endpoint.ServerRole;
@@ -55,7 +57,7 @@ public final class PrisecServer {
     this.reporter = new Reporter(builder.listener, now);
     this.authority =
         new Authority(builder.prisec, builder.store, builder.access, reporter, random, now);
-    this.listeners = new ServerEndpoints(authority);
+    this.listeners = new ServerEndpoints(authority, builder.copies);
   }
 
   /**
@@ -108,13 +110,33 @@ public final class PrisecServer {
 
   /**
    * A UUID that is the same for every copy of an unsafe request, and differs from that of any
-   * other. Only a request that its device marked repeatable can have copies. Empty for GET and
-   * FETCH.
+   * other. Only a request that its device marked repeatable, or that a {@link CopyCheck} covers,
+   * can have copies. Empty for GET and FETCH.
    *
    * @throws IllegalArgumentException if it did not arrive at a PRISEC server's endpoint
    */
   public static Optional<String> idempotencyKeyOf(Request request) {
     return AdmittedRequest.of(request).idempotencyKeyOf(request);
+  }
+
+  /**
+   * What a resource that a {@link CopyCheck} covers must store with the request. Empty if its
+   * device has no way to send a copy, as with a stock client.
+   *
+   * @throws IllegalArgumentException if it did not arrive at a PRISEC server's endpoint
+   */
+  public static Optional<Receipt> receiptOf(Request request) {
+    return AdmittedRequest.of(request).receipt();
+  }
+
+  /**
+   * Whether the request may have run before, and was let in only because a {@link CopyCheck} covers
+   * it. Ask this if what that covers can change while a request is on its way.
+   *
+   * @throws IllegalArgumentException if it did not arrive at a PRISEC server's endpoint
+   */
+  public static boolean isCopyInDoubt(Request request) {
+    return AdmittedRequest.of(request).isCopyInDoubt();
   }
 
   /**
@@ -141,6 +163,7 @@ public final class PrisecServer {
     private final AccessResolver access;
     private ProtectionListener listener = new ProtectionListener() {};
     private Throttle throttle = new Throttle() {};
+    private @Nullable CopyCheck copies;
 
     private Builder(Prisec prisec, ContextStore store, AccessResolver access) {
       this.prisec = prisec;
@@ -157,6 +180,12 @@ public final class PrisecServer {
     /** Sets rate limits. By default there are none. */
     public Builder throttle(Throttle value) {
       throttle = value;
+      return this;
+    }
+
+    /** Names the resources that drop copies. By default there are none. */
+    public Builder copyCheck(CopyCheck value) {
+      copies = value;
       return this;
     }
 

@@ -21,6 +21,7 @@ import org.ubipri.prisec.coap.context.ContextStore;
 import org.ubipri.prisec.coap.context.Credentials;
 import org.ubipri.prisec.coap.context.DeviceContext;
 import org.ubipri.prisec.coap.exchange.AccessResolver;
+import org.ubipri.prisec.coap.exchange.CopyCheck;
 import org.ubipri.prisec.coap.exchange.ProtectionListener;
 import org.ubipri.prisec.coap.exchange.Reason;
 import org.ubipri.prisec.coap.exchange.Refusal;
@@ -63,6 +64,7 @@ public final class Rig implements AutoCloseable, ProtectionListener {
   private final List<Network.Port> serverPorts = new ArrayList<>();
   private final Prisec prisec;
   private PrisecServer server;
+  private CopyCheck copies;
   private CoapServer coapServer;
 
   public Rig() {
@@ -113,9 +115,15 @@ public final class Rig implements AutoCloseable, ProtectionListener {
   }
 
   private void startServer(ContextStore contexts, AccessResolver access, Throttle throttle) {
-    server =
-        PrisecServer.builder(prisec, contexts, access).listener(this).throttle(throttle).build();
+    PrisecServer.Builder builder =
+        PrisecServer.builder(prisec, contexts, access).listener(this).throttle(throttle);
+    server = (copies == null ? builder : builder.copyCheck(copies)).build();
     coapServer = start(server.endpoint(listenAt(serverAddress)), resources);
+  }
+
+  /** For the servers that start from now on. */
+  public void checkCopiesWith(CopyCheck check) {
+    copies = check;
   }
 
   public void killServer() {

@@ -128,7 +128,7 @@ public final class CallingLayer extends AbstractLayer {
       perform(exchange, message, session, action);
       return;
     } else if (send.firstCopy() != null) {
-      extras.add(Requests.naming(send.firstCopy()));
+      extras.add(Requests.naming(send.firstCopy(), send.inDoubt()));
     }
     if (step.echo() != null) {
       extras.add(StandardOptionRegistry.ECHO.create(step.echo()));

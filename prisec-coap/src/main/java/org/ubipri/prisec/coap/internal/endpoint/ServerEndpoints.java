@@ -8,8 +8,11 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
+import org.ubipri.prisec.coap.exchange.CopyCheck;
 import org.ubipri.prisec.coap.internal.server.Outcomes;
+import org.ubipri.prisec.coap.internal.server.StoredRequests;
 import org.ubipri.prisec.coap.internal.session.Authority;
 import org.ubipri.prisec.coap.internal.session.Handover;
 
@@ -26,14 +29,20 @@ public final class ServerEndpoints {
 
   private final Authority authority;
   private final Outcomes outcomes;
+  private final StoredRequests stored;
 
-  public ServerEndpoints(Authority authority) {
+  public ServerEndpoints(Authority authority, @Nullable CopyCheck copies) {
+    this.stored = new StoredRequests(copies);
     this.authority = authority;
     this.outcomes = new Outcomes(authority.succession());
   }
 
   Authority authority() {
     return authority;
+  }
+
+  StoredRequests stored() {
+    return stored;
   }
 
   Outcomes outcomes() {

@@ -21,6 +21,7 @@ import org.ubipri.prisec.coap.internal.grant.Answer;
 import org.ubipri.prisec.coap.internal.oscore.OscoreOption;
 import org.ubipri.prisec.coap.internal.server.Arrival;
 import org.ubipri.prisec.coap.internal.server.Outcomes;
+import org.ubipri.prisec.coap.internal.server.StoredRequests;
 import org.ubipri.prisec.coap.internal.session.Authority;
 import org.ubipri.prisec.coap.internal.session.OscoreSession;
 import org.ubipri.prisec.coap.internal.session.Reporter;
@@ -71,6 +72,11 @@ public final class ServerRole implements EndpointRole {
   @Override
   public Outcomes outcomes() {
     return listeners.outcomes();
+  }
+
+  @Override
+  public StoredRequests stored() {
+    return listeners.stored();
   }
 
   @Override

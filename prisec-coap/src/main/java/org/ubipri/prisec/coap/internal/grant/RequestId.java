@@ -13,7 +13,10 @@ public record RequestId(long grant, long number) {
   /** The inner option with which a repeated request names its first copy. It is elective. */
   public static final int COPY_OF_OPTION = 65020;
 
-  static final int BYTES = Long.BYTES + Integer.BYTES;
+  /** The same for a copy that may run only where copies are dropped. It is critical. */
+  public static final int COPY_IN_DOUBT_OPTION = 65021;
+
+  public static final int BYTES = Long.BYTES + Integer.BYTES;
 
   /** Returns null if the value has another length. */
   public static @Nullable RequestId decode(byte[] value) {

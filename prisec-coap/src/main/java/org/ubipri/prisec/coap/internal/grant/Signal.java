@@ -34,7 +34,9 @@ public record Signal(Kind kind, byte @Nullable [] ticket, int minKeyBits, boolea
     /** The request of an inquiry has not run, and never will. */
     NOT_RUN(6),
     /** The server cannot tell whether the request of an inquiry has run. */
-    UNKNOWN(7);
+    UNKNOWN(7),
+    /** Nor can it here, but the request may have been for a resource that drops copies. */
+    COPY_WANTED(8);
 
     private final int number;
 
@@ -68,6 +70,10 @@ public record Signal(Kind kind, byte @Nullable [] ticket, int minKeyBits, boolea
 
   public static byte[] unknown() {
     return start(null, Kind.UNKNOWN, 0).toBytes();
+  }
+
+  public static byte[] copyWanted() {
+    return start(null, Kind.COPY_WANTED, 0).toBytes();
   }
 
   public static byte[] blocked(boolean hasRun) {

@@ -7,8 +7,12 @@ import org.ubipri.prisec.coap.internal.grant.RequestId;
 
 /** What {@link Recovery} wants done. */
 public sealed interface Action {
-  /** Send the message itself. It names its first copy if an earlier one may have run. */
-  record Send(@Nullable RequestId firstCopy) implements Action {}
+  /**
+   * Send the message itself. It names its first copy if an earlier one may have run.
+   *
+   * @param inDoubt whether the server may run it only where copies are dropped
+   */
+  record Send(@Nullable RequestId firstCopy, boolean inDoubt) implements Action {}
 
   /** Send a claim with this ticket or inquiry in the message's place. */
   @SuppressWarnings("ArrayRecordComponent") // Actions are never compared.

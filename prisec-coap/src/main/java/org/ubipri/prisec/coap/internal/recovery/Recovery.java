@@ -24,8 +24,9 @@ import org.ubipri.prisec.coap.internal.session.ClockReading;
  * <p>A <i>round</i> is one start from the request's first block. A protected refusal proves that a
  * message did not run, so that message is tried again within its round. An unprotected error proves
  * nothing, so an unsafe request gets another round only once the server has said that it never ran,
- * or if the caller allows it to run twice. An observation that has had a notification gets round
- * after round for as long as it is wanted.
+ * if the caller allows it to run twice, or as a copy that the server runs only where copies are
+ * dropped. An observation that has had a notification gets round after round for as long as it is
+ * wanted.
  */
 public final class Recovery {
   /** So old, a grant request has had its last retransmission, or is about to. */
@@ -103,7 +104,10 @@ public final class Recovery {
       return new Action.Ask(Objects.requireNonNull(step.ticket()));
     }
     if (step.purpose() == Purpose.MESSAGE) {
-      return new Action.Send(namedAt == null ? null : firstCopy);
+      // A server that gives no names may ignore the option, critical though it is.
+      return namedAt == null && isCopyInDoubt()
+          ? unknown("The server does not answer inquiries.")
+          : new Action.Send(namedAt == null ? null : firstCopy, isCopyInDoubt());
     }
     if (namedAt == null) {
       return inDoubt(step, "The server does not answer inquiries.", now);
@@ -189,7 +193,14 @@ public final class Recovery {
       case RENEW -> retry(step.again(), true);
       case HELD -> retry(step.claiming(Objects.requireNonNull(signal.ticket())), true);
       case NOT_RUN -> inquired ? notRun(now) : PASS_ON;
-      case UNKNOWN -> inquired ? inDoubt(step, "The server cannot tell.", now) : PASS_ON;
+      case UNKNOWN ->
+          inquired || isCopyInDoubt() ? inDoubt(step, "The server cannot tell.", now) : PASS_ON;
+      case COPY_WANTED -> {
+        if (!inquired) {
+          yield PASS_ON;
+        }
+        yield fruitlessRounds < MAX_TRIES ? repeat(step, now) : unknown("The server cannot tell.");
+      }
       case LOST -> {
         if (step.part() == Part.EARLY_BLOCK) {
           yield notRun(now);
@@ -249,7 +260,7 @@ public final class Recovery {
       return unknown(cause);
     }
     if (!sessionLost || fruitlessRounds >= MAX_FRUITLESS_ROUNDS) {
-      return new Action.Fail(Reason.UNPROTECTED, cause);
+      return isCopyInDoubt() ? unknown(cause) : new Action.Fail(Reason.UNPROTECTED, cause);
     }
     return harmless ? startOver(false, now) : repeat(step, now);
   }
@@ -370,6 +381,11 @@ public final class Recovery {
 
   private Action inDoubt(RecoveryStep step, String cause, long now) {
     return mayRepeat() ? repeat(step, now) : unknown(cause);
+  }
+
+  /** Whether the request goes out again at the server's wish, and without the caller's leave. */
+  private boolean isCopyInDoubt() {
+    return earlierCopyMayHaveRun && !repeatable;
   }
 
   private boolean mayRepeat() {

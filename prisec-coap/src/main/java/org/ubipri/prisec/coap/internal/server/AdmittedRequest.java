@@ -8,7 +8,9 @@ import org.eclipse.californium.core.coap.Response;
 import org.eclipse.californium.core.network.Exchange;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.coap.exchange.Peer;
+import org.ubipri.prisec.coap.exchange.Receipt;
 import org.ubipri.prisec.coap.internal.grant.RequestId;
+import org.ubipri.prisec.coap.internal.session.ServerGrant;
 import org.ubipri.prisec.coap.internal.session.ServerSession;
 import org.ubipri.prisec.coap.internal.session.Verdict;
 import org.ubipri.prisec.coap.internal.wire.Requests;
@@ -18,6 +20,7 @@ public final class AdmittedRequest {
   private final ServingRules rules;
   private final Arrival verified;
   private final @Nullable RequestId firstCopy;
+  private final boolean inDoubt;
   private final @Nullable NoResponseOption unwanted;
   private final boolean atExit;
   private volatile @Nullable Verdict withdrawal;
@@ -26,11 +29,13 @@ public final class AdmittedRequest {
       ServingRules rules,
       Arrival verified,
       @Nullable RequestId firstCopy,
+      boolean inDoubt,
       @Nullable NoResponseOption unwanted,
       boolean atExit) {
     this.rules = rules;
     this.verified = verified;
     this.firstCopy = firstCopy;
+    this.inDoubt = inDoubt;
     this.unwanted = unwanted;
     this.atExit = atExit;
   }
@@ -69,9 +74,25 @@ public final class AdmittedRequest {
     if (Requests.isSafe(request)) {
       return Optional.empty();
     }
-    ServerSession session = (ServerSession) verified.session();
-    RequestId own = new RequestId(session.name(), verified.binding().sequenceNumber());
-    return Optional.of(session.idempotencyKey(firstCopy != null ? firstCopy : own).toString());
+    return Optional.of(((ServerSession) verified.session()).idempotencyKey(id()).toString());
+  }
+
+  public Optional<Receipt> receipt() {
+    return verified.session() instanceof ServerGrant grant && grant.isNamed()
+        ? Optional.of(StoredRequests.receiptOf(id()))
+        : Optional.empty();
+  }
+
+  public boolean isCopyInDoubt() {
+    return inDoubt;
+  }
+
+  /** The same for every copy. */
+  private RequestId id() {
+    return firstCopy != null
+        ? firstCopy
+        : new RequestId(
+            ((ServerSession) verified.session()).name(), verified.binding().sequenceNumber());
   }
 
   /**

@@ -94,6 +94,7 @@ final class Responder {
       var unused =
           outcomes
               .find(asker, inquiry, exchange::sendAccept)
+              .thenCompose(it -> rules.stored().refine(asker.device(), inquiry.request(), it))
               .whenComplete(
                   (outcome, failure) ->
                       exchange.execute(

@@ -281,8 +281,8 @@ public final class ServingLayer extends AbstractLayer {
     }
     session.confirm(arrival.getPeerAddress());
     session.context().provedNew(arrival.binding());
-    if (isLaterBlock(request)) {
-      // A stock client would give its transfer up at 4.29.
+    if (isLaterBlock(request) || Requests.isCopyInDoubt(request)) {
+      // A stock client would give its transfer up at 4.29, and a copy would stay in doubt.
       waiting.hold(
           exchange,
           () -> rules.throttle().delayForBlock(arrival.device(), arrival.getPeerAddress()),
@@ -306,7 +306,11 @@ public final class ServingLayer extends AbstractLayer {
     } else {
       Arrival.of(exchange)
           .report(reporter, Reason.RATE_LIMITED, "The device or its address sends too much.");
-      responder.send(exchange, Replies.tooManyRequests(delay));
+      responder.send(
+          exchange,
+          Requests.isCopyInDoubt(request)
+              ? Replies.of(RequestOutcome.Bare.UNKNOWN)
+              : Replies.tooManyRequests(delay));
     }
   }
 
@@ -332,7 +336,13 @@ public final class ServingLayer extends AbstractLayer {
     }
     ServingRules.Clearance clearance = rules.clear(session, request);
     Verdict verdict = clearance.verdict();
-    if (!(verdict instanceof Verdict.Serve)) {
+    boolean inDoubt = Requests.isCopyInDoubt(request);
+    if (inDoubt
+        && !(verdict instanceof Verdict.Unusable)
+        && (verdict instanceof Verdict.Refuse || !rules.stored().covers(arrival, request))) {
+      // Any other refusal would tell the device that nothing ran.
+      responder.send(exchange, Replies.of(RequestOutcome.Bare.UNKNOWN));
+    } else if (!(verdict instanceof Verdict.Serve)) {
       responder.send(exchange, arrival.refuse(verdict, hasRun(request), reporter));
     } else {
       if (observes && !observers.hasRoomFor(exchange)) {
@@ -345,6 +355,7 @@ public final class ServingLayer extends AbstractLayer {
               rules,
               arrival,
               Requests.takeFirstCopy(request),
+              inDoubt,
               takeNoResponse(options),
               clearance.exit() != null);
       request.setSourceContext(arrival.admittedAs(verdict.peer(), tags, admitted));

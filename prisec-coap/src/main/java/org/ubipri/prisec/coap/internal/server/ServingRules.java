@@ -21,6 +21,10 @@ public interface ServingRules {
     return null;
   }
 
+  default StoredRequests stored() {
+    return StoredRequests.NONE;
+  }
+
   /** How many endpoints share the memory that is set aside for peers. */
   default int endpoints() {
     return 1;

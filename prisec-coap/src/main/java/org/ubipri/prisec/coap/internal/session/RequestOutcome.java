@@ -15,7 +15,9 @@ public sealed interface RequestOutcome {
     NOT_RUN,
     /** It ran, and its response is gone. */
     LOST,
-    UNKNOWN
+    UNKNOWN,
+    /** Unknown, but a copy may settle it. */
+    COPY_WANTED
   }
 
   /**

@@ -11,6 +11,7 @@ import org.eclipse.californium.core.coap.Option;
 import org.eclipse.californium.core.coap.OptionNumberRegistry;
 import org.eclipse.californium.core.coap.OptionNumberRegistry.OptionFormat;
 import org.eclipse.californium.core.coap.OptionSet;
+import org.eclipse.californium.core.coap.Request;
 import org.eclipse.californium.core.coap.option.OpaqueOptionDefinition;
 import org.eclipse.californium.core.coap.option.OptionDefinition;
 import org.eclipse.californium.core.coap.option.StandardOptionRegistry;
@@ -35,10 +36,12 @@ public final class Decoding {
   }
 
   private final byte[] bytes;
+  private final boolean isInnerRequest;
   private int position;
   private int unrecognized;
 
-  private Decoding(byte[] bytes, int position) {
+  private Decoding(byte[] bytes, int position, boolean isInnerRequest) {
+    this.isInnerRequest = isInnerRequest;
     this.bytes = bytes;
     this.position = position;
   }
@@ -51,7 +54,7 @@ public final class Decoding {
    * @throws MessageFormatException if they are malformed, or an unrecognized one is critical
    */
   static OptionSet fill(Message message, byte[] plaintext, DataParser parser) {
-    Decoding in = new Decoding(plaintext, 1);
+    Decoding in = new Decoding(plaintext, 1, message instanceof Request);
     in.read(message, parser);
     String objection = in.unrecognized == 0 ? null : objectionTo(message);
     if (objection != null) {
@@ -62,7 +65,7 @@ public final class Decoding {
 
   /** The same for what follows a datagram's token. The caller must ask {@link #objectionTo}. */
   static void fillOuter(Message message, byte[] rest, DataParser parser) {
-    new Decoding(rest, 0).read(message, parser);
+    new Decoding(rest, 0, false).read(message, parser);
   }
 
   /** Names a message's first critical option that is not recognized, or is null. */
@@ -104,9 +107,11 @@ public final class Decoding {
     UdpDataParser.assertValidUdpOptions(options);
   }
 
-  private static @Nullable Option create(DataParser parser, int code, int number, byte[] value) {
+  private @Nullable Option create(DataParser parser, int code, int number, byte[] value) {
     try {
-      return parser.createOption(code, number, value);
+      return isInnerRequest && number == Requests.COPY_IN_DOUBT.getNumber()
+          ? Requests.COPY_IN_DOUBT.create(value)
+          : parser.createOption(code, number, value);
     } catch (IllegalArgumentException malformed) {
       return null;
     }

@@ -50,6 +50,7 @@ public final class Replies {
           case NOT_RUN -> Signal.notRun();
           case LOST -> Signal.lost();
           case UNKNOWN -> Signal.unknown();
+          case COPY_WANTED -> Signal.copyWanted();
         };
     return signal(ResponseCode.UNAUTHORIZED, details);
   }

@@ -22,6 +22,10 @@ public final class Requests {
   private static final OpaqueOptionDefinition COPY_OF =
       new OpaqueOptionDefinition(RequestId.COPY_OF_OPTION, "Copy-Of");
 
+  static final OpaqueOptionDefinition COPY_IN_DOUBT =
+      new OpaqueOptionDefinition(
+          RequestId.COPY_IN_DOUBT_OPTION, "Copy-In-Doubt", true, RequestId.BYTES, RequestId.BYTES);
+
   private Requests() {}
 
   /** They are counted only if the bytes that the request came in could hold too many. */
@@ -72,8 +76,13 @@ public final class Requests {
     return request.getOptions().getOtherOption(StandardOptionRegistry.ECHO) != null;
   }
 
-  public static Option naming(RequestId firstCopy) {
-    return COPY_OF.create(firstCopy.encode());
+  public static Option naming(RequestId firstCopy, boolean inDoubt) {
+    return (inDoubt ? COPY_IN_DOUBT : COPY_OF).create(firstCopy.encode());
+  }
+
+  /** Whether it may have run before, and must not run again. */
+  public static boolean isCopyInDoubt(Request request) {
+    return request.getOptions().getOtherOption(COPY_IN_DOUBT) != null;
   }
 
   /** The first copy that a repeated request names. The option is ours, and so is taken off. */
@@ -84,7 +93,8 @@ public final class Requests {
     }
     RequestId first = null;
     for (Option option : List.copyOf(others)) {
-      if (option.getNumber() == RequestId.COPY_OF_OPTION) {
+      if (option.getNumber() == RequestId.COPY_OF_OPTION
+          || option.getNumber() == RequestId.COPY_IN_DOUBT_OPTION) {
         request.getOptions().clearOtherOption(option);
         first = RequestId.decode(option.getValue());
       }

@@ -166,7 +166,8 @@ class GrantMessagesTest {
                 Signal.blocked(true),
                 Signal.floor(192, true),
                 Signal.notRun(),
-                Signal.unknown()))
+                Signal.unknown(),
+                Signal.copyWanted()))
         .allMatch(Signal::isResembledBy)
         .map(it -> Signal.decode(it).kind())
         .containsExactly(Signal.Kind.values());
