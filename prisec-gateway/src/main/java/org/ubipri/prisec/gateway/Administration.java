@@ -26,6 +26,7 @@ import org.ubipri.prisec.gateway.diagnosis.Diagnoses;
 import org.ubipri.prisec.gateway.diagnosis.Diagnosis;
 import org.ubipri.prisec.gateway.keys.KeyRotation;
 import org.ubipri.prisec.gateway.operators.Tokens;
+import org.ubipri.prisec.gateway.queue.Backlog;
 import org.ubipri.prisec.gateway.replicas.Deployment;
 import org.ubipri.prisec.gateway.replicas.Replica;
 import org.ubipri.prisec.gateway.store.Store;
@@ -139,6 +140,10 @@ public final class Administration implements AutoCloseable {
 
   public Tokens tokens() {
     return new Tokens(store.database(), store.tokens(), store.audit());
+  }
+
+  public Backlog backlog() {
+    return new Backlog(store.database(), store.audit(), config);
   }
 
   public KeyRotation keyRotation() {

@@ -63,6 +63,8 @@ import org.ubipri.prisec.gateway.operators.SessionRoutes;
 import org.ubipri.prisec.gateway.operators.Sessions;
 import org.ubipri.prisec.gateway.operators.TokenCache;
 import org.ubipri.prisec.gateway.operators.TokenFilter;
+import org.ubipri.prisec.gateway.queue.QueueRoutes;
+import org.ubipri.prisec.gateway.queue.Queues;
 import org.ubipri.prisec.gateway.store.Store;
 import org.ubipri.prisec.gateway.ubipri.UbipriTokens;
 import org.ubipri.prisec.internal.io.PrivateFiles;
@@ -153,6 +155,7 @@ public final class Gateway implements AutoCloseable {
     adminAddress = keep(adminServer).serve(routes);
     path.listeners().start();
     parts.push(path.listeners()::stop);
+    parts.push(path.queues()::stopDelivering);
     coapAddresses.addAll(path.listeners().addresses());
     store.lastStart().started(file, coapAddresses);
   }
@@ -163,6 +166,7 @@ public final class Gateway implements AutoCloseable {
       BaseContextStore contexts,
       DeviceAccess access,
       Router router,
+      Queues queues,
       Recorder recorder) {}
 
   private DevicePath serveDevices(
@@ -195,7 +199,9 @@ public final class Gateway implements AutoCloseable {
     feed.add(inbox);
     Dispatch dispatch = keep(new Dispatch(meters, startup.maxBodyBytes(), downloads));
     UbipriTokens ubipriTokens = store.deployment().ubipriTokens(store.keys());
-    Router router = keep(new Router(access, recorder, dispatch, inbox, ubipriTokens, meters));
+    Queues queues = keep(new Queues(store.database(), store.keys(), feed, dispatch, meters));
+    Router router =
+        keep(new Router(access, recorder, dispatch, queues, inbox, ubipriTokens, meters));
 
     RateLimits limits = new RateLimits();
 
@@ -203,6 +209,7 @@ public final class Gateway implements AutoCloseable {
         PrisecServer.builder(admin.prisec(), contexts, access)
             .listener(recorder)
             .throttle(limits)
+            .copyCheck(router)
             .build();
     settings.follow(
         it -> {
@@ -224,7 +231,7 @@ public final class Gateway implements AutoCloseable {
         "1 if the link to UbiPri fails",
         () -> router.ubipriProblem().isPresent() ? 1 : 0);
     Listeners listeners = keep(new Listeners(startup, protection, router, dispatch));
-    return new DevicePath(listeners, contexts, access, router, recorder);
+    return new DevicePath(listeners, contexts, access, router, queues, recorder);
   }
 
   private List<Object> adminRoutes(
@@ -247,6 +254,7 @@ public final class Gateway implements AutoCloseable {
             store.database(), store.inbox(), store.devices(), store.audit(), feed, maxBodyBytes),
         new PolicyRoutes(admin.policies(), access.config(), feed),
         new DiagnosisRoutes(new Diagnoses(store, admin.views(), admin::prisec), access),
+        new QueueRoutes(admin.backlog()),
         new AuditRoutes(store.audit()),
         new ReplicaRoutes(health),
         new HealthRoutes(health, access.config(), access.devices(), path.listeners()));
@@ -265,6 +273,7 @@ public final class Gateway implements AutoCloseable {
     tasks.every(SECOND, "Ending observations", path.router()::tick);
     tasks.every(SECOND.multipliedBy(2), "Writing the audit log", path.recorder()::flush);
     tasks.every(SECOND, "Recording what has ended", store.endings()::follow);
+    path.queues().schedule(tasks);
     Takeover takeover = new Takeover(store.devices(), store.audit());
     tasks.nowAndEvery(
         SECOND,

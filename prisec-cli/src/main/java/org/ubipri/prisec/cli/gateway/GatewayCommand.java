@@ -23,6 +23,7 @@ import picocli.CommandLine.Spec;
     subcommands = {
       CheckCommand.class,
       AuditCommand.class,
+      QueueCommand.class,
       TokenCommand.class,
       BackupCommand.class,
       RestoreCommand.class,

@@ -10,6 +10,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.error.InvalidInputException;
 import org.ubipri.prisec.gateway.common.GatewayHome;
@@ -37,6 +38,10 @@ public final class DatabaseMove {
           "endings",
           "roles",
           "inbox",
+          "queue",
+          "queue_lanes",
+          "queue_routes",
+          "queue_receipts",
           "activity",
           "tokens",
           "audit",
@@ -44,6 +49,7 @@ public final class DatabaseMove {
           "sessions");
 
   private static final int ROWS_AT_ONCE = 5000;
+  private static final int BYTES_AT_ONCE = 8 << 20;
 
   /** {@code kept} is where the SQLite file now lies. */
   public record Moved(long devices, String database, Path kept, boolean secretsRefused) {}
@@ -107,6 +113,7 @@ public final class DatabaseMove {
                 row.getString(2),
                 row.getString(3)));
     target.execute("SELECT setval(pg_get_serial_sequence('audit', 'id'), max(id)) FROM audit");
+    target.execute("SELECT setval(pg_get_serial_sequence('queue', 'id'), max(id)) FROM queue");
     target.update(
         "UPDATE fleet SET above = (SELECT coalesce(max(next_sequence_number), 0) FROM devices), key_id = NULL");
     to.requireKeys();
@@ -133,11 +140,15 @@ public final class DatabaseMove {
     String insert =
         "INSERT INTO %s (%s) VALUES (%s)".formatted(table, columns, Database.marks(types.size()));
     List<List<?>> rows = new ArrayList<>();
+    LongAdder bytes = new LongAdder();
     source.forEach(
         "SELECT " + columns + " FROM " + table,
         row -> {
-          rows.add(valuesOf(row, types));
-          if (rows.size() == ROWS_AT_ONCE) {
+          List<?> next = valuesOf(row, types);
+          rows.add(next);
+          next.forEach(it -> bytes.add(it instanceof byte[] blob ? blob.length : 0));
+          if (rows.size() == ROWS_AT_ONCE || bytes.sum() > BYTES_AT_ONCE) {
+            bytes.reset();
             target.updateEach(insert, rows, values -> values);
             rows.clear();
           }

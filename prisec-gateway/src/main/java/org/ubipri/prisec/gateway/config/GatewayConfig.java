@@ -85,7 +85,13 @@ public record GatewayConfig(
       Set<Code> methods,
       Set<String> devices,
       Set<String> groups,
-      Upstream upstream) {
+      Upstream upstream,
+      @Nullable Queue queue) {
+
+    /** Whether a request is stored and answered at once, and delivered later. */
+    public boolean queues(Code method) {
+      return queue != null && (method == Code.POST || method == Code.PUT);
+    }
 
     public String name() {
       return "/" + String.join("/", path);
@@ -96,6 +102,11 @@ public record GatewayConfig(
           || devices.contains(device)
           || !Collections.disjoint(groups, itsGroups);
     }
+  }
+
+  /** How long a route's messages may wait, and how much room they may take together. */
+  public record Queue(Duration maxAge, long maxBytes) {
+    public static final Queue DEFAULT = new Queue(Duration.ofHours(24), 1L << 30);
   }
 
   /** The route for location reports. {@code accounts} are by owner. */

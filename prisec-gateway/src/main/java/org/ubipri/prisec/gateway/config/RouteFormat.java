@@ -69,6 +69,7 @@ record RouteFormat(Consumer<Path> onFile) {
       "timeout",
       "concurrency",
       "observers",
+      "queue",
       "certificates",
       "headers",
       "format",
@@ -98,7 +99,8 @@ record RouteFormat(Consumer<Path> onFile) {
         Set.copyOf(methods.isEmpty() ? possible : methods),
         Set.copyOf(limit(route, "devices", text -> Labels.check("device id", text))),
         Set.copyOf(limit(route, "groups", text -> Labels.check("group", Labels.unify(text)))),
-        upstream);
+        upstream,
+        QueueFormat.of(route, methods));
   }
 
   private static String likelySchemeOf(Setting route) {

@@ -13,6 +13,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.IntConsumer;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.flywaydb.core.Flyway;
@@ -191,6 +192,16 @@ public final class Database implements AutoCloseable {
     engine.allowPauses(jdbc);
   }
 
+  /** Call it in a transaction on tables that can grow faster than their statistics are renewed. */
+  public void preferIndexes() {
+    engine.preferIndexes(jdbc);
+  }
+
+  /** Milliseconds since 1970, by a clock that is the same for every replica. */
+  public long now() {
+    return guarded(() -> engine.now(jdbc));
+  }
+
   private <T> T transaction(Consumer<JdbcTemplate> begin, Supplier<T> work) {
     return guarded(
         () ->
@@ -228,6 +239,16 @@ public final class Database implements AutoCloseable {
   /** Returns how many of the items are known to have changed a row. */
   public <T> long updateEach(String statement, Collection<T> items, Function<T, List<?>> values) {
     LongAdder changed = new LongAdder();
+    updateEach(statement, items, values, rows -> changed.add(rows > 0 ? 1 : 0));
+    return changed.sum();
+  }
+
+  /** Tells {@code counts} how many rows each item has changed, in their order. */
+  public <T> void updateEach(
+      String statement, Collection<T> items, Function<T, List<?>> values, IntConsumer counts) {
+    if (items.isEmpty()) {
+      return;
+    }
     prepared(
         statement,
         prepared -> {
@@ -239,12 +260,11 @@ public final class Database implements AutoCloseable {
             }
             prepared.addBatch();
             if (++rows % BATCH_ROWS == 0 || rows == items.size()) {
-              changed.add(IntStream.of(prepared.executeBatch()).filter(it -> it > 0).count());
+              IntStream.of(prepared.executeBatch()).forEach(counts);
             }
           }
           return true;
         });
-    return changed.sum();
   }
 
   private void prepared(String statement, PreparedStatementCallback<Boolean> work) {

@@ -48,4 +48,11 @@ public sealed interface Engine permits Sqlite, Postgres {
 
   /** Lets a transaction compute for long between its statements. */
   default void allowPauses(JdbcTemplate jdbc) {}
+
+  /** Keeps a transaction from reading whole tables that were small when they were last counted. */
+  default void preferIndexes(JdbcTemplate jdbc) {}
+
+  default long now(JdbcTemplate jdbc) {
+    return System.currentTimeMillis();
+  }
 }

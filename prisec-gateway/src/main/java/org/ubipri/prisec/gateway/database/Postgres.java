@@ -2,6 +2,7 @@ package org.ubipri.prisec.gateway.database;
 
 import com.zaxxer.hikari.HikariDataSource;
 import java.time.Duration;
+import java.util.Objects;
 import java.util.Properties;
 import org.springframework.jdbc.core.ConnectionCallback;
 import org.springframework.jdbc.core.JdbcTemplate;
@@ -36,7 +37,7 @@ public record Postgres(PostgresAddress address, Duration maxPause) implements En
 
   @Override
   public int schemaVersion() {
-    return 7;
+    return 8;
   }
 
   @Override
@@ -112,6 +113,17 @@ public record Postgres(PostgresAddress address, Duration maxPause) implements En
               return true;
             });
     jdbc.execute("SET LOCAL lock_timeout = " + LOCK_PATIENCE.toMillis());
+  }
+
+  @Override
+  public void preferIndexes(JdbcTemplate jdbc) {
+    jdbc.execute("SET LOCAL enable_seqscan = off; SET LOCAL enable_bitmapscan = off");
+  }
+
+  @Override
+  public long now(JdbcTemplate jdbc) {
+    String query = "SELECT (extract(epoch FROM clock_timestamp()) * 1000)::bigint";
+    return Objects.requireNonNull(jdbc.queryForObject(query, Long.class));
   }
 
   @Override

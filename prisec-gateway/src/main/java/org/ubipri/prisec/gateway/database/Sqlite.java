@@ -34,7 +34,7 @@ public record Sqlite(Path file) implements Engine {
 
   @Override
   public int schemaVersion() {
-    return 7;
+    return 8;
   }
 
   @Override
@@ -53,9 +53,10 @@ public record Sqlite(Path file) implements Engine {
     pool.setMaximumPoolSize(MAX_CONNECTIONS);
   }
 
+  /** SQLite's waiters only poll, so one that writes all the time would starve the others. */
   @Override
   public int maxWriters() {
-    return MAX_CONNECTIONS / 2;
+    return 1;
   }
 
   @Override

@@ -1,7 +1,9 @@
 package org.ubipri.prisec.gateway.forwarding;
 
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import org.eclipse.californium.core.coap.CoAP.Code;
+import org.eclipse.californium.core.coap.Request;
 import org.eclipse.californium.core.coap.Response;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.gateway.config.GatewayConfig;
@@ -14,6 +16,7 @@ import org.ubipri.prisec.gateway.requests.DeviceRequest;
 import org.ubipri.prisec.gateway.requests.Diverted;
 import org.ubipri.prisec.gateway.requests.Failure;
 import org.ubipri.prisec.gateway.requests.RequestHandler;
+import org.ubipri.prisec.gateway.requests.Sender;
 
 /** Forwards one route's requests to its destination, within the route's bounds. */
 public final class RouteHandler implements RequestHandler {
@@ -99,6 +102,18 @@ public final class RouteHandler implements RequestHandler {
               });
     }
     dispatch.answerLater(request, route.name(), route.upstream(), response);
+  }
+
+  /** Throws a {@link Failure} if the destination could never take the request. */
+  public void check(Request request) {
+    var unused = destination.prepare(request, route.path());
+  }
+
+  /** Sends a request that no device waits for, within the route's bounds. */
+  public CompletableFuture<Response> deliver(
+      String device, Request request, Supplier<Sender> sender) {
+    Destination.Delivery delivery = destination.prepare(request, route.path());
+    return bulkhead.run(device, route.upstream().timeout(), () -> delivery.send(sender));
   }
 
   @Override

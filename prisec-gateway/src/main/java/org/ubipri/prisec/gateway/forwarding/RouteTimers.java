@@ -21,6 +21,7 @@ final class RouteTimers {
           Failure.Kind.NOT_ALLOWED,
           Failure.Kind.DEVICE_BUSY,
           Failure.Kind.ROUTE_BUSY,
+          Failure.Kind.QUEUE_FULL,
           Failure.Kind.STORE_FAILED,
           Failure.Kind.TOO_LONG,
           Failure.Kind.UPSTREAM_FAILED,

@@ -144,8 +144,9 @@ public final class KeyRotation {
           });
       if (count.get() > 0) {
         throw new InvalidInputException(
-            "Key %s still seals the %s of %d of the gateway's devices, such as %s. Start the gateway, or run 'prisec gateway rotate-key', to seal them anew."
-                .formatted(key, table.name(), count.get(), String.join(", ", some)));
+            "Key %s still seals the %s of %d of the gateway's %s, such as %s. Start the gateway, or run 'prisec gateway rotate-key', to seal them anew."
+                .formatted(
+                    key, table.name(), count.get(), table.holders(), String.join(", ", some)));
       }
     }
   }

@@ -11,6 +11,11 @@ public interface SealedRows {
   /** What the values are, in the plural. */
   String name();
 
+  /** What has one such value each. Its id stands for the device's throughout. */
+  default String holders() {
+    return "devices";
+  }
+
   /** In order of the devices' ids, and no more than one short write can seal anew. */
   List<Row> page(String after);
 

@@ -8,15 +8,19 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
 import org.eclipse.californium.core.coap.CoAP.ResponseCode;
+import org.eclipse.californium.core.coap.Request;
 import org.eclipse.californium.core.coap.Response;
 import org.eclipse.californium.core.network.Exchange;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.coap.PrisecServer;
+import org.ubipri.prisec.coap.exchange.CopyCheck;
 import org.ubipri.prisec.coap.exchange.Peer;
+import org.ubipri.prisec.coap.exchange.Receipt;
 import org.ubipri.prisec.gateway.activity.Recorder;
 import org.ubipri.prisec.gateway.config.GatewayConfig;
 import org.ubipri.prisec.gateway.config.OwnPaths;
@@ -26,6 +30,8 @@ import org.ubipri.prisec.gateway.devices.cache.LoadedDevice;
 import org.ubipri.prisec.gateway.forwarding.Dispatch;
 import org.ubipri.prisec.gateway.forwarding.RouteHandler;
 import org.ubipri.prisec.gateway.inbox.InboxHandler;
+import org.ubipri.prisec.gateway.queue.QueuedRoute;
+import org.ubipri.prisec.gateway.queue.Queues;
 import org.ubipri.prisec.gateway.requests.DeviceRequest;
 import org.ubipri.prisec.gateway.requests.Failure;
 import org.ubipri.prisec.gateway.requests.RequestHandler;
@@ -37,7 +43,7 @@ import org.ubipri.prisec.policy.Environment;
 /**
  * Sends each verified request to the gateway's own resource, or to the route with the longest path.
  */
-public final class Router implements AutoCloseable {
+public final class Router implements CopyCheck, AutoCloseable {
   private record Entry(GatewayConfig.Route route, RequestHandler handler) {}
 
   /** All that a reload replaces. Routes are in order of their paths' lengths, longest first. */
@@ -55,6 +61,7 @@ public final class Router implements AutoCloseable {
 
   private final Recorder recorder;
   private final Dispatch dispatch;
+  private final Queues queues;
   private final InboxHandler inbox;
   private final UbipriTokens ubipriTokens;
 
@@ -71,12 +78,14 @@ public final class Router implements AutoCloseable {
       DeviceAccess deviceAccess,
       Recorder recorder,
       Dispatch dispatch,
+      Queues queues,
       InboxHandler inbox,
       UbipriTokens ubipriTokens,
       MeterRegistry meters) {
     this.deviceAccess = deviceAccess;
     this.recorder = recorder;
     this.dispatch = dispatch;
+    this.queues = queues;
     this.inbox = inbox;
     this.ubipriTokens = ubipriTokens;
     this.requests =
@@ -85,7 +94,11 @@ public final class Router implements AutoCloseable {
             .register(meters);
     this.meters = meters;
     // An upstream's failures are its route's outcomes, and a series that stays 0 would mislead.
-    EnumSet.complementOf(EnumSet.of(Failure.Kind.UPSTREAM_FAILED, Failure.Kind.UPSTREAM_TIMEOUT))
+    EnumSet.complementOf(
+            EnumSet.of(
+                Failure.Kind.UPSTREAM_FAILED,
+                Failure.Kind.UPSTREAM_TIMEOUT,
+                Failure.Kind.QUEUE_FULL))
         .forEach(this::refusalsOf);
   }
 
@@ -127,7 +140,26 @@ public final class Router implements AutoCloseable {
   }
 
   private Entry open(GatewayConfig.Route route) {
-    return new Entry(route, new RouteHandler(route, dispatch, deviceAccess));
+    RouteHandler direct = new RouteHandler(route, dispatch, deviceAccess);
+    return new Entry(route, route.queue() == null ? direct : queues.open(route, direct));
+  }
+
+  @Override
+  public boolean covers(String device) {
+    return table.routes().stream().anyMatch(it -> it.route().queue() != null);
+  }
+
+  @Override
+  public boolean covers(String device, Request request) {
+    Table current = table;
+    List<String> path = request.getOptions().getUriPath();
+    Entry entry = entryOf(path, current);
+    return entry != null && entry.route().queues(request.getCode()) && !isOwn(path, current);
+  }
+
+  @Override
+  public CompletionStage<Boolean> has(String device, Receipt receipt) {
+    return queues.has(device, receipt);
   }
 
   /** Takes a verified request from a listener, which may be tied to an environment. */
@@ -153,6 +185,11 @@ public final class Router implements AutoCloseable {
     DeviceRequest request = new DeviceRequest(exchange, peer, loaded, recorder, this::review);
     try {
       RequestHandler handler = handlerOf(request, table);
+      if (PrisecServer.isCopyInDoubt(request.message()) && !(handler instanceof QueuedRoute)) {
+        // A reload has just taken the queue away, and this code says that it may have run.
+        throw new Failure(
+            Failure.Kind.UPSTREAM_TIMEOUT, "It sent a copy to a route without a queue.");
+      }
       if (handler.equals(waitedFor)) {
         return Optional.of(request);
       }
@@ -188,29 +225,46 @@ public final class Router implements AutoCloseable {
   }
 
   private static RequestHandler routeOf(DeviceRequest request, List<String> path, Table current) {
+    Entry entry = entryOf(path, current);
+    if (entry == null) {
+      // The rest of a path may carry readings, which have no place in the log.
+      throw new Failure(
+          Failure.Kind.NO_ROUTE,
+          "No route covers its path, which starts "
+              + Text.quote("/" + (path.isEmpty() ? "" : path.get(0)))
+              + ".");
+    }
+    GatewayConfig.Route route = entry.route();
+    if (!admits(route, request)) {
+      throw new Failure(
+          Failure.Kind.NOT_ALLOWED, "The route " + route.name() + " is limited to other devices.");
+    }
+    if (!route.methods().contains(request.message().getCode())) {
+      throw new Failure(
+          Failure.Kind.BAD_METHOD,
+          "The route " + route.name() + " takes no " + request.message().getCode() + ".");
+    }
+    return entry.handler() instanceof QueuedRoute queued
+        ? queued.handlerFor(request.message().getCode())
+        : entry.handler();
+  }
+
+  private static @Nullable Entry entryOf(List<String> path, Table current) {
     for (Entry entry : current.routes()) {
-      GatewayConfig.Route route = entry.route();
-      if (path.size() >= route.path().size()
-          && path.subList(0, route.path().size()).equals(route.path())) {
-        if (!admits(route, request)) {
-          throw new Failure(
-              Failure.Kind.NOT_ALLOWED,
-              "The route " + route.name() + " is limited to other devices.");
-        }
-        if (!route.methods().contains(request.message().getCode())) {
-          throw new Failure(
-              Failure.Kind.BAD_METHOD,
-              "The route " + route.name() + " takes no " + request.message().getCode() + ".");
-        }
-        return entry.handler();
+      List<String> start = entry.route().path();
+      if (path.size() >= start.size() && path.subList(0, start.size()).equals(start)) {
+        return entry;
       }
     }
-    // The rest of a path may carry readings, which have no place in the log.
-    throw new Failure(
-        Failure.Kind.NO_ROUTE,
-        "No route covers its path, which starts "
-            + Text.quote("/" + (path.isEmpty() ? "" : path.get(0)))
-            + ".");
+    return null;
+  }
+
+  /** Whether the gateway serves it, though it may lie below a route's path. */
+  private static boolean isOwn(List<String> path, Table current) {
+    return (current.echo() && path.equals(OwnPaths.ECHO))
+        || (current.location() != null && path.equals(OwnPaths.LOCATION))
+        || path.equals(OwnPaths.INBOX)
+        || path.equals(OwnPaths.DISCOVERY);
   }
 
   private static boolean admits(GatewayConfig.Route route, DeviceRequest request) {

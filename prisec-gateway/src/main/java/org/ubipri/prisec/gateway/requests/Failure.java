@@ -15,6 +15,8 @@ import org.ubipri.prisec.error.UnavailableException;
 public final class Failure extends RuntimeException {
   private static final long serialVersionUID = 1L;
 
+  private static final int FULL_QUEUE_SECONDS = 30;
+
   public enum Kind {
     NO_ROUTE(ResponseCode.NOT_FOUND, "No such route"),
     NOT_ALLOWED(ResponseCode.FORBIDDEN, "Not a route for this device"),
@@ -23,6 +25,7 @@ public final class Failure extends RuntimeException {
     BAD_FORMAT(ResponseCode.UNSUPPORTED_CONTENT_FORMAT, ""),
     DEVICE_BUSY(ResponseCode.TOO_MANY_REQUESTS, ""),
     ROUTE_BUSY(ResponseCode.SERVICE_UNAVAILABLE, ""),
+    QUEUE_FULL(ResponseCode.SERVICE_UNAVAILABLE, "The queue is full"),
     STORE_FAILED(ResponseCode.SERVICE_UNAVAILABLE, ""),
     TOO_LONG(ResponseCode.BAD_GATEWAY, "The response is over 16 MiB"),
     UPSTREAM_FAILED(ResponseCode.BAD_GATEWAY, ""),
@@ -95,7 +98,7 @@ public final class Failure extends RuntimeException {
     boolean busy =
         kind.code == ResponseCode.TOO_MANY_REQUESTS
             || kind.code == ResponseCode.SERVICE_UNAVAILABLE;
-    response.getOptions().setMaxAge(busy ? 1 : 0);
+    response.getOptions().setMaxAge(kind == Kind.QUEUE_FULL ? FULL_QUEUE_SECONDS : busy ? 1 : 0);
     return response;
   }
 }

@@ -22,6 +22,7 @@ import org.ubipri.prisec.gateway.inbox.InboxTable;
 import org.ubipri.prisec.gateway.keys.KeyRotation;
 import org.ubipri.prisec.gateway.keys.Keys;
 import org.ubipri.prisec.gateway.operators.TokenTable;
+import org.ubipri.prisec.gateway.queue.SealedMessages;
 import org.ubipri.prisec.gateway.replicas.Deployment;
 import org.ubipri.prisec.gateway.replicas.ReplicaSet;
 import org.ubipri.prisec.gateway.replicas.SoleGateway;
@@ -98,7 +99,10 @@ public record Store(
 
   public KeyRotation keyRotation() {
     return new KeyRotation(
-        database, audit, keys, List.of(new SealedSecrets(database, devices), inbox()));
+        database,
+        audit,
+        keys,
+        List.of(new SealedSecrets(database, devices), inbox(), new SealedMessages(database)));
   }
 
   /** Fails if the keys are not those of this database. */

@@ -43,6 +43,9 @@ routes:
 #    methods: [POST]         # By default, all.
 #    groups: [thermometers]  # With 'devices' or 'groups', only those devices. By default, all.
 #    devices: [lamp-1]
+#    queue:                  # Answers a POST or PUT once it is on disk, and delivers it in order.
+#      max-age: 24h          # After this, a message is set aside.
+#      max-size: 1GiB        # When it is full, devices get 5.03.
 #    timeout: 10s
 #    concurrency: 32         # Requests under way at once. Eight times as many can wait.
 #    observers: 256          # Observations relayed at once, for coap.

@@ -52,6 +52,7 @@ export function update(parent, ...children) {
 const ICONS = {
   overview: "M3 12h4l3-8 4 16 3-8h4",
   devices: "M7 7h10v10H7zM10 3v4M14 3v4M10 17v4M14 17v4M3 10h4M3 14h4M17 10h4M17 14h4",
+  queues: "M4 6h16M4 12h16M4 18h10M17 15l3 3-3 3",
   whatIf: "M4 7h9M17 7h3M4 17h3M11 17h9M13 4v6h4V4zM7 14v6h4v-6z",
   theme: "M12 3a9 9 0 1 0 0 18a9 9 0 0 0 0-18v18M12 8h7M12 12h9M12 16h7",
   signOut: "M10 4H5v16h5M15 8l4 4-4 4M9 12h10",

@@ -5,6 +5,7 @@ import { devicesPage } from "./devices.js";
 import { fill, h, icon } from "./dom.js";
 import { messageOf } from "./format.js";
 import { overviewPage } from "./overview.js";
+import { queuesPage } from "./queues.js";
 import { signInPage } from "./sign-in.js";
 import { applyTheme, switchTheme } from "./theme.js";
 import { whatIfPage } from "./what-if.js";
@@ -16,6 +17,7 @@ import { badge, button, empty, failure, heading, name } from "./widgets.js";
 const SECTIONS = [
   ["", "Overview", "overview"],
   ["devices", "Devices", "devices"],
+  ["queues", "Queues", "queues"],
   ["what-if", "What if", "whatIf"],
 ];
 
@@ -73,6 +75,7 @@ async function pageAt(path, visit) {
   const device = /^\/devices\/([^/]+)$/.exec(path);
   if (device) return devicePage(decodeURIComponent(device[1]), visit);
   if (path === "/devices") return devicesPage(visit);
+  if (path === "/queues") return queuesPage(visit);
   if (path === "/what-if") return whatIfPage(visit);
   if (path === "/" || path === "") return overviewPage(visit);
   throw new Problem("The console has no page at this address.", 404);

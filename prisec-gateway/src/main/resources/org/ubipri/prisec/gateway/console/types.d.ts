@@ -110,6 +110,16 @@ export type Replica = {
   requests: Record<string, number>;
   refusals: Record<string, number>;
 };
+export type Queue = {
+  route: string;
+  waiting: number;
+  setAside: number;
+  bytes: number;
+  maxBytes: number | null;
+  oldest: string | null;
+  problem: string | null;
+};
+export type SetAside = { id: number; route: string; device: string; receivedAt: string; cause: string };
 export type Readiness = { policy: string; devices: number; warnings: string[] };
 
 /** What a page is given. `signal` aborts when the operator leaves it. */

@@ -155,6 +155,11 @@ class ConfigFileTest {
           listeners: [{environment: garden}]                        | Unknown environment 'garden'
           admin: {address: 0.0.0.0}                                 | in the clear
           admin: {tls: }                                            | admin.tls.certificate: a value is needed
+          routes: {path: a, to: 'http://h', queue: {age: 1h}}       | Valid ones: max-age, max-size
+          routes: {path: a, to: 'http://h', queue: {max-age: 0s}}   | not a length of time
+          routes: {path: a, to: 'http://h', queue: {max-size: 9}}   | not a size
+          routes: {path: a, to: 'http://h', queue: no}              | 'name: value'
+          routes: {path: a, to: 'http://h', queue: , methods: get}  | takes neither
           routes: [{path: /a}]                                      | routes.to: a value is needed
           routes: [{path: /a, to: 'ftp://h'}]                       | coap://, mqtt:// or mqtts://
           routes: [{path: /a, to: 'http://me:s3cret@h'}]            | no user name

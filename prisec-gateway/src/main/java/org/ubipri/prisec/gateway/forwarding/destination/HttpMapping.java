@@ -26,6 +26,13 @@ public final class HttpMapping {
   private static final Pattern UNCACHED = Pattern.compile("(?i)no-(cache|store)");
   private static final Pattern SECONDS = Pattern.compile("\\d{1,9}");
 
+  /** HTTP's 408 or 425, which ask for the same request again. CoAP has no code for them. */
+  public static final class Untimely extends Response {
+    private Untimely(ResponseCode code) {
+      super(code);
+    }
+  }
+
   private HttpMapping() {}
 
   static ServiceRequest request(Request coap, String target) {
@@ -59,7 +66,9 @@ public final class HttpMapping {
 
   public static Response response(Code method, ServiceReply http) {
     HttpHeaders headers = http.headers();
-    Response coap = new Response(codeOf(method, http.status()));
+    ResponseCode code = codeOf(method, http.status());
+    Response coap =
+        http.status() == 408 || http.status() == 425 ? new Untimely(code) : new Response(code);
     OptionSet options = coap.getOptions();
     if (http.body().length > 0 || http.streamed()) {
       Payload body = ContentFormats.toCoap(headers.get(HttpHeaderNames.CONTENT_TYPE), http.body());
