@@ -4,6 +4,11 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -67,7 +72,7 @@ final class Rates {
             "Embedded server, with resources that never block",
             Transport::withNonBlockingResources);
         rates.addClear("Plain Californium, unprotected", plain);
-        rates.race(generator, Effort.valueOf(arguments[0]));
+        rates.race(generator, home, Effort.valueOf(arguments[0]));
       }
     }
     FileSystemUtils.deleteRecursively(home);
@@ -117,6 +122,14 @@ final class Rates {
         new Lane(
             "Gateway, to Mosquitto",
             new Generator.Work(gateway, granted, Code.POST, "mqtt", small, false)));
+    lanes.add(
+        new Lane(
+            "Gateway, into a queue that delivers to nginx",
+            new Generator.Work(gateway, granted, Code.POST, "queued", small, false)));
+    lanes.add(
+        new Lane(
+            "Gateway, into a queue while nginx answers 503",
+            new Generator.Work(gateway, granted, Code.POST, "backlog", small, false)));
   }
 
   /** In this process, which only waits while the generator runs. */
@@ -149,7 +162,8 @@ final class Rates {
     return new Generator.Work(server, clients, Code.POST, Echo.PATH, bytes);
   }
 
-  private void race(Generator generator, Effort effort) throws IOException, InterruptedException {
+  private void race(Generator generator, Path home, Effort effort)
+      throws IOException, InterruptedException, SQLException {
     Lane limit = lanes.get(0);
     Pattern wanted = Pattern.compile(System.getenv().getOrDefault("ROWS", ""));
     lanes.removeIf(lane -> !lane.equals(limit) && !wanted.matcher(lane.name).find());
@@ -165,6 +179,7 @@ final class Rates {
         } catch (IOException e) {
           throw new IOException(lane.name + " failed", e);
         }
+        awaitDelivery(home);
         lane.each =
             (int)
                 Math.max(
@@ -191,5 +206,24 @@ final class Rates {
           Table.number(lane.p99.median(), 1),
           lane.equals(limit) ? "" : lane.rate.over(limit.rate).asRatio(2));
     }
+  }
+
+  /** Or the queue's deliveries would slow the next turn down. */
+  private static void awaitDelivery(Path home) throws SQLException, InterruptedException {
+    Path file = home.resolve("gateway/gateway.db");
+    try (Connection database = DriverManager.getConnection("jdbc:sqlite:" + file);
+        Statement statement = database.createStatement()) {
+      for (int polls = 0; polls < 3000; polls++) {
+        try (ResultSet left =
+            statement.executeQuery(
+                "SELECT 1 FROM queue_routes WHERE route = '/queued' AND bytes > 0")) {
+          if (!left.next()) {
+            return;
+          }
+        }
+        Thread.sleep(20);
+      }
+    }
+    throw new IllegalStateException("The queue has not delivered its messages in a minute.");
   }
 }

@@ -9,7 +9,9 @@ import java.util.ArrayList;
 import java.util.List;
 import org.ubipri.prisec.testkit.Mosquitto;
 
-/** The services behind the gateway: nginx with one worker, libcoap's example server and Mosquitto. */
+/**
+ * The services behind the gateway: nginx with one worker, libcoap's example server and Mosquitto.
+ */
 final class Services implements AutoCloseable {
   static final int LARGE_BYTES = 1024;
 
@@ -37,6 +39,7 @@ final class Services implements AutoCloseable {
           server {
             listen 127.0.0.1:%d;
             location /small { return 200 %s; }
+            location /down { return 503; }
             location /large { return 200 %s; }
           }
         }
@@ -69,6 +72,8 @@ final class Services implements AutoCloseable {
         routes:
           - {path: /http, to: "http://127.0.0.1:%1$d/small"}
           - {path: /large, to: "http://127.0.0.1:%1$d/large"}
+          - {path: /queued, to: "http://127.0.0.1:%1$d/small", queue: {}}
+          - {path: /backlog, to: "http://127.0.0.1:%1$d/down", queue: {}}
           - {path: /coap, to: "coap://127.0.0.1:%2$d/reading"}
           - {path: /mqtt, to: "%3$s/campus/{device}/readings"}
         """
