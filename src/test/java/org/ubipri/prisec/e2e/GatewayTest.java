@@ -49,6 +49,7 @@ import org.ubipri.prisec.e2e.interop.Child;
 import org.ubipri.prisec.e2e.interop.Packet;
 import org.ubipri.prisec.e2e.interop.Python;
 import org.ubipri.prisec.e2e.interop.Wiretap;
+import org.ubipri.prisec.internal.json.JsonValue;
 import org.ubipri.prisec.selection.Offer;
 
 /**
@@ -151,6 +152,33 @@ class GatewayTest {
       assertThat(otherPort.drainRequests()).isNotEmpty().allMatch(Packet::isProtected);
     }
     assertThat(received).filteredOn("stock 21.5 ChaCha20-Poly1305"::equals).hasSize(3);
+  }
+
+  @Test
+  @Tag("slow")
+  void aiocoapObeysCommandsAndTheSenderWaitsForTheirResults() throws Exception {
+    cli.run("device add door --level admin --environment public --groups doors".split(" "))
+        .expect(0);
+    cli.run("device", "export", "door", "--format", "aiocoap", "--out", "door").expect(0);
+    awaitSync();
+
+    try (Child door = Python.script("command_device.py", folder + "/door/context/", coap)) {
+      door.expect("ready");
+      JsonValue unlock = send(0, "door --payload unlock --json").json();
+      assertThat(door.next()).containsExactly("fetched", unlock.get("id").string(), "unlock");
+      assertThat(unlock.get("result").string()).isEqualTo("done");
+
+      assertThat(send(1, "--group doors --payload fly").out()).contains("door", "failed", "done");
+      assertThat(door.next()).endsWith("fly");
+
+      assertThat(send(0, "door --method put --path /lock --payload shut").out())
+          .contains("confirmed", "2.04 locked");
+      assertThat(door.drain()).containsExactly(List.of("called", "shut"));
+    }
+  }
+
+  private Cli.Result send(int exitCode, String arguments) {
+    return cli.run(("device send --ttl 60s --wait " + arguments).split(" ")).expect(exitCode);
   }
 
   @Test

@@ -12,6 +12,7 @@ import org.ubipri.prisec.gateway.audit.AuditEvent;
 import org.ubipri.prisec.gateway.backup.Backups;
 import org.ubipri.prisec.gateway.backup.DatabaseMove;
 import org.ubipri.prisec.gateway.backup.DatabaseRecovery;
+import org.ubipri.prisec.gateway.commands.Commands;
 import org.ubipri.prisec.gateway.common.GatewayHome;
 import org.ubipri.prisec.gateway.common.Labels;
 import org.ubipri.prisec.gateway.config.ConfigFile;
@@ -41,11 +42,18 @@ public final class Administration implements AutoCloseable {
   private final Store store;
   private final Supplier<GatewayConfig> config;
   private final Lazy<Prisec> prisec;
+  private final Commands commands;
 
   /** {@code config} gives the settings in force. */
   public Administration(Store store, Supplier<GatewayConfig> config) {
     this.store = store;
     this.config = config;
+    this.commands =
+        new Commands(
+            store.commands(),
+            store.devices(),
+            store.audit(),
+            () -> config.get().startup().maxBodyBytes());
     this.prisec =
         new Lazy<>(
             () ->
@@ -132,6 +140,10 @@ public final class Administration implements AutoCloseable {
 
   public Contexts contexts() {
     return new Contexts(store.database(), store.devices(), store.roles(), store.audit());
+  }
+
+  public Commands commands() {
+    return commands;
   }
 
   public Policies policies() {

@@ -24,6 +24,8 @@ import org.ubipri.prisec.gateway.activity.Recorder;
 import org.ubipri.prisec.gateway.audit.AuditPruner;
 import org.ubipri.prisec.gateway.audit.AuditRoutes;
 import org.ubipri.prisec.gateway.backup.DatabaseRecovery;
+import org.ubipri.prisec.gateway.commands.CommandDelivery;
+import org.ubipri.prisec.gateway.commands.CommandRoutes;
 import org.ubipri.prisec.gateway.common.GatewayHome;
 import org.ubipri.prisec.gateway.common.PeriodicTasks;
 import org.ubipri.prisec.gateway.config.ConfigFile;
@@ -163,6 +165,7 @@ public final class Gateway implements AutoCloseable {
   /** The parts that a device's request passes. */
   private record DevicePath(
       Listeners listeners,
+      CommandDelivery commands,
       BaseContextStore contexts,
       DeviceAccess access,
       Router router,
@@ -195,13 +198,23 @@ public final class Gateway implements AutoCloseable {
             new Expiries(store.database(), store.devices(), InstantSource.system(), feed::sync));
     Recorder recorder = keep(new Recorder(store.database(), store.audit(), meters));
 
-    InboxHandler inbox = new InboxHandler(store.inbox());
-    feed.add(inbox);
+    InboxHandler inbox = new InboxHandler(store.inbox(), feed);
     Dispatch dispatch = keep(new Dispatch(meters, startup.maxBodyBytes(), downloads));
+    CommandDelivery commands = keep(new CommandDelivery(admin.commands(), access, meters));
+    recorder.relayHeardTo(commands);
     UbipriTokens ubipriTokens = store.deployment().ubipriTokens(store.keys());
     Queues queues = keep(new Queues(store.database(), store.keys(), feed, dispatch, meters));
     Router router =
-        keep(new Router(access, recorder, dispatch, queues, inbox, ubipriTokens, meters));
+        keep(
+            new Router(
+                access,
+                recorder,
+                dispatch,
+                queues,
+                inbox,
+                commands.resource(),
+                ubipriTokens,
+                meters));
 
     RateLimits limits = new RateLimits();
 
@@ -231,7 +244,8 @@ public final class Gateway implements AutoCloseable {
         "1 if the link to UbiPri fails",
         () -> router.ubipriProblem().isPresent() ? 1 : 0);
     Listeners listeners = keep(new Listeners(startup, protection, router, dispatch));
-    return new DevicePath(listeners, contexts, access, router, queues, recorder);
+    commands.start(protection, listeners.endpoints(), dispatch.timer());
+    return new DevicePath(listeners, commands, contexts, access, router, queues, recorder);
   }
 
   private List<Object> adminRoutes(
@@ -252,6 +266,7 @@ public final class Gateway implements AutoCloseable {
         new ContextRoutes(admin.contexts(), admin.views(), feed),
         new InboxRoutes(
             store.database(), store.inbox(), store.devices(), store.audit(), feed, maxBodyBytes),
+        new CommandRoutes(admin.commands(), feed),
         new PolicyRoutes(admin.policies(), access.config(), feed),
         new DiagnosisRoutes(new Diagnoses(store, admin.views(), admin::prisec), access),
         new QueueRoutes(admin.backlog()),
@@ -274,6 +289,7 @@ public final class Gateway implements AutoCloseable {
     tasks.every(SECOND.multipliedBy(2), "Writing the audit log", path.recorder()::flush);
     tasks.every(SECOND, "Recording what has ended", store.endings()::follow);
     path.queues().schedule(tasks);
+    path.commands().schedule(tasks);
     Takeover takeover = new Takeover(store.devices(), store.audit());
     tasks.nowAndEvery(
         SECOND,

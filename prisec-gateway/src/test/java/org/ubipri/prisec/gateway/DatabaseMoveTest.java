@@ -5,11 +5,18 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
 import java.nio.file.Files;
+import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.ubipri.prisec.gateway.backup.DatabaseMove;
+import org.ubipri.prisec.gateway.commands.CommandView;
+import org.ubipri.prisec.gateway.commands.Commands;
+import org.ubipri.prisec.gateway.commands.Instruction;
+import org.ubipri.prisec.gateway.commands.NewCommand;
+import org.ubipri.prisec.gateway.commands.StoredCommand;
 import org.ubipri.prisec.gateway.config.DefinedPolicy;
+import org.ubipri.prisec.gateway.requests.Payload;
 import org.ubipri.prisec.gateway.store.Store;
 
 class DatabaseMoveTest extends FleetCase {
@@ -25,6 +32,12 @@ class DatabaseMoveTest extends FleetCase {
     a.enrol(ODD);
     StoreCase.adminOf(a.store).tokens().createFirst(a.store.home().adminToken());
     a.store.policies().apply("test", DefinedPolicy.named("standards-only"));
+    Commands commands = StoreCase.adminOf(a.store).commands();
+    NewCommand on =
+        new NewCommand(
+            Instruction.of(new Payload(0, new byte[] {1})), Duration.ofHours(1), null, null);
+    commands.cancel("test", ODD, StoredCommand.hex(commands.send("test", ODD, on).id()));
+    commands.send("test", ODD, on);
     use(a.start());
     database = TestDatabase.settings(TestDatabase.server().newDatabase());
   }
@@ -38,7 +51,13 @@ class DatabaseMoveTest extends FleetCase {
 
   private static List<Object> contentOf(Store store) {
     return List.of(
-        store.devices().page(null, "", 10), store.tokens().byHash(), store.policies().applied());
+        store.devices().page(null, "", 10),
+        store.tokens().byHash(),
+        store.policies().applied(),
+        StoreCase.adminOf(store).commands().list(ODD, null, null, 9).stream()
+            .map(CommandView::of)
+            .toList(),
+        store.database().number("SELECT last_command FROM state"));
   }
 
   @Test

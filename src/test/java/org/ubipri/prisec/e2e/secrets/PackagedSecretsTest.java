@@ -16,6 +16,7 @@ import java.net.http.HttpResponse;
 import java.net.http.HttpResponse.BodyHandlers;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -234,6 +235,7 @@ class PackagedSecretsTest {
                   .getResponseText())
           .isEqualTo(payload);
       call(204, "PUT", "/api/v1/devices/lamp/inbox", payload + "2");
+      passACommand(lamp);
       assertThat(lamp.coapClient(coap + "/" + decoy + "/broken").post(payload, 0).getCode())
           .isEqualTo(ResponseCode.BAD_GATEWAY);
       assertThat(lamp.coapClient(coap + "/user/location").put(payload, 0).getCode())
@@ -254,6 +256,14 @@ class PackagedSecretsTest {
     prisec.run(0, "context set " + decoy + " --level blocked");
     call(204, "DELETE", "/api/v1/devices/" + decoy + "/inbox", "");
     prisec.run(3, post + decoy + "/credentials.json");
+  }
+
+  /** The API's answers show a command's payload and result, so they are not kept. */
+  private void passACommand(PrisecClient lamp) throws Exception {
+    send(201, authorised("POST", "/api/v1/devices/lamp/commands", payload));
+    byte[] id = lamp.coapClient(coap + "/commands").get().getOptions().getETags().get(0);
+    String confirmation = coap + "/commands/" + HexFormat.of().formatHex(id);
+    assertThat(lamp.coapClient(confirmation).post(payload, 0).isSuccess()).isTrue();
   }
 
   private static final class Ignore implements CoapHandler {
@@ -304,7 +314,7 @@ class PackagedSecretsTest {
     SecretFiles.addKeyring(prisec.home.resolve("gateway/keys.json"), search);
     prisec.run(0, "gateway backup --out backup.db");
     assertThat(search.in(Files.readAllBytes(folder.resolve("backup.db"))))
-        .as("a backup holds no secret, nor the inbox")
+        .as("a backup holds no secret, nor the inbox or a command")
         .isEmpty();
   }
 
@@ -350,10 +360,10 @@ class PackagedSecretsTest {
     assertThat(routes)
         .contains("/metrics", "/health/ready", "/api/v1/audit", "/api/v1/devices/{id}");
     for (String route : routes) {
-      // The lamp's inbox holds the payload, to be read.
-      String device = route.endsWith("/inbox") ? "fan" : "lamp";
+      // The lamp's inbox and its command hold the payload, to be read.
+      String device = route.matches(".*/(inbox|commands).*") ? "fan" : "lamp";
       call(
-          device.equals("fan") ? 404 : 200,
+          device.equals("fan") && !route.endsWith("/commands") ? 404 : 200,
           "GET",
           route.replace("{id}", device).replaceAll("\\{\\w+}", "alice"),
           "");

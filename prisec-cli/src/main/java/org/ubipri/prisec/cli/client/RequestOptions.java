@@ -1,30 +1,22 @@
 package org.ubipri.prisec.cli.client;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import java.io.IOException;
-import java.io.InputStream;
 import java.net.InetAddress;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.net.UnknownHostException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.Locale;
-import java.util.Objects;
 import org.eclipse.californium.core.coap.CoAP;
 import org.eclipse.californium.core.coap.CoAP.Code;
-import org.eclipse.californium.core.coap.MediaTypeRegistry;
 import org.eclipse.californium.core.coap.Request;
 import org.eclipse.californium.elements.AddressEndpointContext;
 import org.eclipse.californium.elements.util.StringUtil;
-import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.cli.support.Choices;
+import org.ubipri.prisec.cli.support.PayloadOptions;
 import org.ubipri.prisec.error.InvalidInputException;
-import org.ubipri.prisec.internal.io.PrivateFiles;
 import org.ubipri.prisec.internal.names.Names;
 import org.ubipri.prisec.internal.text.Text;
 import org.ubipri.prisec.internal.text.UriParts;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -34,7 +26,6 @@ final class RequestOptions {
   static final int MAX_BODY_BYTES = 16 << 20;
 
   private static final String OBSERVE = "observe";
-  private static final int MAX_CONTENT_FORMAT = 0xFFFF;
 
   @Parameters(
       index = "0",
@@ -49,20 +40,7 @@ final class RequestOptions {
       description = "The resource, such as coap://127.0.0.1/echo.")
   private String uri = "";
 
-  @Option(names = "--payload", paramLabel = "TEXT", description = "The body of a post or put.")
-  private @Nullable String payload;
-
-  @Option(
-      names = "--payload-file",
-      paramLabel = "FILE",
-      description = "Read the body from a file, or with - from standard input.")
-  private @Nullable Path payloadFile;
-
-  @Option(
-      names = "--content-format",
-      paramLabel = "TYPE",
-      description = "The body's media type or number. With --payload it is text/plain.")
-  private @Nullable String contentFormat;
+  @Mixin private final PayloadOptions payload = new PayloadOptions();
 
   @Option(
       names = "--non-confirmable",
@@ -76,15 +54,13 @@ final class RequestOptions {
             ? Request.newGet().setObserve()
             : new Request(Code.valueOf(verb.toUpperCase(Locale.ROOT)));
     request.setConfirmable(!nonConfirmable);
-    if (payload != null || payloadFile != null) {
+    if (payload.isGiven()) {
       if (!request.isIntendedPayload()) {
         throw new InvalidInputException("Only post and put take a payload.");
       }
-      request.setPayload(body());
+      request.setPayload(payload.body(MAX_BODY_BYTES));
     }
-    if (contentFormat != null || payload != null) {
-      request.getOptions().setContentFormat(formatNumber(contentFormat));
-    }
+    request.getOptions().setContentFormat(payload.format());
     return address(request);
   }
 
@@ -125,40 +101,5 @@ final class RequestOptions {
       throw new InvalidInputException(
           "Cannot use " + Text.quote(uri) + ": " + e.getMessage() + ".", e);
     }
-  }
-
-  private byte[] body() {
-    if (payloadFile == null) {
-      return Objects.requireNonNull(payload).getBytes(UTF_8);
-    }
-    if (payload != null) {
-      throw new InvalidInputException("Give --payload or --payload-file, not both.");
-    }
-    try (InputStream in =
-        payloadFile.toString().equals("-") ? System.in : Files.newInputStream(payloadFile)) {
-      byte[] body = in.readNBytes(MAX_BODY_BYTES + 1);
-      if (body.length > MAX_BODY_BYTES) {
-        throw new InvalidInputException(
-            "A payload has at most " + (MAX_BODY_BYTES >> 20) + " MiB.");
-      }
-      return body;
-    } catch (IOException e) {
-      throw new InvalidInputException(
-          String.valueOf(PrivateFiles.failure("read", payloadFile, e).getMessage()), e);
-    }
-  }
-
-  private static int formatNumber(@Nullable String name) {
-    if (name == null) {
-      return MediaTypeRegistry.TEXT_PLAIN;
-    }
-    int number = name.matches("\\d{1,5}") ? Integer.parseInt(name) : MediaTypeRegistry.parse(name);
-    if (number < 0 || number > MAX_CONTENT_FORMAT) {
-      throw new InvalidInputException(
-          "Unknown content format "
-              + Text.quote(name)
-              + ". Give a type such as application/json, or its number.");
-    }
-    return number;
   }
 }

@@ -8,6 +8,8 @@ import org.ubipri.prisec.cli.support.Choices;
 import org.ubipri.prisec.cli.support.JsonOutput;
 import org.ubipri.prisec.error.InvalidInputException;
 import org.ubipri.prisec.gateway.Administration;
+import org.ubipri.prisec.gateway.commands.Commands;
+import org.ubipri.prisec.gateway.commands.StoredCommand;
 import org.ubipri.prisec.gateway.common.BadRowsException;
 import org.ubipri.prisec.gateway.devices.Device;
 import org.ubipri.prisec.gateway.devices.DeviceChange;
@@ -31,6 +33,9 @@ import picocli.CommandLine.Parameters;
       DeviceCommand.Show.class,
       DeviceCommand.Change.class,
       ExportCommand.class,
+      SendCommand.class,
+      DeviceCommand.ListCommands.class,
+      DeviceCommand.Cancel.class,
       DeviceCommand.Rotate.class,
       DeviceCommand.Remove.class
     },
@@ -43,7 +48,7 @@ public final class DeviceCommand {
   private DeviceCommand() {}
 
   private abstract static class OnDevice extends AdminCommand {
-    @Parameters(paramLabel = "ID", description = "The device's id.")
+    @Parameters(index = "0", paramLabel = "ID", description = "The device's id.")
     String id = "";
   }
 
@@ -223,6 +228,32 @@ public final class DeviceCommand {
   }
 
   @Command(
+      name = "commands",
+      description = "List a device's last 100 commands, with their results.",
+      footer = "  prisec device commands door")
+  static final class ListCommands extends OnDevice {
+    @Override
+    void run(Administration admin) {
+      List<StoredCommand> commands = admin.commands().list(id, null, null, Commands.MAX_PAGE);
+      SendCommand.print(output, commands, true);
+    }
+  }
+
+  @Command(
+      name = "cancel",
+      description = "Cancel a command that is still open.",
+      footer = "  prisec device cancel door 1a2ced3b98000000")
+  static final class Cancel extends OnDevice {
+    @Parameters(index = "1", paramLabel = "COMMAND", description = "The command's id.")
+    private String command = "";
+
+    @Override
+    void run(Administration admin) {
+      SendCommand.print(output, List.of(admin.commands().cancel(actor(), id, command)), false);
+    }
+  }
+
+  @Command(
       name = "rotate",
       description = "Replace a device's secret. It is shut out until it gets a new export.",
       footer = "  prisec device rotate lamp --cipher AES-256-GCM")
@@ -242,7 +273,7 @@ public final class DeviceCommand {
 
   @Command(
       name = "remove",
-      description = "Remove a device, with its secret and its inbox.",
+      description = "Remove a device, with its secret, its inbox and its commands.",
       footer = "  prisec device remove lamp")
   static final class Remove extends OnDevice {
     @Override

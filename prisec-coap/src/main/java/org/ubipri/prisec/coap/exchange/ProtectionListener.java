@@ -1,5 +1,7 @@
 package org.ubipri.prisec.coap.exchange;
 
+import java.net.InetSocketAddress;
+import org.eclipse.californium.core.network.Endpoint;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.policy.Environment;
 import org.ubipri.prisec.selection.Decision;
@@ -20,6 +22,12 @@ public interface ProtectionListener {
    * @param listener the environment that the endpoint is tied to, if any
    */
   default void offered(String device, Offer offer, @Nullable Environment listener) {}
+
+  /**
+   * A request of a device has verified and is no replay, though it may yet be refused. Requests to
+   * the device should leave by this endpoint.
+   */
+  default void heard(String device, InetSocketAddress address, Endpoint endpoint) {}
 
   /** The server gave a device a grant. */
   default void granted(String device, Decision decision) {}

@@ -16,6 +16,7 @@ public record Aftermath(long refused, long repeated, boolean recordMissing) {
   public static Aftermath settle(Store store, String actor, boolean isNewHome) {
     boolean recordMissing = isNewHome || !store.endings().reachesBack();
     long repeated = LostChanges.repeat(store, actor);
+    store.database().change(() -> new LostChanges(store, actor).cancelCommandsUpTo(Long.MAX_VALUE));
     // A sign-out is not recorded, and signing in again costs little.
     store.database().change(() -> store.database().update("DELETE FROM sessions"));
     return new Aftermath(store.devices().countRefused(), repeated, recordMissing);

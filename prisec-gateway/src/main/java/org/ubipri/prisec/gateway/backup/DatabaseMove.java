@@ -42,6 +42,7 @@ public final class DatabaseMove {
           "queue_lanes",
           "queue_routes",
           "queue_receipts",
+          "commands",
           "activity",
           "tokens",
           "audit",
@@ -105,13 +106,14 @@ public final class DatabaseMove {
     // The devices' grants are from a gateway that may have run after those tenures began.
     TenureTable.clear(target);
     source.forEach(
-        "SELECT revision, mark_id, mark_stamp FROM state",
+        "SELECT revision, mark_id, mark_stamp, last_command FROM state",
         row ->
             target.update(
-                "UPDATE state SET revision = ?, mark_id = ?, mark_stamp = ?",
+                "UPDATE state SET revision = ?, mark_id = ?, mark_stamp = ?, last_command = ?",
                 row.getLong(1),
                 row.getString(2),
-                row.getString(3)));
+                row.getString(3),
+                row.getLong(4)));
     target.execute("SELECT setval(pg_get_serial_sequence('audit', 'id'), max(id)) FROM audit");
     target.execute("SELECT setval(pg_get_serial_sequence('queue', 'id'), max(id)) FROM queue");
     target.update(

@@ -70,6 +70,10 @@ record LostChanges(Store store, String actor) {
   private boolean repeat(Ending ending) {
     if (ending.kind() == Ending.Kind.TOKEN) {
       return revoke(ending.name());
+    } else if (ending.kind() == Ending.Kind.COMMANDS) {
+      store.commands().skipIdsUpTo(ending.stamp());
+      cancelCommandsUpTo(ending.stamp());
+      return false;
     }
     Optional<Device> device = deviceOf(ending);
     if (device.isEmpty()) {
@@ -81,6 +85,14 @@ record LostChanges(Store store, String actor) {
       default ->
           !DeviceEndings.blocks(ending.kind(), device.get()) && block(device.get(), ending.kind());
     };
+  }
+
+  /** Nothing in the copy shows which of its open commands have run since. */
+  void cancelCommandsUpTo(long id) {
+    long count = store.commands().cancelUpTo(id);
+    if (count > 0) {
+      store.audit().admin(actor, null, "Cancelled " + count + " commands that may have run");
+    }
   }
 
   private static boolean hasEndedSecret(Device device, Ending ending) {

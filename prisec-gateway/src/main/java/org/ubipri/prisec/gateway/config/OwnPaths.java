@@ -6,6 +6,7 @@ import java.util.List;
 public final class OwnPaths {
   public static final List<String> ECHO = List.of("echo");
   public static final List<String> INBOX = List.of("inbox");
+  public static final List<String> COMMANDS = List.of("commands");
   public static final List<String> LOCATION = List.of("user", "location");
   public static final List<String> DISCOVERY = List.of(".well-known", "core");
 

@@ -15,6 +15,10 @@ public record Changes(Database database) {
     ROLES,
     /** Named by the device. */
     INBOX,
+    /** Named by the device, as is the next: the commands that it fetches. */
+    COMMAND,
+    /** The commands that it is sent as requests. */
+    CALL,
     TOKEN,
     POLICY
   }

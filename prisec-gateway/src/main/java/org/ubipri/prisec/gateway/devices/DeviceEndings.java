@@ -48,7 +48,7 @@ public final class DeviceEndings {
       case OWNERS_BLOCK -> it.assigned().hasOwnersBlock();
       case PUSHED_BLOCK -> isBlock(it.pushed());
       case REPORTED_BLOCK -> isBlock(it.learnt());
-      case SECRET, DEVICE, TOKEN -> false;
+      case SECRET, DEVICE, TOKEN, COMMANDS -> false;
     };
   }
 

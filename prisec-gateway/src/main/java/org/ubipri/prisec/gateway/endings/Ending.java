@@ -18,7 +18,9 @@ public record Ending(Kind kind, String name, long stamp, boolean holds) {
     BLOCK,
     OWNERS_BLOCK,
     PUSHED_BLOCK,
-    REPORTED_BLOCK
+    REPORTED_BLOCK,
+    /** One entry, whose stamp is at least the id of each command that may not be sent again. */
+    COMMANDS
   }
 
   static Ending read(ResultSet row) throws SQLException {

@@ -71,6 +71,10 @@ public final class Listeners implements AutoCloseable {
     }
   }
 
+  public List<Endpoint> endpoints() {
+    return List.copyOf(server.getEndpoints());
+  }
+
   public List<String> addresses() {
     return server.getEndpoints().stream()
         .map(it -> "coap://" + Addresses.textOf(it.getAddress()))

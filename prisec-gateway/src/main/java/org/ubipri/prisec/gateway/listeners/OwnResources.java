@@ -27,15 +27,17 @@ final class OwnResources {
     request.answer(response);
   }
 
-  /** Lists the inbox, and the other paths that the device may use (RFC 6690). */
-  static void discover(DeviceRequest request, Stream<List<String>> paths) {
+  /** Lists the inbox, the commands and the other paths that the device may use (RFC 6690). */
+  static void discover(DeviceRequest request, boolean hasCommands, Stream<List<String>> paths) {
     if (request.message().getCode() != Code.GET) {
       throw new Failure(Failure.Kind.BAD_METHOD, "/.well-known/core takes only GET.");
     }
     Response response = new Response(ResponseCode.CONTENT);
     response.getOptions().setContentFormat(MediaTypeRegistry.APPLICATION_LINK_FORMAT);
     response.setPayload(
-        Stream.concat(Stream.of("</inbox>;obs"), paths.map(OwnResources::linkTo))
+        Stream.concat(
+                Stream.of(hasCommands ? "</inbox>;obs,</commands>;obs" : "</inbox>;obs"),
+                paths.map(OwnResources::linkTo))
             .collect(Collectors.joining(",")));
     request.answer(response);
   }

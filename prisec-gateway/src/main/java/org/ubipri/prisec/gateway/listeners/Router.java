@@ -55,6 +55,10 @@ public final class Router implements CopyCheck, AutoCloseable {
     Stream<RequestHandler> handlers() {
       return Stream.concat(Stream.ofNullable(location), routes.stream().map(Entry::handler));
     }
+
+    boolean covers(List<String> path) {
+      return routes.stream().anyMatch(it -> startsWith(path, it.route().path()));
+    }
   }
 
   private final DeviceAccess deviceAccess;
@@ -63,6 +67,7 @@ public final class Router implements CopyCheck, AutoCloseable {
   private final Dispatch dispatch;
   private final Queues queues;
   private final InboxHandler inbox;
+  private final RequestHandler commands;
   private final UbipriTokens ubipriTokens;
 
   private final Counter requests;
@@ -80,6 +85,7 @@ public final class Router implements CopyCheck, AutoCloseable {
       Dispatch dispatch,
       Queues queues,
       InboxHandler inbox,
+      RequestHandler commands,
       UbipriTokens ubipriTokens,
       MeterRegistry meters) {
     this.deviceAccess = deviceAccess;
@@ -87,6 +93,7 @@ public final class Router implements CopyCheck, AutoCloseable {
     this.dispatch = dispatch;
     this.queues = queues;
     this.inbox = inbox;
+    this.commands = commands;
     this.ubipriTokens = ubipriTokens;
     this.requests =
         Counter.builder("prisec.gateway.requests")
@@ -213,7 +220,10 @@ public final class Router implements CopyCheck, AutoCloseable {
     } else if (path.equals(OwnPaths.LOCATION) && isBlockedByReport(request)) {
       throw new Failure(Failure.Kind.NO_ROUTE, "The settings name no UbiPri server.");
     } else if (path.equals(OwnPaths.DISCOVERY)) {
-      return it -> OwnResources.discover(it, pathsFor(it, current));
+      return it ->
+          OwnResources.discover(it, !current.covers(OwnPaths.COMMANDS), pathsFor(it, current));
+    } else if (startsWith(path, OwnPaths.COMMANDS) && !current.covers(path)) {
+      return commands;
     }
     return routeOf(request, path, current);
   }
@@ -251,8 +261,7 @@ public final class Router implements CopyCheck, AutoCloseable {
 
   private static @Nullable Entry entryOf(List<String> path, Table current) {
     for (Entry entry : current.routes()) {
-      List<String> start = entry.route().path();
-      if (path.size() >= start.size() && path.subList(0, start.size()).equals(start)) {
+      if (startsWith(path, entry.route().path())) {
         return entry;
       }
     }
@@ -265,6 +274,10 @@ public final class Router implements CopyCheck, AutoCloseable {
         || (current.location() != null && path.equals(OwnPaths.LOCATION))
         || path.equals(OwnPaths.INBOX)
         || path.equals(OwnPaths.DISCOVERY);
+  }
+
+  private static boolean startsWith(List<String> path, List<String> start) {
+    return path.size() >= start.size() && path.subList(0, start.size()).equals(start);
   }
 
   private static boolean admits(GatewayConfig.Route route, DeviceRequest request) {
@@ -285,6 +298,7 @@ public final class Router implements CopyCheck, AutoCloseable {
   /** Frees what ended observations hold. Call it about once a second. */
   public void tick() {
     inbox.tick();
+    commands.tick();
     finishing.removeIf(it -> it.underWay() == 0);
     table.handlers().forEach(RequestHandler::tick);
   }

@@ -83,13 +83,15 @@ public record DeviceRequest(
 
   /** Sends a notification. Each is numbered, so that the device can put them in order. */
   public void notifyWith(Response response, int number) {
+    exchange.execute(() -> notifyNow(response, number));
+  }
+
+  /** The same, from the exchange's executor. */
+  void notifyNow(Response response, int number) {
     response.getOptions().setObserve(number & 0xffffff);
-    exchange.execute(
-        () -> {
-          if (!isCancelled()) {
-            exchange.sendResponse(response);
-          }
-        });
+    if (!isCancelled()) {
+      exchange.sendResponse(response);
+    }
   }
 
   /** Answers with the failure's code, and keeps its detail for the operator. */

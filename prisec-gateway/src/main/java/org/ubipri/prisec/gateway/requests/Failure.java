@@ -19,6 +19,7 @@ public final class Failure extends RuntimeException {
 
   public enum Kind {
     NO_ROUTE(ResponseCode.NOT_FOUND, "No such route"),
+    NO_COMMAND(ResponseCode.NOT_FOUND, "No such command"),
     NOT_ALLOWED(ResponseCode.FORBIDDEN, "Not a route for this device"),
     BAD_METHOD(ResponseCode.METHOD_NOT_ALLOWED, ""),
     BAD_REQUEST(ResponseCode.BAD_REQUEST, ""),

@@ -4,6 +4,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.gateway.activity.ActivityTable;
 import org.ubipri.prisec.gateway.audit.AuditTable;
+import org.ubipri.prisec.gateway.commands.CommandTable;
 import org.ubipri.prisec.gateway.common.GatewayHome;
 import org.ubipri.prisec.gateway.common.LastStart;
 import org.ubipri.prisec.gateway.config.PostgresAddress;
@@ -76,6 +77,10 @@ public record Store(
     return new InboxTable(database, changes, keys);
   }
 
+  public CommandTable commands() {
+    return new CommandTable(database, changes, endings, keys);
+  }
+
   public TokenTable tokens() {
     return new TokenTable(database, changes, endings);
   }
@@ -102,7 +107,11 @@ public record Store(
         database,
         audit,
         keys,
-        List.of(new SealedSecrets(database, devices), inbox(), new SealedMessages(database)));
+        List.of(
+            new SealedSecrets(database, devices),
+            inbox(),
+            commands().sealed(),
+            new SealedMessages(database)));
   }
 
   /** Fails if the keys are not those of this database. */

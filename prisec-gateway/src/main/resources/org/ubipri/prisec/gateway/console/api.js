@@ -29,6 +29,7 @@ export class Problem extends Error {
  * @property {AbortSignal} [signal]
  * @property {boolean} [background] whether the page asks by itself, which lets a session fall idle
  * @property {string} [token] in place of the session
+ * @property {string} [key] by which the gateway knows a repeat
  */
 
 /**
@@ -36,10 +37,11 @@ export class Problem extends Error {
  * @param {string} path
  * @param {Options} options
  */
-export async function request(method, path, { json, body, signal, background, token } = {}) {
+export async function request(method, path, { json, body, signal, background, token, key } = {}) {
   const proof = localStorage.getItem(PROOF);
   const headers = new Headers(token ? { Authorization: `Bearer ${token}` } : { "Prisec-Proof": proof ?? "none" });
   if (json) headers.set("Content-Type", "application/json");
+  if (key) headers.set("Idempotency-Key", key);
   if (background) headers.set("Prisec-Background", "1");
   // A change is never given up on, because it might still be made.
   const limits = [signal ?? [], method === "GET" ? AbortSignal.timeout(READ_PATIENCE_MS) : []].flat();

@@ -24,6 +24,7 @@ const MEANINGS = new Map([
   ["rate limited", "The device or its address sends too fast"],
   ["too many transfers", "Too many unfinished block-wise uploads"],
   ["no route", "No route has the path"],
+  ["no command", "A confirmation of a command that the device does not have"],
   ["not allowed", "The route is not for this device"],
   ["bad method", "The route does not take the method"],
   ["bad request", "The route cannot pass the request on as it is"],

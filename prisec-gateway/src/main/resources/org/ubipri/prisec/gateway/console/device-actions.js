@@ -245,6 +245,6 @@ export function remove(device) {
   }
   return ask(
     { title: ["Remove ", name(device.id), "?"], confirm: "Remove", danger: true, action },
-    h("p", {}, "Its secret, its context and its inbox are deleted for good. Its events stay in the audit log."),
+    h("p", {}, "Its secret, its context, its inbox and its commands are deleted for good. Its events stay in the audit log."),
   );
 }

@@ -1,5 +1,6 @@
-// One device: its context, its cipher and why, the alternatives, its events, and what can be done.
+// One device: its context, its cipher and why, the alternatives, its commands and events, and what can be done.
 import { api, devicePath, poll } from "./api.js";
+import { commandList, sendCommand } from "./commands.js";
 import { alternatives, grounds, verdict } from "./decision.js";
 import * as actions from "./device-actions.js";
 import { fill, h, update } from "./dom.js";
@@ -7,9 +8,10 @@ import { eventList } from "./events.js";
 import { capital } from "./format.js";
 import { badge, button, card, facts, failure, heading, levelBadge, muted, name, when } from "./widgets.js";
 
-/** @import { Device, Diagnosis, Events, Explanation, Visit } from "./types.js" */
+/** @import { Command, Device, Diagnosis, Events, Explanation, Visit } from "./types.js" */
 
 const POLL_MS = 3000;
+const SHOWN_COMMANDS = 10;
 const MOST_EVENTS = 1000;
 const SOURCES = new Map([
   ["operator", "The operator"],
@@ -108,6 +110,7 @@ export async function devicePage(id, { identity, signal }) {
   const [summary, tools] = [h("span"), h("div", { class: "actions" })];
   const [outage, costs] = [h("div", { class: "stack" }), h("div", { class: "stack" })];
   const [cipher, context, enrolment, findings, log] = [h("div"), h("div"), h("div"), h("ul"), h("div")];
+  const commands = h("div");
   const older = button("Show older events", () => {
     eventLimit = Math.min(eventLimit * 4, MOST_EVENTS);
     refresh();
@@ -130,6 +133,7 @@ export async function devicePage(id, { identity, signal }) {
     const blocking = isBlocked ? tool("Unblock", actions.unblock) : tool("Block", actions.block, "danger");
     blocking.dataset.key = "blocking";
     return [
+      tool("Send a command", sendCommand),
       tool("Change context", actions.changeContext),
       blocking,
       tool("Rotate", actions.rotate),
@@ -141,11 +145,12 @@ export async function devicePage(id, { identity, signal }) {
   async function load(background) {
     const options = { signal, background };
     const mine = ++loads;
-    /** @type {[Diagnosis, Explanation, Events]} */
-    const [diagnosis, explanation, events] = await Promise.all([
+    /** @type {[Diagnosis, Explanation, Events, {items: Command[]}]} */
+    const [diagnosis, explanation, events, sent] = await Promise.all([
       api("GET", devicePath(id), options),
       api("GET", `${devicePath(id)}/cipher`, options),
       api("GET", `/audit?${new URLSearchParams({ device: id, limit: String(eventLimit) })}`, options),
+      api("GET", `${devicePath(id)}/commands?limit=${SHOWN_COMMANDS}`, options),
     ]);
     if (mine !== loads) return;
     device = diagnosis.device;
@@ -155,6 +160,7 @@ export async function devicePage(id, { identity, signal }) {
     update(context, contextFacts(device, explanation));
     update(enrolment, enrolmentFacts(diagnosis));
     update(findings, diagnosis.findings.map((finding) => h("li", {}, finding)));
+    update(commands, commandList(sent.items, identity.role === "admin" ? refresh : null));
     update(log, eventList(events.items, { linkDevices: false }));
     older.hidden = events.next === null || eventLimit === MOST_EVENTS;
     // Compared as data, because a list that the operator has unfolded differs from a new one.
@@ -180,7 +186,7 @@ export async function devicePage(id, { identity, signal }) {
     h(
       "div",
       { class: "columns" },
-      h("div", { class: "stack" }, cipher, costs, card("Recent events", log, older)),
+      h("div", { class: "stack" }, cipher, costs, card("Commands", commands), card("Recent events", log, older)),
       h("div", { class: "stack" }, card("Status", findings), card("Context", context), card("Enrolment", enrolment, upkeep)),
     ),
   ];

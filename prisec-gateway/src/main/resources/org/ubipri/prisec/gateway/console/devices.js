@@ -1,6 +1,7 @@
 // The list of devices. The gateway searches and pages, so the page never holds more than a screenful.
 import { api } from "./api.js";
 import { cipherLabel } from "./charts.js";
+import { sendCommand } from "./commands.js";
 import { enrol, importSheet } from "./device-actions.js";
 import { fill, h } from "./dom.js";
 import { ENVIRONMENTS, LEVELS, capital, count, counted } from "./format.js";
@@ -133,6 +134,7 @@ export async function devicesPage({ identity, query, signal }) {
       "Devices",
       muted("Who is enrolled, where they are, and what protects them."),
       isAdmin && [
+        button("Send to a group", () => sendCommand()),
         button("Import CSV", async () => (await importSheet()) && search()),
         button("Enrol a device", enrol, "primary"),
       ],

@@ -40,6 +40,22 @@ export type AuditEvent = {
 };
 export type Events = { items: AuditEvent[]; next: string | null };
 
+export type Command = {
+  id: string;
+  device: string;
+  state: "queued" | "delivered" | "confirmed" | "failed" | "expired" | "cancelled";
+  expiresAt: string;
+  endedAt: string | null;
+  method: string | null;
+  path: string | null;
+  payload: string | null;
+  payloadBase64: string;
+  result: string | null;
+  resultBase64: string | null;
+  resultCode: string | null;
+  reason: string | null;
+};
+
 export type Diagnosis = {
   device: Device;
   findings: string[];

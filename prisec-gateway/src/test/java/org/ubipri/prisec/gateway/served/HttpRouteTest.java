@@ -239,7 +239,7 @@ class HttpRouteTest extends SiteCase {
     climbing.getOptions().addUriPath("..").addUriPath("lock");
     assertThat(other.send(climbing).getCode()).isEqualTo(ResponseCode.BAD_REQUEST);
     assertThat(other.send(Code.GET, "/.well-known/core", "").getPayloadString())
-        .isEqualTo("</inbox>;obs,</echo>,</a>");
+        .isEqualTo("</inbox>;obs,</commands>;obs,</echo>,</a>");
     assertThat(site.seen).extracting(it -> it.uri().toString()).containsExactly("/lock", "/lock/1");
   }
 

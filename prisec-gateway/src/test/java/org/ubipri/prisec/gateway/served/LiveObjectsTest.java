@@ -33,7 +33,7 @@ class LiveObjectsTest extends SiteCase {
     new ObjectGraph(Keyring.load(site.home.keys())).addKeysTo(search);
 
     assertThat(graph.addKeysTo(search)).contains("Credentials.masterSecret", "SessionKey.key");
-    assertThat(graph.printed()).contains("Store: ", "Http: ", "Ubipri: ", "Observer: ");
+    assertThat(graph.printed()).contains("Store: ", "Http: ", "Ubipri: ", "ValueReader: ");
     assertThat(search.in(graph.printed())).isEmpty();
   }
 }

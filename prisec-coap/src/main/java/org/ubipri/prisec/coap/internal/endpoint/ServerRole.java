@@ -25,6 +25,7 @@ import org.ubipri.prisec.coap.internal.server.StoredRequests;
 import org.ubipri.prisec.coap.internal.session.Authority;
 import org.ubipri.prisec.coap.internal.session.OscoreSession;
 import org.ubipri.prisec.coap.internal.session.Reporter;
+import org.ubipri.prisec.coap.internal.session.ServerGrant;
 import org.ubipri.prisec.coap.internal.session.Verdict;
 import org.ubipri.prisec.policy.Environment;
 
@@ -174,6 +175,9 @@ public final class ServerRole implements EndpointRole {
   @Override
   public void distrust(OscoreSession session) {
     // Only the device can ask for a grant, and a forgery must not cost it the one it has.
+    if (session instanceof ServerGrant grant) {
+      grant.doubt();
+    }
   }
 
   @Override

@@ -30,6 +30,7 @@ import org.ubipri.prisec.coap.internal.session.OscoreSession;
 import org.ubipri.prisec.coap.internal.session.Reporter;
 import org.ubipri.prisec.coap.internal.session.RequestOutcome;
 import org.ubipri.prisec.coap.internal.session.ServerGrant;
+import org.ubipri.prisec.coap.internal.session.ServerSession;
 import org.ubipri.prisec.coap.internal.session.Verdict;
 import org.ubipri.prisec.coap.internal.wire.MessageCodec;
 import org.ubipri.prisec.coap.internal.wire.Replies;
@@ -280,6 +281,10 @@ public final class ServingLayer extends AbstractLayer {
       return;
     }
     session.confirm(arrival.getPeerAddress());
+    if (session instanceof ServerSession) {
+      reporter.report(
+          it -> it.heard(arrival.device(), arrival.getPeerAddress(), exchange.getEndpoint()));
+    }
     session.context().provedNew(arrival.binding());
     if (isLaterBlock(request) || Requests.isCopyInDoubt(request)) {
       // A stock client would give its transfer up at 4.29, and a copy would stay in doubt.

@@ -45,6 +45,9 @@ final class DeviceState {
 
   private volatile long activeSerial = NONE;
 
+  /** The grant under which a request to the device last drew an unprotected error. */
+  private volatile long doubtedSerial = NONE;
+
   /** It starts at the last use of any grant that an earlier state of this device may have had. */
   private volatile long forgotAGrantAt;
 
@@ -193,7 +196,14 @@ final class DeviceState {
     return grants.contains(grant);
   }
 
+  void doubt(ServerGrant grant) {
+    doubtedSerial = grant.serial();
+  }
+
   void promote(ServerGrant grant) {
+    if (grant.serial() == doubtedSerial) {
+      doubtedSerial = NONE;
+    }
     if (grant.serial() > activeSerial) {
       synchronized (this) {
         activeSerial = Math.max(activeSerial, grant.serial());
@@ -214,10 +224,12 @@ final class DeviceState {
       return !usesGrants && address != null ? List.of(base) : List.of();
     }
     long after = outdated instanceof ServerGrant grant ? grant.serial() : NONE;
+    long doubted = doubtedSerial;
     return grants.stream()
         .filter(grant -> grant.serial() > after && !isRetired(grant))
         .sorted(
-            Comparator.comparing((ServerGrant grant) -> grant.serial() != activeSerial)
+            Comparator.comparing((ServerGrant grant) -> grant.serial() == doubted)
+                .thenComparing(grant -> grant.serial() != activeSerial)
                 .thenComparingLong(grant -> -grant.serial()))
         .map(OscoreSession.class::cast)
         .toList();

@@ -5,6 +5,7 @@ import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -62,6 +63,11 @@ public final class Reporter {
       LOG.warn("Refused: {}", refusal);
     }
     tell(() -> listener.refused(refusal));
+  }
+
+  /** For an event that names a part of the stack, of which this package knows nothing. */
+  public void report(Consumer<ProtectionListener> event) {
+    tell(() -> event.accept(listener));
   }
 
   void offered(String device, Offer offer, @Nullable Environment place) {

@@ -116,6 +116,11 @@ public final class ServerGrant extends ServerSession {
     return issued;
   }
 
+  /** The device may have lost it in a reset, so the server's requests try its others first. */
+  public void doubt() {
+    state().doubt(this);
+  }
+
   @Override
   public void confirm(InetSocketAddress source) {
     state().promote(this);
