@@ -107,6 +107,8 @@ final class Courier {
       try {
         if (!ended.isEmpty() || !unwritten.isEmpty() || (room() > 0 && lanes.anyDue())) {
           round();
+        } else if (isOutage()) {
+          rest(POLL.toNanos());
         } else {
           LockSupport.parkNanos(POLL.toNanos());
         }
@@ -129,8 +131,13 @@ final class Courier {
         : upstream.concurrency() - held + unwritten.size();
   }
 
+  /** New messages then do not hurry it. */
+  private boolean isOutage() {
+    return failuresInARow >= upstream.concurrency() && !stopping;
+  }
+
   private void round() {
-    if (failuresInARow >= upstream.concurrency() && !stopping) {
+    if (isOutage()) {
       rest(OUTAGE_REST.toNanos());
     }
     long arrivals = depot.writer().taken();
