@@ -20,12 +20,16 @@ final class JavaMeter implements Meter {
   private final String uri;
 
   JavaMeter(Path export, Wiretap wire) {
+    this(export, wire, "readings");
+  }
+
+  JavaMeter(Path export, Wiretap wire, String path) {
     credentials = CredentialsFile.open(export.resolve("credentials.json"));
     client =
         PrisecClient.builder(Jvm.prisec(), credentials)
             .transport(Transport.udp(Wiretap.ANY_PORT))
             .build();
-    uri = wire.uri("readings");
+    uri = wire.uri(path);
   }
 
   @Override

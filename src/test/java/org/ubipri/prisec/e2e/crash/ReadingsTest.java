@@ -30,8 +30,6 @@ import org.junit.jupiter.api.io.TempDir;
 import org.ubipri.prisec.e2e.interop.Child;
 import org.ubipri.prisec.e2e.interop.Wiretap;
 import org.ubipri.prisec.gateway.common.GatewayHome;
-import org.ubipri.prisec.internal.json.Json;
-import org.ubipri.prisec.internal.json.JsonValue;
 
 /**
  * Three clients post numbered readings while the packaged gateway is by turns killed and stopped.
@@ -158,23 +156,9 @@ class ReadingsTest {
     Device(Client client, String habit) throws Exception {
       id = client.name() + "-" + habit;
       wire.forwardTo(gateway.port);
-      Meter meter = keep(client.maker().from(export(client.format()), wire));
+      Meter meter =
+          keep(client.maker().from(gateway.export(id, client.format(), folder.resolve(id)), wire));
       posting = threads.submit(() -> post(client, meter, PAUSE_MILLIS.get(habit)));
-    }
-
-    private Path export(String format) throws Exception {
-      gateway.api(
-          "POST", "/devices", "{`id`:`" + id + "`,`level`:`basic`,`environment`:`private`}");
-      String reply =
-          gateway.api("POST", "/devices/" + id + "/export", "{`format`:`" + format + "`}");
-      Path export = folder.resolve(id);
-      for (Map.Entry<String, JsonValue> file :
-          Json.parse(reply, "the export").get("files").members().entrySet()) {
-        Path path = export.resolve(file.getKey());
-        Files.createDirectories(path.getParent());
-        Files.writeString(path, file.getValue().string());
-      }
-      return export;
     }
 
     private int post(Client client, Meter meter, int maxPauseMillis) throws Exception {

@@ -15,6 +15,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
 import org.ubipri.prisec.coap.context.Credentials;
@@ -26,6 +27,8 @@ import org.ubipri.prisec.gateway.config.ConfigFile;
 import org.ubipri.prisec.gateway.devices.Devices;
 import org.ubipri.prisec.gateway.devices.NewDevice;
 import org.ubipri.prisec.gateway.store.Store;
+import org.ubipri.prisec.internal.json.Json;
+import org.ubipri.prisec.internal.json.JsonValue;
 
 /** A packaged gateway with a home of its own, and a CoAP port that survives its restarts. */
 final class Replica implements AutoCloseable {
@@ -101,6 +104,19 @@ final class Replica implements AutoCloseable {
       devices.export("test", id, given::set);
       return given.get();
     }
+  }
+
+  /** Enrols a device, and writes its files into a folder. */
+  Path export(String id, String format, Path export) throws IOException {
+    api("POST", "/devices", "{`id`:`" + id + "`,`level`:`basic`,`environment`:`private`}");
+    String reply = api("POST", "/devices/" + id + "/export", "{`format`:`" + format + "`}");
+    for (Map.Entry<String, JsonValue> file :
+        Json.parse(reply, "the export").get("files").members().entrySet()) {
+      Path path = export.resolve(file.getKey());
+      Files.createDirectories(path.getParent());
+      Files.writeString(path, file.getValue().string());
+    }
+    return export;
   }
 
   void signal(String signal) throws IOException, InterruptedException {
