@@ -43,7 +43,7 @@ record Intake(Database database) {
     }
 
     long size() {
-      return message.length + ROW_BYTES;
+      return (long) message.length + ROW_BYTES;
     }
 
     /** It holds only once the transaction has committed. */
