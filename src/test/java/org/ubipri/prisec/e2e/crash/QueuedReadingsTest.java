@@ -200,7 +200,7 @@ class QueuedReadingsTest {
 
     private void check() throws Exception {
       List<Nginx.Logged> requests = nginx.requests();
-      long toBroker = told.get("mqtt-1").size() + told.get("mqtt-2").size();
+      int toBroker = told.get("mqtt-1").size() + told.get("mqtt-2").size();
       // A broker may repeat several messages to its subscriber, so only the first of each counts.
       Set<String> published = new LinkedHashSet<>();
       while (published.size() < toBroker) {

@@ -49,7 +49,7 @@ class QueueTest extends SiteCase {
         exchange -> {
           String body =
               site.seen.stream()
-                  .filter(it -> it.headers() == exchange.getRequestHeaders())
+                  .filter(it -> it.headers().equals(exchange.getRequestHeaders()))
                   .findAny()
                   .orElseThrow()
                   .body();
@@ -213,9 +213,10 @@ class QueueTest extends SiteCase {
     status = body -> 503;
     String filler = "x".repeat(60_000);
     List<String> accepted = new ArrayList<>();
-    Response response;
-    while ((response = sensor.send(Code.POST, path, accepted.size() + filler)).isSuccess()) {
+    Response response = sensor.send(Code.POST, path, 0 + filler);
+    while (response.isSuccess()) {
       accepted.add(accepted.size() + filler);
+      response = sensor.send(Code.POST, path, accepted.size() + filler);
     }
 
     assertThat(accepted).hasSize(9);
