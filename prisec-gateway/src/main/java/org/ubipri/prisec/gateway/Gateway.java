@@ -26,6 +26,9 @@ import org.ubipri.prisec.gateway.audit.AuditRoutes;
 import org.ubipri.prisec.gateway.backup.DatabaseRecovery;
 import org.ubipri.prisec.gateway.commands.CommandDelivery;
 import org.ubipri.prisec.gateway.commands.CommandRoutes;
+import org.ubipri.prisec.gateway.commands.mqtt.CommandIntake;
+import org.ubipri.prisec.gateway.commands.mqtt.MqttCommands;
+import org.ubipri.prisec.gateway.commands.mqtt.SessionTable;
 import org.ubipri.prisec.gateway.common.GatewayHome;
 import org.ubipri.prisec.gateway.common.PeriodicTasks;
 import org.ubipri.prisec.gateway.config.ConfigFile;
@@ -139,6 +142,7 @@ public final class Gateway implements AutoCloseable {
     Downloads downloads = keep(new Downloads(home.folder(), System::nanoTime));
     tasks.every(SECOND, "Ending downloads", downloads::tick);
     DevicePath path = serveDevices(store, admin, feed, settings, startup, downloads);
+    MqttCommands mqttCommands = mqttCommands(store, admin, path.dispatch());
     Health health =
         new Health(
             store,
@@ -147,7 +151,8 @@ public final class Gateway implements AutoCloseable {
             tasks,
             path.recorder().traffic(),
             path.listeners(),
-            path.router());
+            path.router(),
+            mqttCommands);
     List<Object> routes = adminRoutes(store, admin, path, health);
     feed.sync();
     schedule(store, path, health);
@@ -159,6 +164,7 @@ public final class Gateway implements AutoCloseable {
     parts.push(path.listeners()::stop);
     parts.push(path.queues()::stopDelivering);
     coapAddresses.addAll(path.listeners().addresses());
+    settings.follow(it -> mqttCommands.use(it.commands()));
     store.lastStart().started(file, coapAddresses);
   }
 
@@ -170,6 +176,7 @@ public final class Gateway implements AutoCloseable {
       DeviceAccess access,
       Router router,
       Queues queues,
+      Dispatch dispatch,
       Recorder recorder) {}
 
   private DevicePath serveDevices(
@@ -245,7 +252,20 @@ public final class Gateway implements AutoCloseable {
         () -> router.ubipriProblem().isPresent() ? 1 : 0);
     Listeners listeners = keep(new Listeners(startup, protection, router, dispatch));
     commands.start(protection, listeners.endpoints(), dispatch.timer());
-    return new DevicePath(listeners, commands, contexts, access, router, queues, recorder);
+
+    return new DevicePath(
+        listeners, commands, contexts, access, router, queues, dispatch, recorder);
+  }
+
+  private MqttCommands mqttCommands(Store store, Administration admin, Dispatch dispatch) {
+    SessionTable session = new SessionTable(store.database(), store.deployment());
+    CommandIntake intake = new CommandIntake(session, admin.commands(), store.devices(), meters);
+    MqttCommands commands = keep(new MqttCommands(session, intake, admin.commands(), dispatch));
+    gauge(
+        "mqtt.commands.problem",
+        "1 if commands should come from a broker, and cannot",
+        () -> commands.problem().isPresent() ? 1 : 0);
+    return commands;
   }
 
   private List<Object> adminRoutes(

@@ -34,7 +34,8 @@ interface Target {
           "mark",
           "uri",
           "caching",
-          "json");
+          "json",
+          "topic");
 
   static Target named(String name) throws IOException {
     return switch (name) {
@@ -61,6 +62,7 @@ interface Target {
       case "mark" -> new MarkTarget();
       case "caching" -> new CachingTarget();
       case "json" -> new JsonTarget();
+      case "topic" -> new TopicTarget();
       default -> throw new IllegalArgumentException("No target '" + name + "' among " + NAMES);
     };
   }

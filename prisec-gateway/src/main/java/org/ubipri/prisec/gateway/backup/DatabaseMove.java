@@ -43,6 +43,8 @@ public final class DatabaseMove {
           "queue_routes",
           "queue_receipts",
           "commands",
+          "mqtt_session",
+          "mqtt_receipts",
           "activity",
           "tokens",
           "audit",

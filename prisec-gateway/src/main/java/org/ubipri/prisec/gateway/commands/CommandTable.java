@@ -251,7 +251,8 @@ public record CommandTable(Database database, Changes changes, Endings endings, 
     List<Ended> ended =
         database.list(
             """
-            UPDATE commands SET state = ?, reason = ?, ended_at = ?, publish_at = 0
+            UPDATE commands SET state = ?, reason = ?, ended_at = ?,
+              publish_at = CASE WHEN reply_to IS NOT NULL THEN 0 END
             WHERE id IN (SELECT id FROM commands WHERE ended_at IS NULL AND %s LIMIT %d)
             RETURNING id, device, method IS NOT NULL
             """
@@ -270,7 +271,10 @@ public record CommandTable(Database database, Changes changes, Endings endings, 
 
   /** For one that has ended, which is then to be published again. */
   void explain(long id, String reason) {
-    database.update("UPDATE commands SET reason = ?, publish_at = 0 WHERE id = ?", reason, id);
+    database.update(
+        "UPDATE commands SET reason = ?, publish_at = CASE WHEN reply_to IS NOT NULL THEN 0 END WHERE id = ?",
+        reason,
+        id);
   }
 
   boolean hasUnpublished(Instant now) {

@@ -196,6 +196,10 @@ public final class Commands {
                     Text.quote(device) + " has no command " + Text.quote(id) + "."));
   }
 
+  public Optional<StoredCommand> find(String device, long id) {
+    return table.find(device, id);
+  }
+
   /** Newest first, from the one before {@code after}. A null state lets all through. */
   public List<StoredCommand> list(
       String device, @Nullable CommandState state, @Nullable String after, int limit) {

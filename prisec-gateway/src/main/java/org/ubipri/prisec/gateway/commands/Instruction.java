@@ -73,7 +73,7 @@ public record Instruction(@Nullable String method, @Nullable String path, Payloa
     }
   }
 
-  boolean isSameAs(Instruction other) {
+  public boolean isSameAs(Instruction other) {
     return Objects.equals(method, other.method)
         && Objects.equals(path, other.path)
         && payload.format() == other.payload.format()

@@ -76,12 +76,12 @@ record BrokerFormat(Consumer<Path> onFile) {
     };
   }
 
-  /** Refuses a URL whose path is no topic to publish to. */
+  /** Refuses a URL whose path is no topic. */
   static void checkTopic(URI uri) {
     String topic = uri.getPath().replaceFirst("^/", "");
     if (uri.getRawFragment() != null || topic.contains("#") || topic.contains("+")) {
       throw new InvalidInputException(
-          "a topic to publish to cannot have the wildcards + and #. Use {device} or {owner}.");
+          "the topic cannot have the wildcards + and #. Use {device} or {owner}.");
     } else if (uri.getRawQuery() != null) {
       throw new InvalidInputException("an MQTT URL has no query. In a topic, write ? as %3F.");
     } else if (topic.replace("/", "").isEmpty()) {

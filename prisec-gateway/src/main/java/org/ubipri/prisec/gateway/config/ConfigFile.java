@@ -90,6 +90,7 @@ public final class ConfigFile {
         "policy",
         "echo",
         "routes",
+        "commands",
         "ubipri",
         "rules",
         "profiles",
@@ -122,6 +123,9 @@ public final class ConfigFile {
         echo,
         routes,
         ubipri,
+        root.get("commands").isPresent()
+            ? new CommandSourceFormat(upstreams).read(root.get("commands"), routes)
+            : null,
         new Rates(
             rate(limits.get("device-rate"), 100),
             rate(limits.get("address-rate"), 5000),

@@ -23,6 +23,7 @@ public record GatewayConfig(
     boolean echo,
     List<Route> routes,
     @Nullable Ubipri ubipri,
+    @Nullable CommandSource commands,
     Rates rates,
     Retention audit,
     Duration grace) {
@@ -34,7 +35,8 @@ public record GatewayConfig(
   }
 
   public GatewayConfig with(DefinedPolicy other) {
-    return new GatewayConfig(startup, other, rules, echo, routes, ubipri, rates, audit, grace);
+    return new GatewayConfig(
+        startup, other, rules, echo, routes, ubipri, commands, rates, audit, grace);
   }
 
   /** What takes effect only when the gateway starts. */
@@ -108,6 +110,9 @@ public record GatewayConfig(
   public record Queue(Duration maxAge, long maxBytes) {
     public static final Queue DEFAULT = new Queue(Duration.ofHours(24), 1L << 30);
   }
+
+  /** The topic that commands come from. Without a {@code ttl}, they have the usual one. */
+  public record CommandSource(Upstream.Mqtt topic, @Nullable Duration ttl) {}
 
   /** The route for location reports. {@code accounts} are by owner. */
   public record Ubipri(

@@ -161,9 +161,12 @@ record RouteFormat(Consumer<Path> onFile) {
   }
 
   static boolean crossesNetworkInClear(URI uri) {
-    return !uri.getScheme().endsWith("s")
-        && !Objects.requireNonNull(UriParts.hostOf(uri))
-            .matches("(?i)localhost|127(\\.\\d+){3}|\\[::1]");
+    return !uri.getScheme().endsWith("s") && !isLoopback(uri);
+  }
+
+  static boolean isLoopback(URI uri) {
+    return Objects.requireNonNull(UriParts.hostOf(uri))
+        .matches("(?i)localhost|127(\\.\\d+){3}|\\[::1]");
   }
 
   private static void requireScheme(Setting setting, URI uri, String... schemes) {

@@ -25,6 +25,7 @@ import org.ubipri.prisec.gateway.forwarding.destination.HttpDestination;
 import org.ubipri.prisec.gateway.forwarding.destination.MqttDestination;
 import org.ubipri.prisec.gateway.forwarding.destination.UpstreamLoop;
 import org.ubipri.prisec.gateway.forwarding.downloads.Downloads;
+import org.ubipri.prisec.gateway.forwarding.mqtt.BrokerSession;
 import org.ubipri.prisec.gateway.requests.DeviceRequest;
 import org.ubipri.prisec.gateway.requests.Diverted;
 import org.ubipri.prisec.gateway.requests.Failure;
@@ -95,6 +96,10 @@ public final class Dispatch implements AutoCloseable {
 
   public HttpDestination open(Upstream.Http upstream) {
     return new HttpDestination(upstream, maxBodyBytes, loop);
+  }
+
+  public BrokerSession.Opener sessionsAt(Upstream.Mqtt broker) {
+    return MqttDestination.sessionsAt(broker, loop);
   }
 
   /** Sets up a route's queue and meters, and the log of its upstream's outages. */

@@ -12,6 +12,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.ubipri.prisec.error.UnavailableException;
 import org.ubipri.prisec.gateway.activity.Traffic;
+import org.ubipri.prisec.gateway.commands.mqtt.MqttCommands;
 import org.ubipri.prisec.gateway.common.PeriodicTasks;
 import org.ubipri.prisec.gateway.config.live.LiveConfig;
 import org.ubipri.prisec.gateway.database.ChangeFeed;
@@ -31,6 +32,7 @@ public final class Health {
   private final Traffic traffic;
   private final Listeners listeners;
   private final Router router;
+  private final MqttCommands mqttCommands;
 
   public Health(
       Store store,
@@ -39,7 +41,8 @@ public final class Health {
       PeriodicTasks tasks,
       Traffic traffic,
       Listeners listeners,
-      Router router) {
+      Router router,
+      MqttCommands mqttCommands) {
     this.store = store;
     this.feed = feed;
     this.config = config;
@@ -47,6 +50,7 @@ public final class Health {
     this.traffic = traffic;
     this.listeners = listeners;
     this.router = router;
+    this.mqttCommands = mqttCommands;
     this.name = Objects.requireNonNullElseGet(config.get().startup().name(), Health::hostName);
   }
 
@@ -70,7 +74,11 @@ public final class Health {
 
   /** What needs a look, though devices are served. */
   public List<String> warnings() {
-    return Stream.of(config.problem(), router.ubipriProblem(), store.deployment().warning())
+    return Stream.of(
+            config.problem(),
+            router.ubipriProblem(),
+            mqttCommands.problem(),
+            store.deployment().warning())
         .flatMap(Optional::stream)
         .toList();
   }

@@ -46,6 +46,16 @@ public sealed interface Deployment permits SoleGateway, ReplicaSet {
   /** Those of the last day. */
   List<Replica> replicas();
 
+  /** Of this gateway, while it serves. */
+  default String replicaId() {
+    return "";
+  }
+
+  /** Whether another replica, by its id, has reported in the last seconds. */
+  default boolean isRunning(String replicaId) {
+    return false;
+  }
+
   /** What to tell an operator who finds that list empty. */
   String whyNoReplicas();
 

@@ -198,6 +198,10 @@ public final class Membership {
     }
   }
 
+  String id() {
+    return id;
+  }
+
   public boolean isExpelled() {
     return expulsion != null;
   }

@@ -95,6 +95,16 @@ public final class ReplicaSet implements Deployment {
   }
 
   @Override
+  public String replicaId() {
+    return membership.id();
+  }
+
+  @Override
+  public boolean isRunning(String replicaId) {
+    return replicas.isRunning(replicaId);
+  }
+
+  @Override
   public String whyNoReplicas() {
     return "No replica has run in the last day.";
   }

@@ -51,6 +51,13 @@ record ReplicaTable(Database database) {
     return said.seen(Instant.ofEpochMilli(row.getLong("seen_at")), status);
   }
 
+  boolean isRunning(String id) {
+    return database.exists(
+        "SELECT 1 FROM replicas WHERE id = ? AND NOT stopped AND seen_at > " + NOW + " - ?",
+        id,
+        MAX_SILENCE.toMillis());
+  }
+
   void add(String id) {
     database.update("INSERT INTO replicas (id, seen_at) VALUES (?, " + NOW + ")", id);
   }

@@ -60,6 +60,11 @@ routes:
 #    password: ${MQTT_PASSWORD}  # Or 'password-file'.
 #    allow-plain-mqtt: false # Whether it may go to an mqtt URL beyond loopback.
 
+# Makes a command of each message on a topic, and publishes its result one level below, on 'results'.
+#commands:
+#  from: "mqtt://127.0.0.1:1883/campus/{device}/commands"
+#  ttl: 5m                   # For a message without an expiry. The broker's settings are as for a route.
+
 # Forwards a device's PUT /user/location to a UbiPri server, and learns from the reply.
 #ubipri:
 #  url: https://ubipri.example.org

@@ -242,9 +242,12 @@ class CommandsTest {
 
   @Test
   void anEndIsHandedOutUntilItIsPublishedAndAgainWithALateResult() {
-    StoredCommand door = send("door");
+    StoredCommand door =
+        commands.send(
+            "test", "door", new NewCommand(Instruction.of(text(UNLOCK)), HOUR, null, "back"));
     store.database().change(() -> store.commands().markDelivered(door));
-    send("lamp");
+    // Its sender has named no place for the result.
+    cancel(send("lamp"));
     assertThat(commands.claimUnpublished(9, Duration.ZERO)).isEmpty();
 
     cancel(door);

@@ -12,6 +12,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.ubipri.prisec.error.InvalidInputException;
 
 /** Brokers and placeholders in the settings. Nothing here connects. */
@@ -65,6 +66,42 @@ class BrokerFormatTest {
         .hasMessageContaining("gateway.yaml:1: routes")
         .hasMessageContaining(cause)
         .hasMessageNotContaining("s3cret");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          from: 'https://h/{device}'                             | a/b            | mqtt:// or mqtts://
+          from: 'mqtt://h/commands'                              | a/b            | needs {device} once
+          from: 'mqtt://h/{device}/{device}'                     | a/b/c          | needs {device} once
+          from: 'mqtt://h/$share/g/{device}'                     | a/b            | no $share
+          from: 'mqtt://h/c/{device}', ttl: 31d                  | a/b            | at most 30d
+          from: 'mqtt://h/c/{device}', format: json              | a/b            | only settings here
+          from: 'mqtt://h/c/{device}', username: a, password: s3cret | a/b        | in the clear
+          from: 'mqtt://h/c/{device}/do'                         | c              | commands for another
+          from: 'mqtts://H/c/{device}/do'                        | c/             | commands for another
+          from: 'mqtt://h/c/{device}/do'                         | c/{owner}      | commands for another
+          from: 'mqtt://h/c/{device}/do'                         | {device}       | commands for another
+          from: 'mqtt://h/{owner}/{device}'                      | {owner}        | commands for another
+          """)
+  void aBadSourceOfCommandsIsExplained(String members, String route, String cause) {
+    assertThatThrownBy(() -> withCommands(members, route))
+        .isInstanceOf(InvalidInputException.class)
+        .hasMessageContaining("gateway.yaml:2: commands")
+        .hasMessageContaining(cause)
+        .hasMessageNotContaining("s3cret");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"c/{device}/readings", "c/{device}", "d", "c/{owner}/do/more"})
+  void aRouteMayShareTheBrokerIfItReachesNoOtherDevicesCommands(String route) {
+    assertThat(withCommands("from: 'mqtt://h/c/{device}/do'", route).commands()).isNotNull();
+  }
+
+  private GatewayConfig withCommands(String members, String route) {
+    return parse("routes: {path: /r, to: 'mqtt://h/%s'}\ncommands: {%s}".formatted(route, members));
   }
 
   private GatewayConfig parse(String yaml) {

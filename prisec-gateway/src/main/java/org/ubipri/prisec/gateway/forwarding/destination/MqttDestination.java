@@ -10,6 +10,7 @@ import org.ubipri.prisec.gateway.config.Upstream;
 import org.ubipri.prisec.gateway.forwarding.json.JsonPayloads;
 import org.ubipri.prisec.gateway.forwarding.mqtt.BrokerAddress;
 import org.ubipri.prisec.gateway.forwarding.mqtt.BrokerLink;
+import org.ubipri.prisec.gateway.forwarding.mqtt.BrokerSession;
 import org.ubipri.prisec.gateway.forwarding.mqtt.Publication;
 import org.ubipri.prisec.gateway.forwarding.mqtt.Topic;
 import org.ubipri.prisec.gateway.requests.ContentFormats;
@@ -38,6 +39,12 @@ public final class MqttDestination implements Destination {
             loop.group(),
             loop.workers());
     link.start();
+  }
+
+  /** For a subscription, which reaches its broker as a route would. */
+  public static BrokerSession.Opener sessionsAt(Upstream.Mqtt settings, UpstreamLoop loop) {
+    return new BrokerSession.Opener(
+        addressOf(new BaseUri(settings.uri()), settings), settings.broker(), loop.group());
   }
 
   private static BrokerAddress addressOf(BaseUri base, Upstream.Mqtt settings) {
@@ -77,7 +84,8 @@ public final class MqttDestination implements Destination {
                   topic.of(from.peer().device(), from.owner(), levels),
                   sent.getPayload(),
                   type,
-                  Identity.propertiesOf(from));
+                  Identity.propertiesOf(from),
+                  null);
             });
       }
 

@@ -15,11 +15,12 @@ import java.net.InetSocketAddress;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.gateway.config.Broker;
 
 /**
- * One connection, in one version of MQTT. Each has a client of the library and a clean session to
- * itself: a client that reconnects keeps messages while it is offline, and may send them again.
+ * One connection, in one version of MQTT. Each has a client of the library to itself: a client that
+ * reconnects keeps messages while it is offline, and may send them again.
  */
 sealed interface BrokerConnection permits Mqtt5Connection, Mqtt3Connection {
   /** A broker that has gone silent is given up after at most twice as long. */
@@ -34,11 +35,20 @@ sealed interface BrokerConnection permits Mqtt5Connection, Mqtt3Connection {
    */
   CompletableFuture<?> publish(Publication message);
 
+  /** Whether the broker had a session for it. */
+  boolean isResumed();
+
+  /** Completes with whether it was granted at QoS 1. */
+  CompletableFuture<Boolean> subscribe(String filter);
+
+  CompletableFuture<?> unsubscribe(String filter);
+
   void close();
 
   /**
    * Blocks to look the host up and to load the library, and completes on the loop.
    *
+   * @param arrivals takes the messages of a session that lasts; null for a clean one
    * @param onEnd hears why the connection has ended, on the loop
    */
   static CompletableFuture<BrokerConnection> open(
@@ -46,6 +56,7 @@ sealed interface BrokerConnection permits Mqtt5Connection, Mqtt3Connection {
       Broker broker,
       String clientId,
       MultithreadEventLoopGroup loop,
+      @Nullable Arrivals arrivals,
       Consumer<Throwable> onEnd)
       throws IOException {
     MqttClientBuilder client =
@@ -59,9 +70,12 @@ sealed interface BrokerConnection permits Mqtt5Connection, Mqtt3Connection {
                     .applicationScheduler(Schedulers.trampoline())
                     .build())
             .addDisconnectedListener(context -> onEnd.accept(context.getCause()));
+    if (arrivals != null) {
+      client = client.addConnectedListener(context -> arrivals.attachTo(context.getClientConfig()));
+    }
     return switch (broker.version()) {
-      case V5 -> Mqtt5Connection.open(client, broker);
-      case V3_1_1 -> Mqtt3Connection.open(client, broker);
+      case V5 -> Mqtt5Connection.open(client, broker, arrivals != null);
+      case V3_1_1 -> Mqtt3Connection.open(client, broker, arrivals != null);
     };
   }
 

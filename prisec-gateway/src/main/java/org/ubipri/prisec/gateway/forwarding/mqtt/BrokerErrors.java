@@ -7,6 +7,7 @@ import com.hivemq.client.mqtt.mqtt5.exceptions.Mqtt5DisconnectException;
 import com.hivemq.client.mqtt.mqtt5.exceptions.Mqtt5PubAckException;
 import com.hivemq.client.mqtt.mqtt5.message.publish.puback.Mqtt5PubAckReasonCode;
 import java.io.EOFException;
+import java.io.IOException;
 import java.net.ConnectException;
 import java.net.NoRouteToHostException;
 import java.net.UnknownHostException;
@@ -21,7 +22,7 @@ final class BrokerErrors {
   private BrokerErrors() {}
 
   /** Why there is no connection. */
-  static Throwable ofConnecting(Throwable thrown) {
+  static IOException ofConnecting(Throwable thrown) {
     for (Throwable it = thrown; it != null; it = it.getCause()) {
       if (it instanceof Mqtt5ConnAckException refusal) {
         return refusal(refusal.getMqttMessage().getReasonCode());
@@ -33,7 +34,7 @@ final class BrokerErrors {
           || it instanceof SSLException
           || it instanceof ConnectException
           || it instanceof UnknownHostException) {
-        return it;
+        return (IOException) it;
       }
     }
     return new UpstreamDown(

@@ -62,12 +62,8 @@ public final class BrokerLink {
   private final EventLoop loop;
   private final Executor workers;
 
-  /**
-   * Every broker takes 23 letters and digits. It outlasts a connection, so that the broker ends the
-   * last one before it reads from the next.
-   */
-  private final String clientId =
-      "prisec" + HexFormat.of().toHexDigits(UUID.randomUUID().getLeastSignificantBits());
+  /** It outlasts a connection, so that the broker ends the last before it reads from the next. */
+  private final String clientId = newClientId();
 
   private final Set<Message> waiting = new LinkedHashSet<>();
   private @Nullable Attempt current;
@@ -93,6 +89,11 @@ public final class BrokerLink {
     this.group = group;
     this.loop = group.next();
     this.workers = workers;
+  }
+
+  /** Every broker takes 23 letters and digits. */
+  public static String newClientId() {
+    return "prisec" + HexFormat.of().toHexDigits(UUID.randomUUID().getLeastSignificantBits());
   }
 
   /** Connects in the background, and again whenever the connection is lost. */
@@ -182,7 +183,7 @@ public final class BrokerLink {
   private CompletableFuture<BrokerConnection> open(Attempt attempt) {
     try {
       return BrokerConnection.open(
-          address, broker, clientId, group, cause -> onLoop(() -> ended(attempt, cause)));
+          address, broker, clientId, group, null, cause -> onLoop(() -> ended(attempt, cause)));
     } catch (IOException | RuntimeException e) {
       return CompletableFuture.failedFuture(e);
     }

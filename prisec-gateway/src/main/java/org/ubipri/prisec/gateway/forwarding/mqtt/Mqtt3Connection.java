@@ -7,13 +7,15 @@ import com.hivemq.client.mqtt.datatypes.MqttQos;
 import com.hivemq.client.mqtt.mqtt3.Mqtt3AsyncClient;
 import com.hivemq.client.mqtt.mqtt3.Mqtt3ClientBuilder;
 import com.hivemq.client.mqtt.mqtt3.message.auth.Mqtt3SimpleAuth;
+import com.hivemq.client.mqtt.mqtt3.message.subscribe.suback.Mqtt3SubAckReturnCode;
 import java.util.concurrent.CompletableFuture;
 import org.ubipri.prisec.gateway.config.Broker;
 
 /** MQTT 3.1.1, in which a broker states no limits and cannot refuse a message. */
-record Mqtt3Connection(Mqtt3AsyncClient client) implements BrokerConnection {
+record Mqtt3Connection(Mqtt3AsyncClient client, boolean isResumed) implements BrokerConnection {
 
-  static CompletableFuture<BrokerConnection> open(MqttClientBuilder common, Broker broker) {
+  static CompletableFuture<BrokerConnection> open(
+      MqttClientBuilder common, Broker broker, boolean lasts) {
     Mqtt3ClientBuilder builder = common.useMqttVersion3();
     if (broker.username() != null) {
       var login = Mqtt3SimpleAuth.builder().username(broker.username());
@@ -25,10 +27,10 @@ record Mqtt3Connection(Mqtt3AsyncClient client) implements BrokerConnection {
     Mqtt3AsyncClient client = builder.buildAsync();
     return client
         .connectWith()
-        .cleanSession(true)
+        .cleanSession(!lasts)
         .keepAlive(KEEP_ALIVE_SECONDS)
         .send()
-        .thenApply(accepted -> new Mqtt3Connection(client));
+        .thenApply(accepted -> new Mqtt3Connection(client, accepted.isSessionPresent()));
   }
 
   @Override
@@ -44,6 +46,21 @@ record Mqtt3Connection(Mqtt3AsyncClient client) implements BrokerConnection {
         .qos(MqttQos.AT_LEAST_ONCE)
         .payload(message.payload())
         .send();
+  }
+
+  @Override
+  public CompletableFuture<Boolean> subscribe(String filter) {
+    return client
+        .subscribeWith()
+        .topicFilter(filter)
+        .qos(MqttQos.AT_LEAST_ONCE)
+        .send()
+        .thenApply(it -> it.getReturnCodes().contains(Mqtt3SubAckReturnCode.SUCCESS_MAXIMUM_QOS_1));
+  }
+
+  @Override
+  public CompletableFuture<?> unsubscribe(String filter) {
+    return client.unsubscribeWith().topicFilter(filter).send();
   }
 
   @Override

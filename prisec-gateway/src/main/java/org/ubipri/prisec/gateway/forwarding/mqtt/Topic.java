@@ -19,9 +19,9 @@ public final class Topic {
   private static final HexFormat ESCAPES = HexFormat.of().withPrefix("%").withUpperCase();
 
   /** No topic has these, so they can stand for the names until those are known. */
-  private static final char DEVICE = '+';
+  static final char DEVICE = '+';
 
-  private static final char OWNER = '#';
+  static final char OWNER = '#';
 
   private final String template;
 
@@ -29,6 +29,10 @@ public final class Topic {
     String path = uri.getRawPath().substring(1);
     this.template =
         UriUtils.decode(Placeholders.fill(path, "" + DEVICE, "" + OWNER, it -> it), UTF_8);
+  }
+
+  String template() {
+    return template;
   }
 
   /**
