@@ -15,8 +15,8 @@ final class CborInput {
   private static final int INDEFINITE = 31;
   private static final byte BREAK = (byte) 0xff;
 
-  /** In the order of their numbers. */
-  enum Type {
+  /** The major types, in the order of their numbers. */
+  enum Major {
     UNSIGNED,
     NEGATIVE,
     BYTES,
@@ -26,21 +26,21 @@ final class CborInput {
     TAG,
     SIMPLE;
 
-    private static final Type[] ALL = values();
+    private static final Major[] ALL = values();
   }
 
   /** The start of an item. Its {@code argument} is unsigned. */
-  record Head(Type type, int info, long argument) {
+  record Head(Major major, int info, long argument) {
     boolean isInteger() {
-      return type == Type.UNSIGNED || type == Type.NEGATIVE;
+      return major == Major.UNSIGNED || major == Major.NEGATIVE;
     }
 
     boolean isFloat() {
-      return type == Type.SIMPLE && info > 24;
+      return major == Major.SIMPLE && info > 24;
     }
 
     boolean isBoolean() {
-      return type == Type.SIMPLE && (info == 20 || info == 21);
+      return major == Major.SIMPLE && (info == 20 || info == 21);
     }
 
     boolean isTrue() {
@@ -50,7 +50,7 @@ final class CborInput {
     BigInteger integer() {
       BigInteger low = BigInteger.valueOf(argument & Long.MAX_VALUE);
       BigInteger value = argument < 0 ? low.setBit(Long.SIZE - 1) : low;
-      return type == Type.NEGATIVE ? value.not() : value;
+      return major == Major.NEGATIVE ? value.not() : value;
     }
 
     double floatValue() {
@@ -87,7 +87,7 @@ final class CborInput {
     start = in.position();
     require(1);
     int initial = Byte.toUnsignedInt(in.get());
-    Type type = Type.ALL[initial >> 5];
+    Major major = Major.ALL[initial >> 5];
     int info = initial & 0x1f;
     long argument = info < 24 ? info : 0;
     if (info >= 24 && info <= 27) {
@@ -97,10 +97,10 @@ final class CborInput {
         argument = (argument << Byte.SIZE) | Byte.toUnsignedLong(in.get());
       }
     }
-    Head head = new Head(type, info, argument);
-    boolean hasLength = !head.isInteger() && type != Type.TAG && type != Type.SIMPLE;
+    Head head = new Head(major, info, argument);
+    boolean hasLength = !head.isInteger() && major != Major.TAG && major != Major.SIMPLE;
     if ((info > 27 && !(info == INDEFINITE && hasLength))
-        || (type == Type.SIMPLE && info == 24 && argument < 32)) {
+        || (major == Major.SIMPLE && info == 24 && argument < 32)) {
       throw refusal("it is malformed");
     }
     return head;
@@ -149,7 +149,7 @@ final class CborInput {
     }
     while (continues(string, 0)) {
       Head chunk = head();
-      if (chunk.type != string.type || chunk.info == INDEFINITE) {
+      if (chunk.major != string.major || chunk.info == INDEFINITE) {
         throw refusal("it is malformed");
       }
       readChunks(chunk, reader);

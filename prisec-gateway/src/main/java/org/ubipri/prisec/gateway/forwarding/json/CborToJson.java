@@ -15,7 +15,7 @@ import java.util.HexFormat;
 import java.util.Set;
 import java.util.function.Function;
 import org.ubipri.prisec.gateway.forwarding.json.CborInput.Head;
-import org.ubipri.prisec.gateway.forwarding.json.CborInput.Type;
+import org.ubipri.prisec.gateway.forwarding.json.CborInput.Major;
 
 /**
  * Writes one CBOR item as JSON, by RFC 8949, section 6.1, but so that no number loses its value: a
@@ -84,7 +84,7 @@ final class CborToJson {
     requireRoom();
     Function<byte[], String> encoding = outer;
     Head head = in.head();
-    for (; head.type() == Type.TAG; head = in.head()) {
+    for (; head.major() == Major.TAG; head = in.head()) {
       long tag = head.argument();
       if (tag >= TAG_BIGNUM && tag <= TAG_DECIMAL_FRACTION) {
         break;
@@ -110,10 +110,11 @@ final class CborToJson {
 
   private void write(Item item, int depth) throws IOException {
     Head head = item.head;
-    if ((head.type() == Type.ARRAY || head.type() == Type.MAP) && depth > JsonPayloads.MAX_DEPTH) {
+    if ((head.major() == Major.ARRAY || head.major() == Major.MAP)
+        && depth > JsonPayloads.MAX_DEPTH) {
       throw in.refusal("it is nested over " + JsonPayloads.MAX_DEPTH + " deep");
     }
-    switch (head.type()) {
+    switch (head.major()) {
       case UNSIGNED, NEGATIVE -> out.writeNumber(head.integer());
       case BYTES -> out.writeString(item.encoding.apply(in.bytes(head)));
       case TEXT -> out.writeString(in.text(head));
@@ -145,11 +146,11 @@ final class CborToJson {
       return head.integer();
     }
     boolean negative = head.argument() == TAG_NEGATIVE_BIGNUM;
-    if (head.type() != Type.TAG || !(negative || head.argument() == TAG_BIGNUM)) {
+    if (head.major() != Major.TAG || !(negative || head.argument() == TAG_BIGNUM)) {
       throw in.refusal("a decimal fraction is an array of two integers");
     }
     Head content = in.head();
-    byte[] bytes = content.type() == Type.BYTES ? in.bytes(content) : null;
+    byte[] bytes = content.major() == Major.BYTES ? in.bytes(content) : null;
     if (bytes == null || bytes.length > MAX_BIGNUM_BYTES) {
       throw in.refusal("a bignum is a string of at most " + MAX_BIGNUM_BYTES + " bytes");
     }
@@ -160,7 +161,7 @@ final class CborToJson {
   /** Section 3.4.4. */
   private BigDecimal decimal() {
     Head pair = in.head();
-    if (pair.type() == Type.ARRAY && in.continues(pair, 0)) {
+    if (pair.major() == Major.ARRAY && in.continues(pair, 0)) {
       BigInteger exponent = integer(in.head());
       if (exponent.abs().compareTo(MAX_EXPONENT) > 0) {
         throw in.refusal("a decimal fraction's exponent is beyond " + MAX_EXPONENT);
@@ -193,7 +194,7 @@ final class CborToJson {
   }
 
   private String nameOf(Head key) {
-    if (key.type() != Type.TEXT && !key.isInteger()) {
+    if (key.major() != Major.TEXT && !key.isInteger()) {
       throw in.refusal("a key is neither text nor an integer");
     }
     return key.isInteger() ? key.integer().toString() : in.text(key);
@@ -208,7 +209,7 @@ final class CborToJson {
 
   private void pack() throws IOException {
     Head pack = next(BASE64URL).head;
-    if (pack.type() != Type.ARRAY) {
+    if (pack.major() != Major.ARRAY) {
       throw in.refusal("a SenML pack is an array");
     }
     out.writeStartArray();
@@ -219,7 +220,7 @@ final class CborToJson {
   }
 
   private void senmlRecord(Head record) throws IOException {
-    if (record.type() != Type.MAP) {
+    if (record.major() != Major.MAP) {
       throw in.refusal("a SenML record is a map");
     }
     Set<String> keys = new HashSet<>();
@@ -244,11 +245,11 @@ final class CborToJson {
 
   private static boolean is(SenmlField.Kind kind, Head head) {
     return switch (kind) {
-      case UNSIGNED -> head.type() == Type.UNSIGNED;
-      case NUMBER -> head.isInteger() || head.isFloat() || head.type() == Type.TAG;
-      case TEXT -> head.type() == Type.TEXT;
+      case UNSIGNED -> head.major() == Major.UNSIGNED;
+      case NUMBER -> head.isInteger() || head.isFloat() || head.major() == Major.TAG;
+      case TEXT -> head.major() == Major.TEXT;
       case BOOLEAN -> head.isBoolean();
-      case BYTES -> head.type() == Type.BYTES;
+      case BYTES -> head.major() == Major.BYTES;
     };
   }
 }
