@@ -68,7 +68,7 @@ final class SendCommand extends AdminCommand implements IExitCodeGenerator {
   private @Nullable String path;
 
   @Option(
-      names = "--idempotency-key",
+      names = "--once",
       paramLabel = "NAME",
       description = "Your own name for it. Sending it again makes no second command.")
   private @Nullable String key;

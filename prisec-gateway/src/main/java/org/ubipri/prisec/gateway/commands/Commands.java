@@ -16,6 +16,7 @@ import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 import org.ubipri.prisec.error.InvalidInputException;
+import org.ubipri.prisec.error.PrisecException;
 import org.ubipri.prisec.error.UnavailableException;
 import org.ubipri.prisec.gateway.audit.AuditEvent;
 import org.ubipri.prisec.gateway.audit.AuditTable;
@@ -82,30 +83,38 @@ public final class Commands {
     return sent.commands().get(0);
   }
 
-  /** The same for each device of a group, in one transaction. One without room stops no other. */
+  /**
+   * The same for each device of a group. One without room stops no other. Each page of devices is a
+   * transaction, so that a large group holds up no other write for long.
+   */
   public Sent sendToGroup(String actor, String group, NewCommand command) {
     List<String> members = membersOf(Labels.unify(group));
     requireFit(command, members.size());
-    return database.write(
-        () -> {
-          database.allowPauses();
-          Sent all = new Sent(new ArrayList<>(), new ArrayList<>());
-          for (int start = 0; start < members.size(); start += CommandTable.PAGE) {
-            // Read again under the lock, since one may have been removed.
-            List<String> page =
-                devices
-                    .withIds(
-                        members.subList(start, Math.min(start + CommandTable.PAGE, members.size())))
-                    .stream()
-                    .map(Device::id)
-                    .sorted()
-                    .toList();
-            Sent sent = page.isEmpty() ? new Sent(List.of(), List.of()) : add(actor, page, command);
-            all.commands().addAll(sent.commands());
-            all.full().addAll(sent.full());
-          }
-          return all;
-        });
+    Sent all = new Sent(new ArrayList<>(), new ArrayList<>());
+    for (int start = 0; start < members.size(); start += CommandTable.PAGE) {
+      List<String> page =
+          members.subList(start, Math.min(start + CommandTable.PAGE, members.size()));
+      try {
+        Sent sent = database.write(() -> addIfEnrolled(actor, page, command));
+        all.commands().addAll(sent.commands());
+        all.full().addAll(sent.full());
+      } catch (PrisecException e) {
+        throw start == 0
+            ? e
+            : new UnavailableException(
+                "It is queued only for the devices before %s. %s"
+                    .formatted(Text.quote(page.get(0)), e.getMessage()),
+                e);
+      }
+    }
+    return all;
+  }
+
+  /** One may have been removed since the group was read. */
+  private Sent addIfEnrolled(String actor, List<String> ids, NewCommand command) {
+    database.allowPauses();
+    List<String> left = devices.withIds(ids).stream().map(Device::id).sorted().toList();
+    return left.isEmpty() ? new Sent(List.of(), List.of()) : add(actor, left, command);
   }
 
   private List<String> membersOf(String group) {

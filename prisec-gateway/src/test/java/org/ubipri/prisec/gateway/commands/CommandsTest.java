@@ -13,6 +13,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -32,6 +33,7 @@ import org.ubipri.prisec.gateway.common.ConflictException;
 import org.ubipri.prisec.gateway.common.GatewayHome;
 import org.ubipri.prisec.gateway.config.ConfigFile;
 import org.ubipri.prisec.gateway.devices.NewDevice;
+import org.ubipri.prisec.gateway.devices.sheet.DeviceSheet;
 import org.ubipri.prisec.gateway.requests.Payload;
 import org.ubipri.prisec.gateway.store.Store;
 
@@ -181,6 +183,27 @@ class CommandsTest {
 
     cancel(commands.list("a", null, null, 1).get(0));
     assertThat(send("a").state()).isEqualTo(CommandState.QUEUED);
+  }
+
+  @Test
+  void aLargeGroupThatFailsMidwaySaysSoAndARepeatReachesOnlyTheRest() throws IOException {
+    Path sheet =
+        Files.writeString(
+            folder.resolve("fleet.csv"),
+            IntStream.rangeClosed(1000, 2000)
+                .mapToObj(i -> "s" + i + ",basic,private,all\n")
+                .collect(Collectors.joining("", "id,level,environment,groups\n", "")));
+    admin.imports().run("test", DeviceSheet.read(sheet), false);
+    send("s2000", Instruction.of(text("other")), "dusk");
+    NewCommand on = new NewCommand(Instruction.of(text("on")), HOUR, "dusk", null);
+
+    assertThatThrownBy(() -> commands.sendToGroup("test", "all", on))
+        .hasMessageContaining("only for the devices before 's2000'");
+    admin.devices().remove("test", "s2000");
+    enrol("s2000", "all");
+
+    assertThat(commands.sendToGroup("test", "all", on).commands()).hasSize(1001);
+    assertThat(store.commands().countOpen()).isEqualTo(1001);
   }
 
   @Test

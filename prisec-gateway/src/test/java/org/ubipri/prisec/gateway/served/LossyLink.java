@@ -10,10 +10,13 @@ import java.net.SocketAddress;
 import java.net.URI;
 import java.util.concurrent.atomic.AtomicInteger;
 
-/** A relay between one device and the gateway, which can lose all that the gateway sends. */
+/** A relay between one device and the gateway, which can lose what the gateway sends. */
 final class LossyLink implements AutoCloseable {
   final AtomicInteger lost = new AtomicInteger();
   volatile boolean loses;
+
+  /** A datagram of up to this size gets through all the same. */
+  volatile int sparedBytes;
 
   private final DatagramSocket socket;
 
@@ -36,7 +39,7 @@ final class LossyLink implements AutoCloseable {
         boolean isBack = packet.getSocketAddress().equals(gateway);
         device = isBack ? device : packet.getSocketAddress();
         packet.setSocketAddress(isBack ? device : gateway);
-        if (isBack && loses) {
+        if (isBack && loses && packet.getLength() > sparedBytes) {
           lost.incrementAndGet();
         } else {
           socket.send(packet);

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import org.eclipse.californium.core.coap.CoAP.Code;
 import org.eclipse.californium.core.coap.CoAP.ResponseCode;
@@ -71,6 +72,40 @@ class RequestCommandsTest extends SiteCase {
       orders.awaitState(unlock, "confirmed");
       assertThat(lock.runs).containsExactly("POST [] unlock");
     }
+  }
+
+  @Test
+  void aLostRequestIsRepeatedUnlessItHasExpiredIsCancelledOrItsDeviceIsBlocked() throws Exception {
+    record Lost(Sensor sensor, DoorLock lock, LossyLink link, Orders orders, String id) {}
+    List<Lost> all = new ArrayList<>();
+    for (String ttl : List.of("1m", "1m", "1900ms", "1m")) {
+      Sensor sensor = site.sensor("");
+      DoorLock served = DoorLock.servedBy(site, sensor.client());
+      LossyLink link = new LossyLink(site);
+      site.clients.add(link);
+      sensor.at(link.address()).echo();
+      link.sparedBytes = 200;
+      link.loses = true;
+      Orders its = new Orders(site, sensor.id());
+      all.add(new Lost(sensor, served, link, its, its.send(POST + "&ttl=" + ttl, "x".repeat(300))));
+      await().pollInterval(Duration.ofMillis(10)).until(() -> link.lost.get() > 0);
+      if (all.size() == 1) {
+        its.cancel(all.get(0).id()).expect(200);
+      } else if (all.size() == 2) {
+        setContext(sensor, "{`level`:`blocked`}");
+      }
+      link.loses = false;
+    }
+
+    // The last is the control. By a second after its retransmission, the others' were due too.
+    all.get(3).orders().awaitState(all.get(3).id(), "confirmed");
+    await()
+        .during(Duration.ofSeconds(1))
+        .untilAsserted(
+            () -> assertThat(all).map(it -> it.lock().runs.size()).containsExactly(0, 0, 0, 1));
+    assertThat(all)
+        .map(it -> it.orders().stateOf(it.id()))
+        .containsExactly("cancelled", "failed", "expired", "confirmed");
   }
 
   @Test
