@@ -7,7 +7,7 @@ include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 include(src/crypto/sources.cmake)
 
-file(GLOB client_sources CONFIGURE_DEPENDS src/client/*.c src/wire/*.c)
+file(GLOB client_sources CONFIGURE_DEPENDS src/client/*.c src/helpers/*.c src/wire/*.c)
 add_library(prisec-device STATIC ${client_sources} ${PRISEC_CRYPTO_SOURCES})
 add_library(prisec::device ALIAS prisec-device)
 set_target_properties(prisec-device PROPERTIES EXPORT_NAME device C_STANDARD 99 C_EXTENSIONS OFF)
@@ -21,7 +21,8 @@ if(CMAKE_C_COMPILER_ID MATCHES "GNU|Clang")
 endif()
 
 # The two in folders are private, but the public ones include them.
-foreach(header prisec.h prisec_ciphers.h prisec_slip.h client/state.h crypto/mode.h)
+foreach(header prisec.h prisec_ciphers.h prisec_commands.h prisec_download.h prisec_slip.h
+    client/state.h crypto/mode.h)
   get_filename_component(folder ${header} DIRECTORY)
   install(FILES src/${header} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/prisec-device/${folder})
 endforeach()

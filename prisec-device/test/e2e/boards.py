@@ -21,9 +21,16 @@ FIRMWARE = DEVICE / "target/firmware"
 # Only a failing test waits this long.
 PATIENCE_SECONDS = 90
 
-_HEADER = (DEVICE / "src/prisec.h").read_text()
-_NAMES = re.findall(r"PRISEC_(\w+)", _HEADER[_HEADER.index("  PRISEC_OK,") :].partition("}")[0])
-Status = enum.IntEnum("Status", _NAMES, start=0)  # type: ignore[misc]
+
+def names_in(header: str, prefix: str, first: str) -> list[str]:
+    """The constants of the enum that begins with `first`, in order and without their prefix."""
+    text = (DEVICE / "src" / header).read_text()
+    return re.findall(
+        rf"{prefix}(\w+)", text[text.index(f"  {prefix}{first},") :].partition("}")[0]
+    )
+
+
+Status = enum.IntEnum("Status", names_in("prisec.h", "PRISEC_", "OK"), start=0)  # type: ignore[misc]
 
 
 def launcher(kind: str, firmware: str) -> list[str | Path]:
@@ -66,7 +73,7 @@ class Board:
         self.received: list[bytes] = []
         # What the board gets in place of the gateway's next datagram.
         self.tamper: Callable[[bytes], list[bytes]] | None = None
-        self.deaf = False
+        self.deaf = self.mute = False
         self._process: subprocess.Popen[bytes] | None = None
         self._gateway_port = gateway_port
         self.change_port()
@@ -139,6 +146,11 @@ class Board:
                     return passed[-1]
         raise AssertionError(f"{self.name}: no '{subject}' after {passed}\n{self.log.read_text()}")
 
+    def reported(self, subject: str) -> list[Report]:
+        """Takes the reports that have come, without waiting for more."""
+        reports = self._reports[ord(subject)]
+        return [reports.get() for _ in range(reports.qsize())]
+
     def deliver(self, datagram: bytes) -> None:
         process = self._process
         # The board may be off, or going off.
@@ -167,4 +179,5 @@ class Board:
                     continue
                 self.sent.append(datagram)
                 with contextlib.suppress(ConnectionError):
-                    self._udp.send(datagram)
+                    if not self.mute:
+                        self._udp.send(datagram)

@@ -15,7 +15,7 @@ DOUBT_SECONDS = 5
 
 
 class Gateway:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, settings: str) -> None:
         self._folder = folder
         self._environment = os.environ | {
             "PRISEC_HOME": str(folder / "home"),
@@ -25,6 +25,7 @@ class Gateway:
         self._http = urllib.request.build_opener(urllib.request.ProxyHandler({}))
         self._http_port = self.port = 0
         self._token = self.command("gateway", "token", "create", "test", "--role", "admin").strip()
+        self.configure(settings)
         self.start()
 
     @property
@@ -98,6 +99,15 @@ class Gateway:
 
     def move(self, device: str, level: str, environment: str) -> None:
         self._call("PUT", f"/{device}/context", {"level": level, "environment": environment})
+
+    def send_command(self, device: str, payload: bytes) -> str:
+        """Returns its id."""
+        return str(json.loads(self._call("POST", f"/{device}/commands?ttl=5m", payload))["id"])
+
+    def outcome_of(self, device: str, command: str) -> tuple[str, str | None]:
+        """Its state, and the device's result."""
+        shown = json.loads(self._call("GET", f"/{device}/commands/{command}", b""))
+        return shown["state"], shown.get("result")
 
     def put_inbox(self, device: str, value: bytes) -> None:
         self._call("PUT", f"/{device}/inbox", value)

@@ -9,6 +9,8 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import commands
+import downloads
 import restarts
 import story
 from agreement import agrees_in_every_cipher
@@ -29,6 +31,7 @@ BOARDS = [
     ("msp430", "remote"),
     ("host", "remote"),
 ]
+HELPED = ["atmega328p", "host"]
 STARTED = time.monotonic()
 
 
@@ -47,6 +50,14 @@ def tell(steps: Sequence[Callable[[Gateway, Board], None]], gateway: Gateway, bo
 def try_out(test: Callable[[Gateway, Path], None], gateway: Gateway, folder: Path) -> None:
     test(gateway, folder)
     passed("other", test)
+
+
+def use_the_helpers(gateway: Gateway, board: Board) -> None:
+    device = downloads.Downloader(gateway, board)
+    for test in downloads.TESTS:
+        test(gateway, device)
+        passed(board.name, test)
+    tell(commands.STEPS, gateway, board)
 
 
 def side_by_side(tasks: Sequence[Callable[[], None]]) -> None:
@@ -68,10 +79,12 @@ def main() -> None:
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir(parents=True)
     with contextlib.ExitStack() as cleanup:
-        gateway = Gateway(folder)
+        files = cleanup.enter_context(downloads.file_server())
+        gateway = Gateway(folder, f"routes: [{{path: /f, to: '{files}'}}]")
         cleanup.callback(gateway.kill)
         boards = [Board(folder / "-".join(board), *board, gateway.port) for board in BOARDS]
-        for board in boards:
+        helped = [Board(folder / f"{kind}-h", kind, "helped", gateway.port) for kind in HELPED]
+        for board in boards + helped:
             cleanup.callback(board.power_off)
 
         others = [
@@ -82,6 +95,7 @@ def main() -> None:
         ]
         side_by_side(
             [functools.partial(tell, story.BEFORE_RESTART, gateway, board) for board in boards]
+            + [functools.partial(use_the_helpers, gateway, board) for board in helped]
             + [functools.partial(try_out, test, gateway, folder) for test in others]
         )
         gateway.crash()
@@ -95,6 +109,7 @@ def main() -> None:
         try_out(waits_out_a_rate_limit, gateway, folder)
 
     footprint(folder / "uno/Sensor.log")
+    footprint(helped[0].log)
     footprint(boards[1].log)
     flash, ram = footprint(boards[0].log)
     assert flash <= MAX_FLASH and ram <= MAX_RAM, f"over {MAX_FLASH} of flash or {MAX_RAM} of RAM"

@@ -4,6 +4,7 @@ ARDUINO ?= /usr/share/arduino
 
 library := ../../src
 sources := $(wildcard $(library)/*/*.c)
+helpers := $(wildcard $(library)/helpers/*.c)
 assembly := $(wildcard $(library)/*/*.S)
 headers := $(wildcard $(library)/*.h $(library)/*/*.h *.h)
 
@@ -38,6 +39,7 @@ vpath %.ino ../../examples/Sensor ../../examples/Provision UdpOverSerial
 .SECONDARY:
 all: $(foreach board,$(simulated),$(OUT)/$(board)/remote.elf $(OUT)/$(board)/provisioner.elf) \
 	$(foreach board,atmega328p cortex-m3 esp8266,$(OUT)/$(board)/smallest.elf) $(OUT)/simavr-board \
+	$(OUT)/atmega328p/helped.elf $(foreach board,$(simulated) esp8266,$(OUT)/$(board)/same-size) \
 	$(foreach sketch,Sensor Provision UdpOverSerial,$(OUT)/sketches/$(sketch).elf)
 
 define board_rules
@@ -49,10 +51,17 @@ $(OUT)/$(1)/smallest.o: remote.c $(headers) | $(OUT)/$(1)
 	$(cc.$(1)) $(flags) $(smallest) -c $$< -o $$@
 $(OUT)/$(1)/%.elf: $(OUT)/$(1)/%.o $(patsubst %,$(OUT)/$(1)/%.o,$(basename $(notdir $(sources) $(objects.$(1)))))
 	$$(link.$(1)) -o $$@
+$(OUT)/$(1)/without-helpers.elf: $(OUT)/$(1)/smallest.o $(patsubst %,$(OUT)/$(1)/%.o,$(basename $(notdir $(filter-out $(helpers),$(sources)) $(objects.$(1)))))
+	$$(link.$(1)) -o $$@
 $(OUT)/$(1):
 	mkdir -p $$@
 endef
 $(foreach board,$(simulated) esp8266,$(eval $(call board_rules,$(board))))
+
+# Firmware that calls no helper must be no larger for their being in the library.
+$(OUT)/%/same-size: $(OUT)/%/smallest.elf $(OUT)/%/without-helpers.elf
+	test "$$(size $^ | awk 'NR > 1 {print $$1, $$2, $$3}' | uniq -c | awk '{print $$1}')" = 2 || { size $^; false; }
+	touch $@
 
 $(OUT)/simavr-board: simavr_board.c | $(OUT)/atmega328p
 	$(CC) -O2 -Wall -Wextra -Werror -isystem /usr/include/simavr $< -lsimavr -o $@
