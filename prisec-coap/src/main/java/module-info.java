@@ -12,6 +12,7 @@ module org.ubipri.prisec.coap {
   requires org.slf4j;
 
   exports org.ubipri.prisec.coap;
+  exports org.ubipri.prisec.coap.commands;
   exports org.ubipri.prisec.coap.context;
   exports org.ubipri.prisec.coap.exchange;
 }

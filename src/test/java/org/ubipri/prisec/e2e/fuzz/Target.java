@@ -35,7 +35,8 @@ interface Target {
           "uri",
           "caching",
           "json",
-          "topic");
+          "topic",
+          "commands");
 
   static Target named(String name) throws IOException {
     return switch (name) {
@@ -59,6 +60,7 @@ interface Target {
       case "catalogue" -> new CatalogueTarget();
       case "recovery" -> new RecoveryTarget();
       case "runs" -> new RunsTarget();
+      case "commands" -> new CommandsTarget();
       case "mark" -> new MarkTarget();
       case "caching" -> new CachingTarget();
       case "json" -> new JsonTarget();

@@ -19,6 +19,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.LongSupplier;
 import org.ubipri.prisec.error.UnavailableException;
 import org.ubipri.prisec.internal.cbor.CborWriter;
+import org.ubipri.prisec.internal.io.Checksum;
 import org.ubipri.prisec.internal.io.PrivateFiles;
 import org.ubipri.prisec.internal.kdf.Hkdf;
 import org.ubipri.prisec.internal.text.Text;

@@ -27,6 +27,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.ubipri.prisec.internal.io.Checksum;
 import org.ubipri.prisec.internal.io.PrivateFiles;
 
 /**

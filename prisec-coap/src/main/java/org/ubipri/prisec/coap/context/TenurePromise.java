@@ -3,6 +3,7 @@ package org.ubipri.prisec.coap.context;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Optional;
+import org.ubipri.prisec.internal.io.Checksum;
 
 /**
  * A tenure's file: it ends no later than {@code term} after a moment that two clocks have read.

@@ -61,14 +61,20 @@ public final class RealServer implements AutoCloseable {
     return endpoint.getAddress().getPort();
   }
 
-  /** A started endpoint for a new device, which serves {@code /name}. */
-  public Endpoint device(String name, String ownAddress) {
+  /** A new device's client. */
+  public PrisecClient client(String name, String ownAddress) {
     Credentials credentials = store.put(name, Credentials.generate(Cipher.AES_256_GCM));
     PrisecClient client =
         PrisecClient.builder(prisec, store.deviceSideOf(credentials))
             .transport(Transport.udp(new InetSocketAddress(ownAddress, 0)))
             .build();
     clients.add(client);
+    return client;
+  }
+
+  /** A started endpoint for a new device, which serves {@code /name}. */
+  public Endpoint device(String name, String ownAddress) {
+    PrisecClient client = client(name, ownAddress);
     CoapResource root =
         new CoapResource("").add(resource("name", exchange -> exchange.respond(name)));
     client

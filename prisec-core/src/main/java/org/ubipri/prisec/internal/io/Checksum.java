@@ -1,17 +1,17 @@
-package org.ubipri.prisec.coap.context;
+package org.ubipri.prisec.internal.io;
 
 import java.nio.ByteBuffer;
 import java.util.Optional;
 import java.util.zip.CRC32C;
 
 /** The last four bytes of a binary record, which show a torn write. Zeros alone never pass. */
-final class Checksum {
-  static final int BYTES = Integer.BYTES;
+public final class Checksum {
+  public static final int BYTES = Integer.BYTES;
 
   private Checksum() {}
 
   /** The whole of a buffer, with the checksum in its last bytes. */
-  static byte[] seal(ByteBuffer record) {
+  public static byte[] seal(ByteBuffer record) {
     byte[] whole = new byte[record.capacity()];
     record.get(0, whole);
     ByteBuffer.wrap(whole).putInt(whole.length - BYTES, of(whole));
@@ -19,7 +19,7 @@ final class Checksum {
   }
 
   /** The record without its checksum, unless it is damaged. */
-  static Optional<ByteBuffer> verify(byte[] record) {
+  public static Optional<ByteBuffer> verify(byte[] record) {
     int end = record.length - BYTES;
     return end > 0 && ByteBuffer.wrap(record).getInt(end) == of(record)
         ? Optional.of(ByteBuffer.wrap(record, 0, end))
