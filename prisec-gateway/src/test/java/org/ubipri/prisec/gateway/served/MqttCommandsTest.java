@@ -240,6 +240,21 @@ class MqttCommandsTest extends SiteCase {
   }
 
   @Test
+  void aMessageThatMqttBarsHoldsUpNoOther() throws Exception {
+    subscribe(link.port(), TOPIC, "");
+    unsubscribe();
+    broker.publish(topic, "before", "-D", "publish", "user-property", "Idempotency-Key", "k1");
+    broker.publish(topic, "barred", "-D", "publish", "response-topic", "replies/#");
+    broker.publish(topic, "after", "-D", "publish", "user-property", "Idempotency-Key", "k2");
+
+    site.configure(settings(link.port(), TOPIC, ""));
+
+    assertThat(fields(results.next(), "reason").get(0)).contains("response topic");
+    awaitCommands("before", "after");
+    assertThat(commands()).map(it -> it.get("key").asString()).containsExactly("k1", "k2");
+  }
+
+  @Test
   void aResultOutlastsAnOutageOfTheBrokerWhichShowsInTheMetrics() throws Exception {
     subscribe(broker.port(), TOPIC, "");
     broker.publish(topic, "unlock");

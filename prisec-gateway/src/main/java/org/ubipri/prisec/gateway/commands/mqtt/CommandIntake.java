@@ -75,6 +75,19 @@ public final class CommandIntake {
     return outcome;
   }
 
+  /** Makes no command of it. Returns what to tell the sender, if its topic is a device's. */
+  Optional<Publication> refuse(Arrival message, TopicFilter topics, String reason) {
+    Objects.requireNonNull(counters.get(Kind.REFUSED)).increment();
+    Publication content = message.content();
+    if (content == null) {
+      return Optional.empty();
+    }
+    warn(content, reason);
+    return topics
+        .namesIn(content.topic())
+        .map(it -> CommandMessages.refusalOf(content, it.device(), reason));
+  }
+
   private Outcome outcomeOf(
       Arrival message, SessionTable.Turn turn, TopicFilter topics, Duration usualTtl) {
     Publication content = message.content();

@@ -110,9 +110,8 @@ final class CommandSubscription implements Runnable {
         problem = null;
         return STANDBY_PAUSE;
       }
-      try (BrokerSession session = opener.open(turn.get().clientId())) {
-        subscribe(session, turn.get());
-        serve(session, turn.get());
+      try {
+        connect(turn.get());
       } finally {
         // Another replica may be able to reach the broker.
         table.release(turn.get());
@@ -122,6 +121,20 @@ final class CommandSubscription implements Runnable {
       return failed(Failure.of(e, source.topic()).getMessage());
     } catch (RuntimeException | OutOfMemoryError e) {
       return failed(e instanceof PrisecException ? e.getMessage() : e.getClass().getName() + ".");
+    }
+  }
+
+  private void connect(SessionTable.Turn turn) throws IOException, InterruptedException {
+    try (BrokerSession session = opener.open(turn.clientId())) {
+      try {
+        subscribe(session, turn);
+        serve(session, turn);
+      } catch (IOException e) {
+        if (session.endsAtUnreadable(Duration.ZERO)) {
+          new UnreadableMessage(opener, intake, topics, ttl).skip(turn);
+        }
+        throw e;
+      }
     }
   }
 

@@ -1,13 +1,16 @@
 package org.ubipri.prisec.gateway.forwarding.mqtt;
 
+import com.hivemq.client.mqtt.exceptions.MqttDecodeException;
 import io.netty.channel.MultithreadEventLoopGroup;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.stream.Stream;
 import org.ubipri.prisec.gateway.config.Broker;
 import org.ubipri.prisec.gateway.requests.Undeliverable;
 import org.ubipri.prisec.gateway.requests.UpstreamDown;
@@ -25,6 +28,15 @@ public final class BrokerSession implements AutoCloseable {
 
   /** Opens a session, which ends any other connection under that client id. */
   public record Opener(BrokerAddress address, Broker broker, MultithreadEventLoopGroup loop) {
+    /** The same in MQTT 3.1.1. */
+    public Opener withoutProperties() {
+      return new Opener(
+          address,
+          new Broker(
+              Broker.Version.V3_1_1, broker.username(), broker.password(), broker.certificates()),
+          loop);
+    }
+
     public BrokerSession open(String clientId) throws IOException, InterruptedException {
       Arrivals arrivals = new Arrivals();
       CompletableFuture<Throwable> end = new CompletableFuture<>();
@@ -73,6 +85,24 @@ public final class BrokerSession implements AutoCloseable {
   public List<Arrival> take(Duration patience) throws IOException, InterruptedException {
     requireOpen();
     return arrivals.take(patience);
+  }
+
+  /** Whether it has ended at a packet that the library cannot read, or does so within that time. */
+  public boolean endsAtUnreadable(Duration patience) throws InterruptedException {
+    try {
+      return Stream.iterate(
+              end.get(patience.toMillis(), TimeUnit.MILLISECONDS),
+              Objects::nonNull,
+              Throwable::getCause)
+          .anyMatch(MqttDecodeException.class::isInstance);
+    } catch (TimeoutException | ExecutionException e) {
+      return false;
+    }
+  }
+
+  /** The messages that came before its end, and have not been taken. */
+  public List<Arrival> leftOver() throws InterruptedException {
+    return arrivals.take(Duration.ZERO);
   }
 
   /** Whether more messages came than may wait. The rest come again only on a new connection. */
