@@ -22,9 +22,13 @@ static bool has_problem_details(const prisec_coap_body* body) {
 static bool take_key(prisec_reader* in) {
   const uint8_t* key = in->at;
   prisec_cbor_skip(in, 1);
-  if (in->at - key != sizeof entry_key - 1) return false;
+  if (in->at - key != sizeof entry_key - 1) {
+    return false;
+  }
   for (const char* want = entry_key; key != in->at; want++) {
-    if (*key++ != (uint8_t)PRISEC_FLASH_8(want)) return false;
+    if (*key++ != (uint8_t)PRISEC_FLASH_8(want)) {
+      return false;
+    }
   }
   return true;
 }
