@@ -155,7 +155,11 @@ class QueuedReadingsTest {
       awaitPosted(3 * fifth);
       gateway.close();
       assertThat(posted.get()).as("readings before the kill").isLessThan(READINGS);
+      long killed = System.nanoTime();
       gateway.start();
+      // The C client outlasts only 30 seconds, which a busy machine can take.
+      long away = Duration.ofNanos(System.nanoTime() - killed).toSeconds();
+      System.out.printf("On %s, the gateway was away for %d s.%n", name, away);
       awaitPosted(READINGS);
       await().atMost(PATIENCE).until(() -> queues("bytes").equals(List.of(0L, 0L)));
 
