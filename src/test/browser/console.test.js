@@ -403,7 +403,7 @@ step("messages that a service refuses are listed, retried and dropped", async (t
   await open("/queues", "Queues");
   await sees("No route has a queue");
 
-  const settings = join(folder, "home/gateway/gateway.yaml");
+  const settings = join(folder, "home/gateway.yaml");
   const route = `routes: [{path: /r, to: "http://127.0.0.1:${service.address().port}", queue: {}}]`;
   writeFileSync(settings, readFileSync(settings, "utf8").replace(/^routes:$/m, route));
   await gateway.api("POST", "/reload");
