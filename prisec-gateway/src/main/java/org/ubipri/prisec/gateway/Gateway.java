@@ -28,7 +28,7 @@ import org.ubipri.prisec.gateway.commands.CommandDelivery;
 import org.ubipri.prisec.gateway.commands.CommandRoutes;
 import org.ubipri.prisec.gateway.commands.mqtt.CommandIntake;
 import org.ubipri.prisec.gateway.commands.mqtt.MqttCommands;
-import org.ubipri.prisec.gateway.commands.mqtt.SessionTable;
+import org.ubipri.prisec.gateway.commands.mqtt.TurnTable;
 import org.ubipri.prisec.gateway.common.GatewayHome;
 import org.ubipri.prisec.gateway.common.PeriodicTasks;
 import org.ubipri.prisec.gateway.config.ConfigFile;
@@ -258,7 +258,7 @@ public final class Gateway implements AutoCloseable {
   }
 
   private MqttCommands mqttCommands(Store store, Administration admin, Dispatch dispatch) {
-    SessionTable session = new SessionTable(store.database(), store.deployment());
+    TurnTable session = new TurnTable(store.database(), store.deployment());
     CommandIntake intake = new CommandIntake(session, admin.commands(), store.devices(), meters);
     MqttCommands commands = keep(new MqttCommands(session, intake, admin.commands(), dispatch));
     gauge(

@@ -20,7 +20,7 @@ import org.ubipri.prisec.gateway.common.LogGate;
 import org.ubipri.prisec.gateway.common.NotFoundException;
 import org.ubipri.prisec.gateway.devices.Device;
 import org.ubipri.prisec.gateway.devices.DeviceTable;
-import org.ubipri.prisec.gateway.forwarding.mqtt.Arrival;
+import org.ubipri.prisec.gateway.forwarding.mqtt.IncomingMessage;
 import org.ubipri.prisec.gateway.forwarding.mqtt.Publication;
 import org.ubipri.prisec.gateway.forwarding.mqtt.TopicFilter;
 import org.ubipri.prisec.internal.text.Text;
@@ -47,14 +47,14 @@ public final class CommandIntake {
     }
   }
 
-  private final SessionTable session;
+  private final TurnTable session;
   private final Commands commands;
   private final DeviceTable devices;
   private final Map<Kind, Counter> counters = new EnumMap<>(Kind.class);
   private final LogGate warnings = new LogGate();
 
   public CommandIntake(
-      SessionTable session, Commands commands, DeviceTable devices, MeterRegistry meters) {
+      TurnTable session, Commands commands, DeviceTable devices, MeterRegistry meters) {
     this.session = session;
     this.commands = commands;
     this.devices = devices;
@@ -69,14 +69,15 @@ public final class CommandIntake {
   }
 
   /** Unless it is left or this throws, the message may then be acknowledged. */
-  Outcome take(Arrival message, SessionTable.Turn turn, TopicFilter topics, Duration usualTtl) {
+  Outcome take(
+      IncomingMessage message, TurnTable.Turn turn, TopicFilter topics, Duration usualTtl) {
     Outcome outcome = outcomeOf(message, turn, topics, usualTtl);
     Objects.requireNonNull(counters.get(outcome.kind)).increment();
     return outcome;
   }
 
   /** Makes no command of it. Returns what to tell the sender, if its topic is a device's. */
-  Optional<Publication> refuse(Arrival message, TopicFilter topics, String reason) {
+  Optional<Publication> refuse(IncomingMessage message, TopicFilter topics, String reason) {
     Objects.requireNonNull(counters.get(Kind.REFUSED)).increment();
     Publication content = message.content();
     if (content == null) {
@@ -89,7 +90,7 @@ public final class CommandIntake {
   }
 
   private Outcome outcomeOf(
-      Arrival message, SessionTable.Turn turn, TopicFilter topics, Duration usualTtl) {
+      IncomingMessage message, TurnTable.Turn turn, TopicFilter topics, Duration usualTtl) {
     Publication content = message.content();
     if (content == null || CommandMessages.isBlank(content)) {
       return new Outcome(Kind.IGNORED);
@@ -117,7 +118,7 @@ public final class CommandIntake {
     }
   }
 
-  private Outcome queue(Arrival message, TopicFilter.Names names, NewCommand command) {
+  private Outcome queue(IncomingMessage message, TopicFilter.Names names, NewCommand command) {
     Optional<StoredCommand> earlier =
         (message.resent() ? session.receiptOf(message.packetId()) : Optional.<Long>empty())
             .flatMap(id -> commands.find(names.device(), id))

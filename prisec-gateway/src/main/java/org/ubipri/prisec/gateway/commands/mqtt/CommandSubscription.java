@@ -18,8 +18,8 @@ import org.ubipri.prisec.gateway.commands.StoredCommand;
 import org.ubipri.prisec.gateway.common.Durations;
 import org.ubipri.prisec.gateway.common.LogGate;
 import org.ubipri.prisec.gateway.config.GatewayConfig.CommandSource;
-import org.ubipri.prisec.gateway.forwarding.mqtt.Arrival;
 import org.ubipri.prisec.gateway.forwarding.mqtt.BrokerSession;
+import org.ubipri.prisec.gateway.forwarding.mqtt.IncomingMessage;
 import org.ubipri.prisec.gateway.forwarding.mqtt.Publication;
 import org.ubipri.prisec.gateway.forwarding.mqtt.TopicFilter;
 import org.ubipri.prisec.gateway.requests.Failure;
@@ -48,7 +48,7 @@ final class CommandSubscription implements Runnable {
   private final TopicFilter topics;
   private final Duration ttl;
   private final BrokerSession.Opener opener;
-  private final SessionTable table;
+  private final TurnTable table;
   private final CommandIntake intake;
   private final Commands commands;
   private final CountDownLatch stop = new CountDownLatch(1);
@@ -61,7 +61,7 @@ final class CommandSubscription implements Runnable {
   CommandSubscription(
       CommandSource source,
       BrokerSession.Opener opener,
-      SessionTable table,
+      TurnTable table,
       CommandIntake intake,
       Commands commands) {
     this.source = source;
@@ -105,7 +105,7 @@ final class CommandSubscription implements Runnable {
   /** Returns how long to pause before the next. */
   private Duration attempt() throws InterruptedException {
     try {
-      Optional<SessionTable.Turn> turn = table.take();
+      Optional<TurnTable.Turn> turn = table.take();
       if (turn.isEmpty()) {
         problem = null;
         return STANDBY_PAUSE;
@@ -124,7 +124,7 @@ final class CommandSubscription implements Runnable {
     }
   }
 
-  private void connect(SessionTable.Turn turn) throws IOException, InterruptedException {
+  private void connect(TurnTable.Turn turn) throws IOException, InterruptedException {
     try (BrokerSession session = opener.open(turn.clientId())) {
       try {
         subscribe(session, turn);
@@ -149,7 +149,7 @@ final class CommandSubscription implements Runnable {
     return next;
   }
 
-  private void subscribe(BrokerSession session, SessionTable.Turn turn)
+  private void subscribe(BrokerSession session, TurnTable.Turn turn)
       throws IOException, InterruptedException {
     String earlier = turn.filter();
     String filter = topics.wildcards();
@@ -167,7 +167,7 @@ final class CommandSubscription implements Runnable {
     }
   }
 
-  private void serve(BrokerSession session, SessionTable.Turn turn)
+  private void serve(BrokerSession session, TurnTable.Turn turn)
       throws IOException, InterruptedException {
     while (!isStopped() && table.lasts(turn)) {
       boolean isLast = session.hasOverflowed();
@@ -180,10 +180,11 @@ final class CommandSubscription implements Runnable {
   }
 
   /** Returns false if another replica has taken over. */
-  private boolean takeAll(List<Arrival> messages, BrokerSession session, SessionTable.Turn turn)
+  private boolean takeAll(
+      List<IncomingMessage> messages, BrokerSession session, TurnTable.Turn turn)
       throws IOException, InterruptedException {
     List<Integer> acknowledged = new ArrayList<>();
-    for (Arrival message : messages) {
+    for (IncomingMessage message : messages) {
       if (isStopped()) {
         break;
       }

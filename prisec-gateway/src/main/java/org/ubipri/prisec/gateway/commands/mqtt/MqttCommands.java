@@ -23,14 +23,13 @@ public final class MqttCommands implements AutoCloseable {
             return own;
           });
 
-  private final SessionTable table;
+  private final TurnTable table;
   private final CommandIntake intake;
   private final Commands commands;
   private final Dispatch dispatch;
   private volatile @Nullable CommandSubscription current;
 
-  public MqttCommands(
-      SessionTable table, CommandIntake intake, Commands commands, Dispatch dispatch) {
+  public MqttCommands(TurnTable table, CommandIntake intake, Commands commands, Dispatch dispatch) {
     this.table = table;
     this.intake = intake;
     this.commands = commands;

@@ -5,8 +5,8 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import org.ubipri.prisec.gateway.forwarding.mqtt.Arrival;
 import org.ubipri.prisec.gateway.forwarding.mqtt.BrokerSession;
+import org.ubipri.prisec.gateway.forwarding.mqtt.IncomingMessage;
 import org.ubipri.prisec.gateway.forwarding.mqtt.Publication;
 import org.ubipri.prisec.gateway.forwarding.mqtt.TopicFilter;
 
@@ -22,8 +22,8 @@ record UnreadableMessage(
       "The message is not valid in MQTT 5. Check its properties: a response topic may have no wildcard.";
 
   /** Does nothing to the session unless a new connection meets that message again. */
-  void skip(SessionTable.Turn turn) throws IOException, InterruptedException {
-    List<Arrival> earlier;
+  void skip(TurnTable.Turn turn) throws IOException, InterruptedException {
+    List<IncomingMessage> earlier;
     boolean areAll;
     try (BrokerSession session = opener.open(turn.clientId())) {
       if (!session.endsAtUnreadable(PATIENCE)) {
@@ -35,7 +35,7 @@ record UnreadableMessage(
     // Those before it need their properties, so they become commands now.
     List<Publication> refusals = new ArrayList<>();
     List<Integer> taken = new ArrayList<>();
-    for (Arrival message : earlier) {
+    for (IncomingMessage message : earlier) {
       CommandIntake.Outcome outcome = intake.take(message, turn, topics, ttl);
       if (outcome.kind() == CommandIntake.Kind.LEFT) {
         return;
@@ -45,7 +45,7 @@ record UnreadableMessage(
       taken.add(message.packetId());
     }
     try (BrokerSession session = opener.withoutProperties().open(turn.clientId())) {
-      Arrival next = acknowledgeAll(taken, session);
+      IncomingMessage next = acknowledgeAll(taken, session);
       if (next != null && areAll && next.resent()) {
         intake.refuse(next, topics, REASON).ifPresent(refusals::add);
         session.acknowledge(next);
@@ -58,12 +58,12 @@ record UnreadableMessage(
   }
 
   /** Returns the first message at QoS 1 that is not among them, if one comes. */
-  private static @Nullable Arrival acknowledgeAll(List<Integer> packetIds, BrokerSession session)
-      throws IOException, InterruptedException {
-    for (List<Arrival> some = session.take(PATIENCE);
+  private static @Nullable IncomingMessage acknowledgeAll(
+      List<Integer> packetIds, BrokerSession session) throws IOException, InterruptedException {
+    for (List<IncomingMessage> some = session.take(PATIENCE);
         !some.isEmpty();
         some = session.take(PATIENCE)) {
-      for (Arrival message : some) {
+      for (IncomingMessage message : some) {
         if (message.packetId() == 0) {
           continue;
         } else if (!packetIds.remove(Integer.valueOf(message.packetId()))) {

@@ -56,7 +56,7 @@ sealed interface BrokerConnection permits Mqtt5Connection, Mqtt3Connection {
       Broker broker,
       String clientId,
       MultithreadEventLoopGroup loop,
-      @Nullable Arrivals arrivals,
+      @Nullable IncomingMessages arrivals,
       Consumer<Throwable> onEnd)
       throws IOException {
     MqttClientBuilder client =

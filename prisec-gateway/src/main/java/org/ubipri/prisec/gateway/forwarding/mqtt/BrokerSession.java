@@ -38,7 +38,7 @@ public final class BrokerSession implements AutoCloseable {
     }
 
     public BrokerSession open(String clientId) throws IOException, InterruptedException {
-      Arrivals arrivals = new Arrivals();
+      IncomingMessages arrivals = new IncomingMessages();
       CompletableFuture<Throwable> end = new CompletableFuture<>();
       CompletableFuture<BrokerConnection> opening =
           BrokerConnection.open(address, broker, clientId, loop, arrivals, end::complete);
@@ -54,11 +54,11 @@ public final class BrokerSession implements AutoCloseable {
   }
 
   private final BrokerConnection connection;
-  private final Arrivals arrivals;
+  private final IncomingMessages arrivals;
   private final CompletableFuture<Throwable> end;
 
   private BrokerSession(
-      BrokerConnection connection, Arrivals arrivals, CompletableFuture<Throwable> end) {
+      BrokerConnection connection, IncomingMessages arrivals, CompletableFuture<Throwable> end) {
     this.connection = connection;
     this.arrivals = arrivals;
     this.end = end;
@@ -82,7 +82,7 @@ public final class BrokerSession implements AutoCloseable {
   }
 
   /** The messages that have come, in order. If there are none, it waits so long for one. */
-  public List<Arrival> take(Duration patience) throws IOException, InterruptedException {
+  public List<IncomingMessage> take(Duration patience) throws IOException, InterruptedException {
     requireOpen();
     return arrivals.take(patience);
   }
@@ -101,7 +101,7 @@ public final class BrokerSession implements AutoCloseable {
   }
 
   /** The messages that came before its end, and have not been taken. */
-  public List<Arrival> leftOver() throws InterruptedException {
+  public List<IncomingMessage> leftOver() throws InterruptedException {
     return arrivals.take(Duration.ZERO);
   }
 
@@ -111,7 +111,7 @@ public final class BrokerSession implements AutoCloseable {
   }
 
   /** Each that has a packet id, in the order of their arrival. */
-  public void acknowledge(Arrival message) {
+  public void acknowledge(IncomingMessage message) {
     arrivals.acknowledge(message.packetId());
   }
 

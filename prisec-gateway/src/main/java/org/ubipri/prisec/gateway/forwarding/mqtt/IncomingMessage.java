@@ -11,5 +11,5 @@ import org.jspecify.annotations.Nullable;
  * @param content null if it is only the replay of a retained message
  * @param timeLeft before it expires, if its sender has set that
  */
-public record Arrival(
+public record IncomingMessage(
     int packetId, boolean resent, @Nullable Publication content, @Nullable Duration timeLeft) {}

@@ -10,7 +10,7 @@ import org.ubipri.prisec.gateway.replicas.Deployment;
 /**
  * Which replica has the session with the broker, and which of its messages are commands already.
  */
-public record SessionTable(Database database, Deployment deployment) {
+public record TurnTable(Database database, Deployment deployment) {
   /**
    * The right to connect once. A later turn ends it, so a replica that was frozen with a message in
    * hand cannot make a command of it after another has.

@@ -29,13 +29,13 @@ import org.jspecify.annotations.Nullable;
  * class, and no other, reaches into the library: it takes messages from its pipeline, and
  * acknowledges them there.
  */
-final class Arrivals extends SimpleChannelInboundHandler<MqttStatefulPublish> {
+final class IncomingMessages extends SimpleChannelInboundHandler<MqttStatefulPublish> {
   /** With {@link #OVERHEAD}, room for about a thousand short messages. */
   private static final long MAX_BYTES = 4 << 20;
 
   private static final int OVERHEAD = 4096;
 
-  private final List<Arrival> waiting = new ArrayList<>();
+  private final List<IncomingMessage> waiting = new ArrayList<>();
   private long bytes;
   private boolean overflowed;
   private volatile @Nullable Channel channel;
@@ -57,14 +57,14 @@ final class Arrivals extends SimpleChannelInboundHandler<MqttStatefulPublish> {
       return;
     } else if (message.isRetain()) {
       // These come again with each connection, so they must not end one. Their ids bound them.
-      waiting.add(new Arrival(id, packet.isDup(), null, null));
+      waiting.add(new IncomingMessage(id, packet.isDup(), null, null));
     } else if (bytes > MAX_BYTES) {
       overflowed = true;
     } else {
       Publication content = contentOf(message);
       OptionalLong seconds = message.getMessageExpiryInterval();
       Duration left = seconds.isPresent() ? Duration.ofSeconds(seconds.getAsLong()) : null;
-      waiting.add(new Arrival(id, packet.isDup(), content, left));
+      waiting.add(new IncomingMessage(id, packet.isDup(), content, left));
       bytes += OVERHEAD + Mqtt5Connection.packetSizeOf(content);
     }
     notifyAll();
@@ -88,14 +88,14 @@ final class Arrivals extends SimpleChannelInboundHandler<MqttStatefulPublish> {
   }
 
   /** All that wait, in order. If there are none, it waits so long for one. */
-  synchronized List<Arrival> take(Duration patience) throws InterruptedException {
+  synchronized List<IncomingMessage> take(Duration patience) throws InterruptedException {
     long end = System.nanoTime() + patience.toNanos();
     for (long left = patience.toMillis();
         waiting.isEmpty() && left > 0;
         left = (end - System.nanoTime()) / 1_000_000) {
       wait(left);
     }
-    List<Arrival> all = List.copyOf(waiting);
+    List<IncomingMessage> all = List.copyOf(waiting);
     waiting.clear();
     bytes = 0;
     return all;
