@@ -21,7 +21,13 @@ public final class CommandFile implements AutoCloseable {
 
   /** What the gateway is to be told of a command, were the device to stop now. */
   @SuppressWarnings("ArrayRecordComponent") // It is neither compared nor changed.
-  public record Entry(long id, boolean succeeded, boolean reported, int format, byte[] payload) {}
+  public record Entry(long id, boolean succeeded, boolean reported, int format, byte[] payload) {
+    /** Without the result, which may be secret. */
+    @Override
+    public String toString() {
+      return "Entry[" + Long.toHexString(id) + "]";
+    }
+  }
 
   private final Path file;
   private final ProcessLock lock;
