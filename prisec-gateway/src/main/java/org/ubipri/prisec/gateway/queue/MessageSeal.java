@@ -41,11 +41,13 @@ final class MessageSeal {
 
   /** Gives the sealed key's length, the sealed key, a nonce and the ciphertext. */
   byte[] seal(Lane lane, byte[] message) {
-    if (left-- == 0) {
-      left = MESSAGES_PER_KEY - 1;
+    if (left == 0) {
       key = randomBytes(KEY_BYTES);
       sealedKey = vault.seal(key, KEY_PLACE);
+      // Last, or after a failure above it would seal with a key that no message carries.
+      left = MESSAGES_PER_KEY;
     }
+    left--;
     byte[] nonce = randomBytes(NONCE_BYTES);
     ByteBuffer out =
         ByteBuffer.allocate(
