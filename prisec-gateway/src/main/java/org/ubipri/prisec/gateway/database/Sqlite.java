@@ -34,7 +34,7 @@ public record Sqlite(Path file) implements Engine {
 
   @Override
   public int schemaVersion() {
-    return 10;
+    return 11;
   }
 
   @Override

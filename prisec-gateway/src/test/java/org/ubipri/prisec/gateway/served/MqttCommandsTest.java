@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
+import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
 import java.time.Instant;
@@ -115,6 +116,29 @@ class MqttCommandsTest extends SiteCase {
 
     awaitCommands("unlock", "between", "unlock", "last");
     assertThat(count("Sending PUBLISH to prisec\\w+ \\(d1")).isGreaterThanOrEqualTo(2);
+  }
+
+  @Test
+  @Tag("store")
+  void anOrderThatMayHaveOutlivedItsTtlInTheBrokerNeverRuns() throws Exception {
+    subscribe(link.port(), TOPIC, "ttl: 1h");
+    unsubscribe();
+    // More than the broker sends at once.
+    broker.publish(topic, "unlock", "--repeat", "40");
+    broker.publish(topic, "patient", "-D", "publish", "message-expiry-interval", "600");
+    long left = Instant.now().minus(Duration.ofMinutes(61)).toEpochMilli();
+    update("UPDATE mqtt_session SET caught_up_at = " + left);
+
+    subscribe(link.port(), TOPIC, "ttl: 1h");
+    await().until(() -> update("UPDATE mqtt_session SET id = id WHERE caught_up_at > " + left) > 0);
+    broker.publish(topic, "new");
+
+    await().until(() -> commands().size() == 42);
+    assertThat(commands())
+        .filteredOn(it -> !it.get("state").asString().equals("expired"))
+        .map(it -> it.get("payload").asString())
+        .containsExactly("patient", "new");
+    assertThat(fields(results.next(), "payload", "state")).containsExactly("unlock", "expired");
   }
 
   @Test
@@ -283,6 +307,15 @@ class MqttCommandsTest extends SiteCase {
   private void unsubscribe() throws IOException {
     site.configure("");
     awaitInLog("Received DISCONNECT from prisec", 1);
+  }
+
+  private int update(String sql) throws SQLException {
+    try (Connection other = TestDatabase.holdWriteLock(site.home);
+        Statement statement = other.createStatement()) {
+      int rows = statement.executeUpdate(sql);
+      other.commit();
+      return rows;
+    }
   }
 
   private long count(String pattern) throws IOException {

@@ -36,6 +36,9 @@ final class CommandSubscription implements Runnable {
   /** How often it looks for results. */
   private static final Duration TICK = Duration.ofMillis(100);
 
+  /** A backlog has ended if the broker, which has just answered, sends nothing for so long. */
+  private static final Duration LULL = Duration.ofMillis(10);
+
   private static final Duration FIRST_PAUSE = Duration.ofMillis(250);
   private static final Duration LONGEST_PAUSE = Duration.ofSeconds(8);
   private static final Duration STANDBY_PAUSE = Duration.ofSeconds(1);
@@ -125,13 +128,17 @@ final class CommandSubscription implements Runnable {
   }
 
   private void connect(TurnTable.Turn turn) throws IOException, InterruptedException {
+    Absence absence = new Absence(table, turn);
     try (BrokerSession session = opener.open(turn.clientId())) {
+      if (!session.isResumed()) {
+        absence.caughtUp();
+      }
       try {
         subscribe(session, turn);
-        serve(session, turn);
+        serve(session, turn, absence);
       } catch (IOException e) {
         if (session.endsAtUnreadable(Duration.ZERO)) {
-          new UnreadableMessage(opener, intake, topics, ttl).skip(turn);
+          new UnreadableMessage(opener, intake, topics, absence.leftOf(ttl)).skip(turn);
         }
         throw e;
       }
@@ -167,12 +174,15 @@ final class CommandSubscription implements Runnable {
     }
   }
 
-  private void serve(BrokerSession session, TurnTable.Turn turn)
+  private void serve(BrokerSession session, TurnTable.Turn turn, Absence absence)
       throws IOException, InterruptedException {
     while (!isStopped() && table.lasts(turn)) {
       boolean isLast = session.hasOverflowed();
-      if (!takeAll(session.take(TICK), session, turn) || isLast) {
+      List<IncomingMessage> messages = session.take(absence.isOver() ? TICK : LULL);
+      if (!takeAll(messages, session, turn, absence) || isLast) {
         return;
+      } else if (messages.isEmpty() || absence.isOver()) {
+        absence.caughtUp();
       }
       publishResults(session);
       works();
@@ -181,14 +191,14 @@ final class CommandSubscription implements Runnable {
 
   /** Returns false if another replica has taken over. */
   private boolean takeAll(
-      List<IncomingMessage> messages, BrokerSession session, TurnTable.Turn turn)
+      List<IncomingMessage> messages, BrokerSession session, TurnTable.Turn turn, Absence absence)
       throws IOException, InterruptedException {
     List<Integer> acknowledged = new ArrayList<>();
     for (IncomingMessage message : messages) {
       if (isStopped()) {
         break;
       }
-      CommandIntake.Outcome outcome = intake.take(message, turn, topics, ttl);
+      CommandIntake.Outcome outcome = intake.take(message, turn, topics, absence.leftOf(ttl));
       if (outcome.kind() == CommandIntake.Kind.LEFT) {
         return false;
       } else if (message.packetId() != 0) {

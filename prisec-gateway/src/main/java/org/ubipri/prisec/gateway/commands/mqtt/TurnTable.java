@@ -1,5 +1,6 @@
 package org.ubipri.prisec.gateway.commands.mqtt;
 
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -16,8 +17,9 @@ public record TurnTable(Database database, Deployment deployment) {
    * hand cannot make a command of it after another has.
    *
    * @param filter what the session was last subscribed to
+   * @param caughtUpAt when a replica last had all of its messages
    */
-  record Turn(long number, String clientId, @Nullable String filter) {}
+  record Turn(long number, String clientId, @Nullable String filter, Instant caughtUpAt) {}
 
   /** Empty while a running replica has the session. */
   Optional<Turn> take() {
@@ -34,9 +36,14 @@ public record TurnTable(Database database, Deployment deployment) {
         """
         INSERT INTO mqtt_session (id, client_id, holder, turn) VALUES (1, ?, ?, 1)
         ON CONFLICT (id) DO UPDATE SET holder = excluded.holder, turn = mqtt_session.turn + 1
-        RETURNING turn, client_id, topic_filter
+        RETURNING turn, client_id, topic_filter, caught_up_at
         """,
-        (row, n) -> new Turn(row.getLong(1), row.getString(2), row.getString(3)),
+        (row, n) ->
+            new Turn(
+                row.getLong(1),
+                row.getString(2),
+                row.getString(3),
+                Instant.ofEpochMilli(row.getLong(4))),
         BrokerLink.newClientId(),
         deployment.replicaId());
   }
@@ -62,6 +69,11 @@ public record TurnTable(Database database, Deployment deployment) {
 
   void subscribed(Turn turn, String filter) {
     update("UPDATE mqtt_session SET topic_filter = ? WHERE turn = ?", filter, turn.number);
+  }
+
+  void caughtUp(Turn turn, Instant now) {
+    update(
+        "UPDATE mqtt_session SET caught_up_at = ? WHERE turn = ?", now.toEpochMilli(), turn.number);
   }
 
   /** The command that a message with this packet id has made, if it may come again. */
