@@ -113,7 +113,7 @@ public final class RouteHandler implements RequestHandler {
   public CompletableFuture<Response> deliver(
       String device, Request request, Supplier<Sender> sender) {
     Destination.Delivery delivery = destination.prepare(request, route.path());
-    return bulkhead.run(device, route.upstream().timeout(), () -> delivery.send(sender));
+    return bulkhead.run(device, route.upstream().timeout(), () -> delivery.deposit(sender));
   }
 
   @Override

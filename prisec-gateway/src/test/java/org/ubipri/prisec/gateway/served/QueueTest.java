@@ -164,6 +164,16 @@ class QueueTest extends SiteCase {
     await().until(() -> delivered.contains("x"));
   }
 
+  @ParameterizedTest
+  @ValueSource(ints = {200, 201, 400})
+  void theStatusDecidesHoweverLongTheReplyIs(int answer) throws Exception {
+    site.handler = exchange -> Site.respond(exchange, answer, "x".repeat(2_000_000));
+    post(sensor, "1", "2");
+
+    awaitCounts(0, answer == 400 ? 2 : 0);
+    assertThat(site.seen).extracting(it -> it.body()).containsExactly("1", "2");
+  }
+
   @Test
   void refusedMessagesAreSetAsideForTheOperator() throws Exception {
     status = body -> body.startsWith("bad") ? 422 : 204;

@@ -19,6 +19,11 @@ public sealed interface Destination permits HttpDestination, CoapDestination, Mq
      */
     CompletableFuture<Response> send(Supplier<Sender> sender);
 
+    /** Sends it likewise, for the response's code alone. No HTTP body is then too long. */
+    default CompletableFuture<Response> deposit(Supplier<Sender> sender) {
+      return send(sender);
+    }
+
     /**
      * Sends a GET likewise. If the sink takes the body of its 2.05, the response has only options.
      */

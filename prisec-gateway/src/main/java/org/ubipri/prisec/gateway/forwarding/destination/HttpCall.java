@@ -54,6 +54,7 @@ final class HttpCall {
   private @Nullable BodySink sink;
   private @Nullable HttpConnection connection;
   private boolean repeated;
+  private boolean skipsBody;
   private @Nullable HttpResponse head;
   private @Nullable InflatingBody inflating;
   private int pauses;
@@ -70,6 +71,12 @@ final class HttpCall {
     this.request = request;
     this.addressing = addressing;
     this.sink = sink;
+  }
+
+  /** The reply then has an empty body, whatever the server sends. */
+  HttpCall skippingBody() {
+    skipsBody = true;
+    return this;
   }
 
   /** Cancelling the result closes the connection. */
@@ -177,6 +184,9 @@ final class HttpCall {
             .equalsIgnoreCase("chunked")) {
       throw new ProtocolException();
     }
+    if (skipsBody) {
+      return;
+    }
     long length =
         status == NO_CONTENT || status == NOT_MODIFIED
             ? 0
@@ -196,6 +206,9 @@ final class HttpCall {
   }
 
   void take(ByteBuffer piece) {
+    if (skipsBody) {
+      return;
+    }
     CompletionStage<?> ready = inflating != null ? inflating.write(piece) : keep(piece);
     if (ready != null && connection != null) {
       pauses++;

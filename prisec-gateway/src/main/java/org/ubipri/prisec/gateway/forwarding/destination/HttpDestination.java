@@ -61,16 +61,24 @@ public final class HttpDestination implements Destination {
 
       @Override
       public CompletableFuture<Response> send(Supplier<Sender> sender) {
-        return call(sender, null);
+        return start(call(sender, null));
+      }
+
+      @Override
+      public CompletableFuture<Response> deposit(Supplier<Sender> sender) {
+        return start(call(sender, null).skippingBody());
       }
 
       @Override
       public CompletableFuture<Response> fetch(Supplier<Sender> sender, BodySink sink) {
-        return call(sender, sink);
+        return start(call(sender, sink));
       }
 
-      private CompletableFuture<Response> call(Supplier<Sender> sender, @Nullable BodySink sink) {
-        HttpCall call = new HttpCall(server, http, message -> address(message, sender.get()), sink);
+      private HttpCall call(Supplier<Sender> sender, @Nullable BodySink sink) {
+        return new HttpCall(server, http, message -> address(message, sender.get()), sink);
+      }
+
+      private CompletableFuture<Response> start(HttpCall call) {
         CompletableFuture<Response> response = Futures.map(call.start(), this::mapped);
         return base.isPersonal() ? Undeliverable.answering(response) : response;
       }
