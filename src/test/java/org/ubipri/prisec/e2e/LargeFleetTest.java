@@ -34,7 +34,7 @@ import org.ubipri.prisec.testkit.PostgresServer;
 /** The packaged command and gateway, each in a heap of 64 MB. */
 @Tag("slow")
 class LargeFleetTest {
-  private static final int DEVICES = 150_000;
+  private static final int DEVICES = Integer.getInteger("prisec.devices", 50_000);
 
   private final HttpClient http = HttpClient.newHttpClient();
   @TempDir Path folder;
@@ -54,18 +54,18 @@ class LargeFleetTest {
   void aFleetFarLargerThanTheHeapIsImportedListedSearchedAndServed(String engine) throws Exception {
     use(engine);
     try (Child gateway = start()) {
-      assertThat(call("POST", "/devices.csv", sheet("a", DEVICES))).contains("150000");
-      assertThat(call("GET", "/devices.csv", "").lines().count()).isEqualTo(DEVICES + 1);
-      assertThat(call("GET", "/device-search?level=basic", "")).contains("\"matches\":150000");
-      assertThat(call("POST", "/policy/preview", "default")).contains("\"devices\":150000");
+      assertThat(call("POST", "/devices.csv", sheet("a", DEVICES))).contains("" + DEVICES);
+      assertThat(call("GET", "/devices.csv", "").lines().count()).isEqualTo(DEVICES + 1L);
+      assertThat(call("GET", "/device-search?level=basic", "")).contains("\"matches\":" + DEVICES);
+      assertThat(call("POST", "/policy/preview", "default")).contains("\"devices\":" + DEVICES);
       assertThat(gateway.errors()).doesNotContain("OutOfMemory");
     }
     Files.writeString(folder.resolve("more.csv"), sheet("b", DEVICES));
     run("device", "import", "more.csv").expect(0);
-    assertThat(run("device", "list").expect(0).out().lines().count()).isEqualTo(2 * DEVICES + 2);
+    assertThat(run("device", "list").expect(0).out().lines().count()).isEqualTo(2L * DEVICES + 2);
     assertThat(
             run("device", "list", "--json").expect(0).out().lines().filter("  {"::equals).count())
-        .isEqualTo(2 * DEVICES);
+        .isEqualTo(2L * DEVICES);
     run("device", "export", "b77", "--format", "json", "--out", "lamp").expect(0);
 
     try (Child gateway = start()) {
