@@ -208,7 +208,6 @@ public final class Gateway implements AutoCloseable {
     InboxHandler inbox = new InboxHandler(store.inbox(), feed);
     Dispatch dispatch = keep(new Dispatch(meters, startup.maxBodyBytes(), downloads));
     CommandDelivery commands = keep(new CommandDelivery(admin.commands(), access, meters));
-    recorder.relayHeardTo(commands);
     UbipriTokens ubipriTokens = store.deployment().ubipriTokens(store.keys());
     Queues queues = keep(new Queues(store.database(), store.keys(), feed, dispatch, meters));
     Router router =
@@ -227,7 +226,7 @@ public final class Gateway implements AutoCloseable {
 
     PrisecServer protection =
         PrisecServer.builder(admin.prisec(), contexts, access)
-            .listener(recorder)
+            .listener(recorder.andThen(commands))
             .throttle(limits)
             .copyCheck(router)
             .build();

@@ -34,4 +34,9 @@ public interface ProtectionListener {
 
   /** A base context has reached a usage limit. It keeps working, but should be rotated. */
   default void rotationDue(String device) {}
+
+  /** One that tells this listener of each event, and then {@code next}. */
+  default ProtectionListener andThen(ProtectionListener next) {
+    return new ListenerPair(this, next);
+  }
 }

@@ -17,7 +17,6 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Supplier;
-import org.eclipse.californium.core.network.Endpoint;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.cipher.Cipher;
 import org.ubipri.prisec.coap.exchange.Peer;
@@ -69,7 +68,6 @@ public final class Recorder implements ProtectionListener, AutoCloseable {
   private final Map<String, ActivityTable.Offered> offers = new ConcurrentHashMap<>();
   private final Map<String, Optional<Environment>> listeners = new ConcurrentHashMap<>();
   private final Traffic traffic = new Traffic();
-  private volatile ProtectionListener alsoHears = new ProtectionListener() {};
   private long periodStart = System.nanoTime();
 
   public Recorder(Database database, AuditTable audit, MeterRegistry registry) {
@@ -81,16 +79,6 @@ public final class Recorder implements ProtectionListener, AutoCloseable {
           .tags(it.labels().toArray(String[]::new))
           .register(registry);
     }
-  }
-
-  /** Passes on the word of each request that is heard, since a server has only one listener. */
-  public void relayHeardTo(ProtectionListener other) {
-    alsoHears = other;
-  }
-
-  @Override
-  public void heard(String device, InetSocketAddress address, Endpoint endpoint) {
-    alsoHears.heard(device, address, endpoint);
   }
 
   public Traffic traffic() {

@@ -6,6 +6,7 @@ import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
 import org.eclipse.californium.core.coap.BlockOption;
 import org.eclipse.californium.core.coap.CoAP.ResponseCode;
@@ -219,19 +220,7 @@ public final class ServingLayer extends AbstractLayer {
     try {
       arrival.session().context().prepareToRespond();
     } catch (SequenceNumbers.TooEarly e) {
-      Runnable giveUp =
-          () -> refuse(exchange, Reason.STORE_FAILED, "No sequence number was reserved in time.");
-      waiting.hold(
-          exchange,
-          () -> delayOfNumber(arrival),
-          () -> {
-            if (mustWait(request)) {
-              giveUp.run();
-            } else {
-              prepare(exchange, request, freshness);
-            }
-          },
-          delay -> giveUp.run());
+      awaitNumber(exchange, request, freshness);
       return;
     } catch (ProtectionException e) {
       refuse(exchange, e.reason(), String.valueOf(e.getMessage()));
@@ -242,6 +231,17 @@ public final class ServingLayer extends AbstractLayer {
     } else {
       admit(exchange, request, arrival, freshness);
     }
+  }
+
+  private void awaitNumber(Exchange exchange, @Nullable Request request, Freshness freshness) {
+    Runnable giveUp =
+        () -> refuse(exchange, Reason.STORE_FAILED, "No sequence number was reserved in time.");
+    Runnable retry = () -> prepare(exchange, request, freshness);
+    waiting.hold(
+        exchange,
+        () -> delayOfNumber(Arrival.of(exchange)),
+        () -> (mustWait(request) ? giveUp : retry).run(),
+        delay -> giveUp.run());
   }
 
   /** Zero once the store has answered, be it with a failure. */
@@ -282,20 +282,26 @@ public final class ServingLayer extends AbstractLayer {
     }
     session.confirm(arrival.getPeerAddress());
     if (session instanceof ServerSession) {
-      reporter.report(
+      reporter.tell(
           it -> it.heard(arrival.device(), arrival.getPeerAddress(), exchange.getEndpoint()));
     }
     session.context().provedNew(arrival.binding());
-    if (isLaterBlock(request) || Requests.isCopyInDoubt(request)) {
+    pace(exchange, request);
+  }
+
+  private void pace(Exchange exchange, Request request) {
+    Arrival arrival = Arrival.of(exchange);
+    boolean inDoubt = Requests.isCopyInDoubt(request);
+    Consumer<Duration> proceed = delay -> limit(exchange, request, inDoubt, delay);
+    if (isLaterBlock(request) || inDoubt) {
       // A stock client would give its transfer up at 4.29, and a copy would stay in doubt.
       waiting.hold(
           exchange,
           () -> rules.throttle().delayForBlock(arrival.device(), arrival.getPeerAddress()),
-          () -> limit(exchange, request, mustWait(request) ? Replies.SHORTEST_WAIT : Duration.ZERO),
-          delay -> limit(exchange, request, delay));
+          () -> proceed.accept(mustWait(request) ? Replies.SHORTEST_WAIT : Duration.ZERO),
+          proceed);
     } else {
-      limit(
-          exchange, request, rules.throttle().delayFor(arrival.device(), arrival.getPeerAddress()));
+      proceed.accept(rules.throttle().delayFor(arrival.device(), arrival.getPeerAddress()));
     }
   }
 
@@ -304,18 +310,16 @@ public final class ServingLayer extends AbstractLayer {
     return Requests.continuesResponse(request) || (upload != null && upload.getNum() > 0);
   }
 
-  private void limit(Exchange exchange, Request request, Duration delay) {
+  private void limit(Exchange exchange, Request request, boolean inDoubt, Duration delay) {
     // 4.29 says that nothing ran, so it cannot answer the fetching of a response.
     if (delay.isZero() || hasRun(request) || WellKnown.isClaim(request)) {
-      serve(exchange, request);
+      serve(exchange, request, inDoubt);
     } else {
       Arrival.of(exchange)
           .report(reporter, Reason.RATE_LIMITED, "The device or its address sends too much.");
       responder.send(
           exchange,
-          Requests.isCopyInDoubt(request)
-              ? Replies.of(RequestOutcome.Bare.UNKNOWN)
-              : Replies.tooManyRequests(delay));
+          inDoubt ? Replies.of(RequestOutcome.Bare.UNKNOWN) : Replies.tooManyRequests(delay));
     }
   }
 
@@ -323,7 +327,7 @@ public final class ServingLayer extends AbstractLayer {
     return Requests.continuesResponse(request) && !Requests.isSafe(request);
   }
 
-  private void serve(Exchange exchange, Request request) {
+  private void serve(Exchange exchange, Request request, boolean inDoubt) {
     Arrival arrival = Arrival.of(exchange);
     OscoreSession session = arrival.session();
     OptionSet options = request.getOptions();
@@ -341,11 +345,7 @@ public final class ServingLayer extends AbstractLayer {
     }
     ServingRules.Clearance clearance = rules.clear(session, request);
     Verdict verdict = clearance.verdict();
-    boolean inDoubt = Requests.isCopyInDoubt(request);
-    if (inDoubt
-        && !(verdict instanceof Verdict.Unusable)
-        && (verdict instanceof Verdict.Refuse || !rules.stored().covers(arrival, request))) {
-      // Any other refusal would tell the device that nothing ran.
+    if (inDoubt && staysInDoubt(arrival, request, verdict)) {
       responder.send(exchange, Replies.of(RequestOutcome.Bare.UNKNOWN));
     } else if (!(verdict instanceof Verdict.Serve)) {
       responder.send(exchange, arrival.refuse(verdict, hasRun(request), reporter));
@@ -366,6 +366,12 @@ public final class ServingLayer extends AbstractLayer {
       request.setSourceContext(arrival.admittedAs(verdict.peer(), tags, admitted));
       super.receiveRequest(exchange, request);
     }
+  }
+
+  /** Whether a copy in doubt may not run. Any usual refusal would tell that nothing ran. */
+  private boolean staysInDoubt(Arrival arrival, Request copy, Verdict verdict) {
+    return !(verdict instanceof Verdict.Unusable)
+        && (verdict instanceof Verdict.Refuse || !rules.stored().covers(arrival, copy));
   }
 
   /**

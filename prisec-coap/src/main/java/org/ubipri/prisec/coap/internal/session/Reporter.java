@@ -62,28 +62,23 @@ public final class Reporter {
         && logged.add(new Topic(reason, device))) {
       LOG.warn("Refused: {}", refusal);
     }
-    tell(() -> listener.refused(refusal));
-  }
-
-  /** For an event that names a part of the stack, of which this package knows nothing. */
-  public void report(Consumer<ProtectionListener> event) {
-    tell(() -> event.accept(listener));
+    tell(it -> it.refused(refusal));
   }
 
   void offered(String device, Offer offer, @Nullable Environment place) {
-    tell(() -> listener.offered(device, offer, place));
+    tell(it -> it.offered(device, offer, place));
   }
 
   void granted(String device, Decision decision) {
     if (LOG.isDebugEnabled()) {
       LOG.debug("Granted {} to device {}", decision.cipher(), Text.quote(device));
     }
-    tell(() -> listener.granted(device, decision));
+    tell(it -> it.granted(device, decision));
   }
 
   void rotationDue(String device) {
     LOG.warn("The base context of {} has reached a usage limit. Rotate it.", Text.quote(device));
-    tell(() -> listener.rotationDue(device));
+    tell(it -> it.rotationDue(device));
   }
 
   public void tick(long now) {
@@ -94,9 +89,9 @@ public final class Reporter {
   }
 
   /** A faulty listener must not change what happens to the message. */
-  private void tell(Runnable event) {
+  public void tell(Consumer<ProtectionListener> event) {
     try {
-      event.run();
+      event.accept(listener);
     } catch (RuntimeException e) {
       LOG.debug("The protection listener failed", e);
     }
