@@ -3,7 +3,9 @@ package org.ubipri.prisec.coap;
 import java.security.Principal;
 import java.security.SecureRandom;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import org.eclipse.californium.core.coap.Request;
+import org.eclipse.californium.core.coap.Response;
 import org.eclipse.californium.core.network.Endpoint;
 import org.eclipse.californium.core.network.Exchange;
 import org.eclipse.californium.elements.AddressEndpointContext;
@@ -18,6 +20,7 @@ import org.ubipri.prisec.coap.exchange.Peer;
 import org.ubipri.prisec.coap.exchange.ProtectionListener;
 import org.ubipri.prisec.coap.exchange.Receipt;
 import org.ubipri.prisec.coap.exchange.Throttle;
+import org.ubipri.prisec.coap.internal.bounds.Perishable;
 import org.ubipri.prisec.coap.internal.endpoint.ServerEndpoints;
 import org.ubipri.prisec.coap.internal.endpoint.ServerRole;
 import org.ubipri.prisec.coap.internal.server.AdmittedRequest;
@@ -148,6 +151,17 @@ public final class PrisecServer {
    */
   public static Optional<Peer> readmit(Exchange exchange) {
     return AdmittedRequest.of(exchange.getRequest()).repeatFor(exchange);
+  }
+
+  /**
+   * Keeps a response to a GET from going out again once {@code holds} gives false. It is then not
+   * retransmitted, a retransmitted request is refused as a replay, and a request for a later block
+   * reaches the resource. Call it before you send the response.
+   *
+   * @param holds runs on the threads that read datagrams, so it must be quick
+   */
+  public static void repeatOnlyWhile(Response response, BooleanSupplier holds) {
+    response.addMessageObserver(new Perishable(holds));
   }
 
   private Endpoint build(Transport transport, @Nullable Environment environment) {

@@ -28,6 +28,7 @@ public final class CommandDelivery implements ProtectionListener, AutoCloseable 
   private final Commands commands;
   private final DeviceAccess access;
   private final Batches<Runnable> writes;
+  private final Handouts handouts;
   private final CommandResource resource;
   private final AtomicLong open = new AtomicLong();
   private volatile @Nullable DeviceCalls calls;
@@ -39,7 +40,9 @@ public final class CommandDelivery implements ProtectionListener, AutoCloseable 
     this.writes =
         new Batches<>(
             "results", WRITES_AT_ONCE, all -> database.change(() -> all.forEach(Runnable::run)));
-    this.resource = new CommandResource(commands, access.feed(), writes);
+    this.handouts = new Handouts(commands.table());
+    access.feed().add(handouts);
+    this.resource = new CommandResource(commands, handouts, access.feed(), writes);
     Gauge.builder("prisec.gateway.commands.open", open, AtomicLong::get)
         .description("Commands that are queued or delivered, at all replicas together")
         .register(meters);
@@ -80,6 +83,7 @@ public final class CommandDelivery implements ProtectionListener, AutoCloseable 
         "Pruning commands",
         () -> {
           addresses.prune();
+          handouts.prune(Instant.now());
           commands.prune(Instant.now());
         });
   }

@@ -22,6 +22,7 @@ final class CommandResource implements RequestHandler {
       (int) Math.min(64 << 20, Runtime.getRuntime().maxMemory() >> 5);
 
   private final Commands commands;
+  private final Handouts handouts;
   private final ChangeFeed feed;
   private final Batches<Runnable> writes;
   private final ValueReaders<CommandReader> readers;
@@ -29,8 +30,9 @@ final class CommandResource implements RequestHandler {
   /** Of the results that wait to be stored. */
   private final Semaphore waitingBytes = new Semaphore(MAX_WAITING_BYTES);
 
-  CommandResource(Commands commands, ChangeFeed feed, Batches<Runnable> writes) {
+  CommandResource(Commands commands, Handouts handouts, ChangeFeed feed, Batches<Runnable> writes) {
     this.commands = commands;
+    this.handouts = handouts;
     this.feed = feed;
     this.writes = writes;
     this.readers = new ValueReaders<>("commands", Changes.Kind.COMMAND, this::deliver);
@@ -42,7 +44,7 @@ final class CommandResource implements RequestHandler {
     List<String> path = request.options().getUriPath();
     Code method = request.message().getCode();
     if (path.size() == 1 && method == Code.GET) {
-      readers.add(new CommandReader(request));
+      readers.add(new CommandReader(request, handouts));
     } else if (path.size() == 2 && method == Code.POST) {
       confirm(request, StoredCommand.parseId(path.get(1)).orElseThrow(CommandResource::unknown));
     } else if (path.size() > 2) {
@@ -54,12 +56,24 @@ final class CommandResource implements RequestHandler {
   }
 
   private void deliver(String device, List<CommandReader> to) {
-    StoredCommand oldest = commands.table().next(device, false).orElse(null);
-    if (oldest == null || oldest.state() != CommandState.QUEUED) {
-      int bytes = oldest == null ? 0 : oldest.instruction().payload().bytes().length;
-      to.forEach(it -> readers.send(it, bytes, () -> it.show(oldest)));
+    StoredCommand oldest = commands.next(device, false).orElse(null);
+    if (oldest == null) {
+      handouts.remove(device);
+      to.forEach(it -> readers.send(it, 0, () -> it.show(null)));
       return;
     }
+    boolean isNew = handouts.add(oldest);
+    if (oldest.state() == CommandState.QUEUED) {
+      release(oldest, to);
+    } else if (isNew) {
+      readers.read(device, to);
+    } else {
+      int bytes = oldest.instruction().payload().bytes().length;
+      to.forEach(it -> readers.send(it, bytes, () -> it.show(oldest)));
+    }
+  }
+
+  private void release(StoredCommand oldest, List<CommandReader> to) {
     // A block that came before the command may have been made at another replica.
     feed.sync();
     List<CommandReader> admitted =
@@ -76,7 +90,7 @@ final class CommandResource implements RequestHandler {
             .whenComplete(
                 (done, error) -> {
                   if (error == null) {
-                    readers.read(device, admitted);
+                    readers.read(oldest.device(), admitted);
                   } else {
                     admitted.forEach(it -> it.request().fail(Failure.of(error, "/commands")));
                   }

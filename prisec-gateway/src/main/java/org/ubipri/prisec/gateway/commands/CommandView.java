@@ -36,6 +36,7 @@ public record CommandView(
 
   public static CommandView of(StoredCommand command) {
     Instruction instruction = command.instruction();
+    Payload payload = command.damage() == null ? instruction.payload() : null;
     DeviceResult result = command.result();
     Payload answer = result == null ? null : result.payload();
     return new CommandView(
@@ -49,14 +50,14 @@ public record CommandView(
         command.endedAt(),
         instruction.method(),
         instruction.path(),
-        textOf(instruction.payload()),
-        base64Of(instruction.payload()),
-        typeOf(instruction.payload()),
+        textOf(payload),
+        base64Of(payload),
+        typeOf(payload),
         textOf(answer),
         base64Of(answer),
         typeOf(answer),
         result == null ? null : result.code(),
-        command.reason());
+        command.reason() != null ? command.reason() : command.damage());
   }
 
   private static @Nullable String textOf(@Nullable Payload body) {

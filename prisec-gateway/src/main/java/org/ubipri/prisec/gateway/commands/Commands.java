@@ -271,6 +271,18 @@ public final class Commands {
     return table;
   }
 
+  /** The oldest that may go out. One that does not open fails, so that it holds up no other. */
+  Optional<StoredCommand> next(String device, boolean isRequest) {
+    while (true) {
+      Optional<StoredCommand> oldest = table.next(device, isRequest);
+      String damage = oldest.map(StoredCommand::damage).orElse(null);
+      if (damage == null) {
+        return oldest;
+      }
+      database.change(() -> fail(oldest.orElseThrow().id(), damage));
+    }
+  }
+
   /** Stores a device's word on a command, inside a write. */
   void settle(String device, long id, boolean succeeded, DeviceResult result) {
     noteEnd(CommandState.EXPIRED, table.expire(id, Instant.now()));
@@ -291,7 +303,7 @@ public final class Commands {
     }
   }
 
-  /** Ends a request that has had no response, inside a write. */
+  /** Ends one that has had no response or cannot be sent, inside a write. */
   void fail(long id, String reason) {
     noteEnd(CommandState.EXPIRED, table.expire(id, Instant.now()));
     noteEnd(CommandState.FAILED, table.end(id, CommandState.FAILED, reason));

@@ -238,7 +238,7 @@ final class DeviceCalls implements ChangeFeed.Follower, AutoCloseable {
     callee.heard.set(false);
     StoredCommand next;
     try {
-      next = commands.table().next(callee.device, true).orElse(null);
+      next = commands.next(callee.device, true).orElse(null);
       // A block that came before the command may have been made at another replica.
       access.feed().sync();
     } catch (UnavailableException e) {

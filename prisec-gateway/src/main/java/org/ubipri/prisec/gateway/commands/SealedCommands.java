@@ -9,7 +9,6 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -55,35 +54,47 @@ public record SealedCommands(Database database, Keys keys) implements SealedRows
     String resultKey = row.getString("result_sealed_under");
     Supplier<String> name = () -> "Command " + StoredCommand.hex(id) + " of " + Text.quote(device);
     return vaults -> {
-      String place = placeOf(device, id, expiresAt, method, format);
-      ByteBuffer opened =
-          ByteBuffer.wrap(vaults.apply(contentKey).open(() -> content, place, name));
-      byte[] path = new byte[opened.getShort()];
-      byte[] payload = new byte[opened.get(path).remaining()];
-      opened.get(payload);
+      Vault contentVault = vaults.apply(contentKey);
+      Vault resultVault = resultKey == null ? null : vaults.apply(resultKey);
+      Instruction instruction = new Instruction(method, null, new Payload(-1, new byte[0]));
       DeviceResult answer = null;
-      if (resultKey != null) {
-        String resultPlace = placeOfResult(device, id, code, resultFormat);
-        byte[] bytes = vaults.apply(resultKey).open(() -> result, resultPlace, name);
-        answer = new DeviceResult(code, new Payload(resultFormat, bytes));
+      String damage = null;
+      try {
+        String place = placeOf(device, id, expiresAt, method, format);
+        byte[] opened = contentVault.open(() -> content, place, name);
+        if (resultVault != null) {
+          byte[] bytes =
+              resultVault.open(() -> result, placeOfResult(device, id, code, resultFormat), name);
+          answer = new DeviceResult(code, new Payload(resultFormat, bytes));
+        }
+        instruction = instructionIn(ByteBuffer.wrap(opened), method, format);
+      } catch (UnavailableException e) {
+        damage = e.getMessage();
       }
       return new StoredCommand(
           id,
           device,
           key,
           replyTo,
-          new Instruction(
-              method,
-              method == null ? null : new String(path, UTF_8),
-              new Payload(format, payload)),
+          instruction,
           createdAt,
           expiresAt,
           isOverdue ? CommandState.EXPIRED : stored,
           deliveredAt,
           endedAt,
           reason,
-          answer);
+          answer,
+          damage);
     };
+  }
+
+  private static Instruction instructionIn(
+      ByteBuffer content, @Nullable String method, int format) {
+    byte[] path = new byte[content.getShort()];
+    byte[] payload = new byte[content.get(path).remaining()];
+    content.get(payload);
+    return new Instruction(
+        method, method == null ? null : new String(path, UTF_8), new Payload(format, payload));
   }
 
   static byte[] seal(StoredCommand command, Vault vault) {
@@ -153,16 +164,16 @@ public record SealedCommands(Database database, Keys keys) implements SealedRows
     List<UnavailableException> failures = new ArrayList<>();
     for (String device : devices) {
       for (long id : outdatedOf(device, vault.sealingKey())) {
-        Optional<Unopened> row =
-            database.first("SELECT * FROM commands WHERE id = ?", SealedCommands::read, id);
-        Optional<StoredCommand> command;
-        try {
-          command = row.map(it -> it.open(key -> vault));
-        } catch (UnavailableException e) {
-          failures.add(e);
-          continue;
+        StoredCommand command =
+            database
+                .first("SELECT * FROM commands WHERE id = ?", SealedCommands::read, id)
+                .map(it -> it.open(key -> vault))
+                .orElse(null);
+        if (command != null && command.damage() != null) {
+          failures.add(new UnavailableException(command.damage()));
+        } else if (command != null) {
+          reseal(command, vault);
         }
-        command.ifPresent(it -> reseal(it, vault));
       }
     }
     return failures;

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param id rises with each command of the gateway, and is never given again
  * @param reason the gateway's words on an end that the state does not explain
+ * @param damage why its content or its result does not open. Its instruction is then an empty one.
  */
 public record StoredCommand(
     long id,
@@ -23,7 +24,8 @@ public record StoredCommand(
     @Nullable Instant deliveredAt,
     @Nullable Instant endedAt,
     @Nullable String reason,
-    @Nullable DeviceResult result) {
+    @Nullable DeviceResult result,
+    @Nullable String damage) {
 
   static StoredCommand queued(long id, String device, NewCommand command, Instant now) {
     return new StoredCommand(
@@ -35,6 +37,7 @@ public record StoredCommand(
         now,
         now.plusMillis(command.ttl().toMillis()),
         CommandState.QUEUED,
+        null,
         null,
         null,
         null,

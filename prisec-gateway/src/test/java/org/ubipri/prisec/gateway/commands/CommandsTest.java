@@ -12,6 +12,7 @@ import java.nio.file.StandardCopyOption;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -22,6 +23,8 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledIf;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.ubipri.prisec.KeyChange;
 import org.ubipri.prisec.Keyring;
 import org.ubipri.prisec.gateway.Administration;
@@ -108,9 +111,32 @@ class CommandsTest {
         .update("UPDATE commands SET expires_at = expires_at + 1 WHERE device = 'door'");
     store.database().update("UPDATE commands SET device = 'door'");
     for (StoredCommand changed : List.of(door, lamp)) {
-      assertThatThrownBy(() -> commands.get("door", StoredCommand.hex(changed.id())))
-          .hasMessageContaining("does not open");
+      CommandView shown = CommandView.of(commands.get("door", StoredCommand.hex(changed.id())));
+      assertThat(shown.reason()).contains("does not open");
+      assertThat(Arrays.asList(shown.path(), shown.payloadBase64(), shown.resultBase64()))
+          .containsOnlyNulls();
     }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void oneThatDoesNotOpenHoldsUpNothingAndNeverGoesOut(boolean isRequest) {
+    Instruction unlock =
+        isRequest ? Instruction.of("put", "/lock", text(UNLOCK)) : Instruction.of(text(UNLOCK));
+    StoredCommand unwanted = send("door", unlock, null);
+    StoredCommand damaged = send("door", unlock, null);
+    StoredCommand sound = send("door", unlock, null);
+    store
+        .database()
+        .update("UPDATE commands SET content = ? WHERE id < ?", new byte[40], sound.id());
+
+    assertThat(idsOf("door")).containsExactly(sound.id(), damaged.id(), unwanted.id());
+    cancel(unwanted);
+    assertThat(commands.next("door", isRequest).orElseThrow().id()).isEqualTo(sound.id());
+
+    assertThat(Stream.of(unwanted, damaged).map(it -> reread(it).state()))
+        .containsExactly(CommandState.CANCELLED, CommandState.FAILED);
+    assertThat(reread(damaged).reason()).contains("does not open");
   }
 
   @Test

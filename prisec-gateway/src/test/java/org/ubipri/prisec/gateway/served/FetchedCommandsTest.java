@@ -10,18 +10,26 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.sql.Connection;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.eclipse.californium.core.coap.CoAP.Code;
 import org.eclipse.californium.core.coap.CoAP.ResponseCode;
 import org.eclipse.californium.core.coap.MediaTypeRegistry;
+import org.eclipse.californium.core.coap.Request;
 import org.eclipse.californium.core.coap.Response;
+import org.eclipse.californium.core.config.CoapConfig;
+import org.eclipse.californium.elements.config.Configuration;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledIf;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.ubipri.prisec.coap.PrisecClient;
+import org.ubipri.prisec.coap.Transport;
 import org.ubipri.prisec.gateway.TestDatabase;
 import tools.jackson.databind.JsonNode;
 
@@ -132,6 +140,54 @@ class FetchedCommandsTest extends SiteCase {
         assertThat(shownIn(watch.next())).isEmpty();
       }
     }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"false, ?ttl=700ms", "false, ''", "true, ''"})
+  void aRetransmittedGetDrawsNoReplyWhoseCommandHasEnded(boolean observes, String ttl)
+      throws Exception {
+    try (LossyLink link = new LossyLink(site)) {
+      Sensor remote = door.at(link.address());
+      remote.echo();
+      link.sparedBytes = 200;
+      link.loses = true;
+      String unlock = orders.send(ttl, "unlock".repeat(50));
+      Request get = remote.request(Code.GET, "/commands", null);
+      remote.start(observes ? get.setObserve() : get);
+      await().pollInterval(Duration.ofMillis(10)).until(() -> link.lost.get() > 0);
+
+      if (ttl.isEmpty()) {
+        orders.cancel(unlock).expect(200);
+      }
+      orders.awaitState(unlock, ttl.isEmpty() ? "cancelled" : "expired");
+      link.loses = false;
+
+      assertThat(shownIn(Sensor.responseTo(get))).isEmpty();
+      get.cancel();
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {0, 1})
+  void aLongCommandEndsBetweenTwoBlocks(int first) throws Exception {
+    Configuration singleBlocks =
+        Transport.defaultConfiguration().set(CoapConfig.MAX_RESOURCE_BODY_SIZE, 0);
+    door = site.sensor("", it -> it.transport(Sensor.transport().withConfiguration(singleBlocks)));
+    orders = new Orders(site, door.id());
+    String unlock = orders.send("", "u".repeat(5000));
+    String lock = orders.send("", "l".repeat(5000));
+    assertThat(shownIn(block(first))).startsWith(unlock + " u");
+    assertThat(shownIn(block(first + 1))).startsWith(unlock + " u");
+
+    orders.cancel(unlock).expect(200);
+
+    assertThat(shownIn(block(first + 2))).startsWith(lock + " l");
+  }
+
+  private Response block(int number) throws InterruptedException {
+    Request get = door.request(Code.GET, "/commands", null);
+    get.getOptions().setBlock2(2, false, number);
+    return door.send(get);
   }
 
   @Test

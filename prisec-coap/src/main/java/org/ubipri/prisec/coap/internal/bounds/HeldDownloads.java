@@ -1,6 +1,7 @@
 package org.ubipri.prisec.coap.internal.bounds;
 
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import org.eclipse.californium.core.coap.BlockOption;
 import org.eclipse.californium.core.coap.CoAP.Code;
@@ -92,13 +93,26 @@ final class HeldDownloads {
         .toList();
   }
 
-  /** The later block that is asked for, if its response is held and Californium cannot find it. */
+  /**
+   * The later block that is asked for, if its response is held and Californium cannot find it. A
+   * response that has lapsed is dropped, so that its resource is asked anew.
+   */
   @Nullable Response laterBlock(Exchange exchange, BlockOption asked) {
     Held own = downloads.get(KeyUri.getKey(exchange));
     if (own != null && own.transfer != null) {
-      return null;
+      if (!Perishable.hasLapsed(own.whole)) {
+        return null;
+      }
+      drop(own);
     }
-    List<Held> found = heldFor(exchange);
+    List<Held> found = new ArrayList<>();
+    for (Held it : heldFor(exchange)) {
+      if (Perishable.hasLapsed(it.whole)) {
+        drop(it);
+      } else {
+        found.add(it);
+      }
+    }
     Held held = found.isEmpty() ? null : found.contains(own) ? own : found.get(found.size() - 1);
     if (held == null
         || !held.whole.hasBlock(asked)
@@ -108,6 +122,7 @@ final class HeldDownloads {
     Response block = new Response(held.whole.getCode());
     block.setOptions(held.whole.getOptions()).setPayload(held.whole.getPayload());
     block.getOptions().removeObserve();
+    Perishable.passOn(held.whole, block);
     int szx = Math.min(asked.getSzx(), blockSzx);
     int number = asked.getOffset() / BlockOption.szx2Size(szx);
     Block2BlockwiseStatus.crop(block, new BlockOption(szx, false, number), 1);

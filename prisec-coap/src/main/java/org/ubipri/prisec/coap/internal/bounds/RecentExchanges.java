@@ -33,7 +33,11 @@ public final class RecentExchanges implements Deduplicator {
 
   /** All that is kept of an exchange whose only reply has left. */
   @SuppressWarnings("ArrayRecordComponent") // Never compared.
-  public record SentReply(Object request, byte[] datagram) {}
+  public record SentReply(Object request, byte[] datagram, @Nullable Perishable mark) {
+    public boolean hasLapsed() {
+      return mark != null && mark.hasLapsed();
+    }
+  }
 
   /** Has one of the two. */
   private record Entry(@Nullable Exchange exchange, @Nullable SentReply reply, long arrivedAt) {}
@@ -157,11 +161,11 @@ public final class RecentExchanges implements Deduplicator {
    * Lets a finished exchange go, with any body that it is a block of. Keeping each whole would cost
    * more time in the garbage collector than serving it did.
    */
-  public void keepOnly(Exchange exchange, byte[] reply) {
+  public void keepOnly(Exchange exchange, byte[] reply, @Nullable Perishable mark) {
     KeyMID key = keyOf(exchange);
     Sender sender = senders.get(key.getPeer());
     if (sender != null && reply.length <= MAX_REPLY_BYTES) {
-      SentReply sent = new SentReply(RequestSource.of(exchange).request(), reply);
+      SentReply sent = new SentReply(RequestSource.of(exchange).request(), reply, mark);
       synchronized (sender) {
         Entry whole = sender.entries.get(key.getMID());
         if (whole != null && exchange.equals(whole.exchange())) {

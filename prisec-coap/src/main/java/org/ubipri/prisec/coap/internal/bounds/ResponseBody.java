@@ -39,6 +39,7 @@ public final class ResponseBody extends MessageObserverAdapter {
         && !whole.getOptions().hasBlock2()) {
       body.uncropped = new Response(whole.getCode());
       body.uncropped.setOptions(whole.getOptions()).setPayload(whole.getPayload());
+      Perishable.passOn(whole, body.uncropped);
     }
     whole.addMessageObserver(body);
   }

@@ -25,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.coap.exchange.ProtectionException;
 import org.ubipri.prisec.coap.exchange.Reason;
 import org.ubipri.prisec.coap.internal.bounds.FetchQueue;
+import org.ubipri.prisec.coap.internal.bounds.Perishable;
 import org.ubipri.prisec.coap.internal.bounds.RecentExchanges;
 import org.ubipri.prisec.coap.internal.grant.Answer;
 import org.ubipri.prisec.coap.internal.oscore.Binding;
@@ -171,12 +172,18 @@ public final class RequestGate extends MessageInterceptorAdapter {
 
   /**
    * A retransmission fails the replay check, yet is owed the same reply. It is told from a replay
-   * by its address and message id, and only as often as a client may retransmit.
+   * by its address and message id, and only as often as a client may retransmit. Once the reply has
+   * lapsed, it counts as a replay, so that its client asks anew.
    */
   private @Nullable RequestCopies originalOf(Request request, OscoreSession session, long number) {
     // In this order, since an exchange turns into its reply and never back.
     Exchange earlier = exchanges.find(keyOf(request));
     RecentExchanges.SentReply reply = recent.replyTo(keyOf(request));
+    if (reply != null
+        ? reply.hasLapsed()
+        : earlier != null && Perishable.hasLapsed(earlier.getCurrentResponse())) {
+      return null;
+    }
     Object known =
         reply != null
             ? reply.request()

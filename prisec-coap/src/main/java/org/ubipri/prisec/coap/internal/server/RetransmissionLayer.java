@@ -6,6 +6,7 @@ import org.eclipse.californium.core.coap.Request;
 import org.eclipse.californium.core.coap.Response;
 import org.eclipse.californium.core.network.Exchange;
 import org.eclipse.californium.core.network.stack.AbstractLayer;
+import org.ubipri.prisec.coap.internal.bounds.Perishable;
 import org.ubipri.prisec.coap.internal.bounds.RecentExchanges;
 import org.ubipri.prisec.coap.internal.session.GrantHolder;
 import org.ubipri.prisec.coap.internal.session.ServerSession;
@@ -21,19 +22,20 @@ public final class RetransmissionLayer extends AbstractLayer {
   }
 
   /**
-   * A retransmission must not carry the old network's cipher into a new one. Our own signals hold
-   * no data, and the peer needs them to move on.
+   * A retransmission must not carry what has lapsed, nor the old network's cipher into a new one.
+   * Our own signals hold no data, and the peer needs them to move on.
    */
   @Override
   public void sendResponse(Exchange exchange, Response response) {
     if (response.isSent()
-        && !response.isInternal()
-        && GrantHolder.isAbandoned(Arrival.of(exchange).session())) {
+        && (Perishable.hasLapsed(response)
+            || (!response.isInternal()
+                && GrantHolder.isAbandoned(Arrival.of(exchange).session())))) {
       response.cancel();
     } else {
       super.sendResponse(exchange, response);
       if (isAllThereIsToRepeat(exchange, response)) {
-        recent.keepOnly(exchange, response.getBytes());
+        recent.keepOnly(exchange, response.getBytes(), Perishable.of(response));
       }
     }
   }

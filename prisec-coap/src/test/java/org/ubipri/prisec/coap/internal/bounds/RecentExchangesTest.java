@@ -68,7 +68,7 @@ class RecentExchangesTest {
     NamedSource source = new NamedSource(address, "lamp");
     Exchange first = exchangeFrom(source);
     recent.findPrevious(key, first);
-    recent.keepOnly(first, new byte[] {1, 2});
+    recent.keepOnly(first, new byte[] {1, 2}, null);
 
     assertThat(recent.find(key)).isNull();
     assertThat(recent.findPrevious(key, exchangeFrom(source))).as("a duplicate").isNotNull();
@@ -76,8 +76,8 @@ class RecentExchangesTest {
 
     Exchange other = exchangeFrom(new NamedSource(address, "lamp"));
     assertThat(recent.findPrevious(key, other)).as("another with its message id").isNull();
-    recent.keepOnly(first, new byte[1]);
-    recent.keepOnly(other, new byte[2049]);
+    recent.keepOnly(first, new byte[1], null);
+    recent.keepOnly(other, new byte[2049], null);
     assertThat(recent.find(key)).isSameAs(other);
     assertThat(recent.size()).isOne();
   }
