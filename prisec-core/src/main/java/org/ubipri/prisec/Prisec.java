@@ -72,7 +72,8 @@ public final class Prisec extends Wiring.Wired {
     this.ownProfile = new Lazy<>(this::matchOwnProfile);
     this.local =
         new Lazy<>(() -> new Selector(policy, this::canRun, any -> profileMatch(), objective()));
-    this.remote = new Selector(policy, this::canRun, setup.profiles()::remote, Objective.SPEED);
+    this.remote =
+        wireRemote(new Selector(policy, this::canRun, setup.profiles()::remote, Objective.SPEED));
     this.contentKeys = new ContentKeys(setup.keys(), this::backends);
     this.anyCipher = new Opener(contentKeys, cipher -> {}, setup.listener());
   }

@@ -13,7 +13,9 @@ public interface Decision {
 
   AccessContext context();
 
-  /** The floor in key bits: the policy's, or the device's own if that is higher. */
+  /**
+   * The floor in key bits: the policy's or an exception's, or the device's own if that is higher.
+   */
   int minKeyBits();
 
   Policy policy();

@@ -15,6 +15,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledIf;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.ubipri.prisec.coap.context.Credentials;
 import org.ubipri.prisec.coap.context.Enrolment;
@@ -210,6 +211,33 @@ class EndedAccessTest extends StoreCase {
     Whereabouts withOneLeft = whereaboutsOf("owned").unblocked(false);
     assertThat(withOneLeft.assigned().level()).isEqualTo(AccessLevel.BLOCKED);
     assertThat(withOneLeft.unblocked(true).assigned().level()).isEqualTo(AccessLevel.BASIC);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "128, 0, 0",
+    "128, 192, 192",
+    "192, 0, 0",
+    "128, 128, 128",
+    "192, 128, 192",
+    "0, 128, 0"
+  })
+  void aRestoreBringsBackNoExceptionThatWasWithdrawn(int backedUp, int later, int restored) {
+    accept(backedUp);
+    backup = folder.resolve("lenient.db");
+    Backups.write(home, backup, "test");
+    accept(later);
+
+    for (int round = 0; round < 2; round++) {
+      restore();
+      assertThat(devices().get("kept").waivers().keyBits()).isEqualTo(restored);
+    }
+  }
+
+  private void accept(int keyBits) {
+    Device device = devices().get("kept");
+    Device changed = device.with(device.waivers().withKeyBits(keyBits));
+    store.database().change(() -> store.devices().save(List.of(changed)));
   }
 
   @Test

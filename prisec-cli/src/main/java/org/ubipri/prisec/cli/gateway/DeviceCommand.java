@@ -14,6 +14,7 @@ import org.ubipri.prisec.gateway.common.BadRowsException;
 import org.ubipri.prisec.gateway.devices.Device;
 import org.ubipri.prisec.gateway.devices.DeviceChange;
 import org.ubipri.prisec.gateway.devices.NewDevice;
+import org.ubipri.prisec.gateway.devices.Waivers;
 import org.ubipri.prisec.gateway.devices.sheet.DeviceSheet;
 import org.ubipri.prisec.gateway.diagnosis.Diagnosis;
 import org.ubipri.prisec.internal.table.Sheet;
@@ -75,6 +76,17 @@ public final class DeviceCommand {
         description = "The families or ciphers that its grants may use.",
         completionCandidates = Choices.CiphersAndFamilies.class)
     @Nullable List<String> ciphers;
+
+    @Option(
+        names = "--accept-key-bits",
+        paramLabel = "BITS",
+        description =
+            "An exception for a device that cannot meet its floor: accept keys of 128 or 192 bits from it.")
+    private @Nullable String keyBits;
+
+    @Nullable Integer acceptKeyBits() {
+      return keyBits == null ? null : Waivers.parseKeyBits(keyBits);
+    }
   }
 
   @Command(
@@ -116,7 +128,16 @@ public final class DeviceCommand {
               .devices()
               .add(
                   actor(),
-                  new NewDevice(id, level, environment, owner, groups, profile, cipher, ciphers));
+                  new NewDevice(
+                      id,
+                      level,
+                      environment,
+                      owner,
+                      groups,
+                      profile,
+                      cipher,
+                      ciphers,
+                      acceptKeyBits()));
       print(List.of(admin.views().view(added)), false);
     }
   }
@@ -131,12 +152,12 @@ public final class DeviceCommand {
   static final class Change extends Describing {
     @Override
     void run(Administration admin) {
-      if (owner == null && groups == null && profile == null && ciphers == null) {
+      DeviceChange change = new DeviceChange(owner, groups, profile, ciphers, acceptKeyBits());
+      if (change.equals(DeviceChange.NONE)) {
         throw new InvalidInputException(
-            "Give --owner, --groups, --profile or --ciphers. For the level, see 'prisec context set'.");
+            "Give --owner, --groups, --profile, --ciphers or --accept-key-bits. For the level, see 'prisec context set'.");
       }
-      Device changed =
-          admin.devices().change(actor(), id, new DeviceChange(owner, groups, profile, ciphers));
+      Device changed = admin.devices().change(actor(), id, change);
       print(List.of(admin.views().view(changed)), false);
     }
   }

@@ -60,7 +60,12 @@ final class DeviceText {
                 + (end == null
                     ? ""
                     : (end.isAfter(Instant.now()) ? " until " : " since ") + timeOf(end, "")))
-        .row("Floor", it.minKeyBits() == null ? "refused" : it.minKeyBits() + " bits")
+        .row(
+            "Floor",
+            (it.minKeyBits() == null ? "refused" : it.minKeyBits() + " bits")
+                + (it.acceptKeyBits() == null
+                    ? ""
+                    : " (exception: " + it.acceptKeyBits() + " accepted)"))
         .row("Owner", or(it.owner(), "none"))
         .row("Groups", joined(it.groups(), "none"))
         .row("Profile", or(it.profile(), "the one it names"))

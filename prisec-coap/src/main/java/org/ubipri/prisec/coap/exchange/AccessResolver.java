@@ -24,6 +24,15 @@ public interface AccessResolver {
     return Offer.any();
   }
 
+  /**
+   * An exception for a device that cannot meet its floor: the fewest key bits that are accepted
+   * from it wherever it is, or 0 for none. Its grants still meet the floor if its offer allows
+   * that. A value under 128 counts as 128, and no block, list of ciphers or tag length is lifted.
+   */
+  default int acceptedKeyBitsOf(String device) {
+    return 0;
+  }
+
   /** Asked only of a device that is Blocked. By default it has no exit. */
   default Optional<Exit> exitFor(String device) {
     return Optional.empty();

@@ -6,12 +6,20 @@ import org.ubipri.prisec.selection.Objective;
 import org.ubipri.prisec.selection.Offer;
 import org.ubipri.prisec.selection.ProfileMatch;
 
-/** All that a decision depends on, besides which ciphers this process can run. */
+/**
+ * All that a decision depends on, besides which ciphers this process can run.
+ *
+ * @param givenFloor the policy's, unless an operator has made an exception
+ */
 record Question(
-    Policy policy, AccessContext context, Offer offer, ProfileMatch match, Objective objective) {
+    Policy policy,
+    AccessContext context,
+    int givenFloor,
+    Offer offer,
+    ProfileMatch match,
+    Objective objective) {
 
-  /** Throws a refusal if the user is Blocked. */
   int floor() {
-    return Math.max(policy.minKeyBits(context), offer.minKeyBits());
+    return Math.max(givenFloor, offer.minKeyBits());
   }
 }

@@ -33,6 +33,19 @@ record RankedDecision(
     return profileMatch.profile();
   }
 
+  RankedDecision adding(String toReason) {
+    return new RankedDecision(
+        context,
+        minKeyBits,
+        policy,
+        profileMatch,
+        objective,
+        messageBytes,
+        candidates,
+        notes,
+        reason + toReason);
+  }
+
   @Override
   public String toString() {
     return cipher() + ": " + reason;

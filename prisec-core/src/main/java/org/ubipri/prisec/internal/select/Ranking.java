@@ -11,7 +11,6 @@ import org.ubipri.prisec.cipher.Cipher.Family;
 import org.ubipri.prisec.profile.Cost;
 import org.ubipri.prisec.profile.Profile;
 import org.ubipri.prisec.selection.Candidate;
-import org.ubipri.prisec.selection.Decision;
 import org.ubipri.prisec.selection.Objective;
 
 /** Orders a shortlist by cost, and says why the first is first. */
@@ -51,7 +50,7 @@ final class Ranking {
             .thenComparing(candidate -> candidate.cipher().family() != ruleFamily));
   }
 
-  static Decision decide(Question question, Shortlist shortlist) {
+  static RankedDecision decide(Question question, Shortlist shortlist) {
     Ranking ranking = new Ranking(question, shortlist.allowed());
     ranking.settleTie();
     ranking.noteDoubts();

@@ -44,16 +44,32 @@ public final class Selector {
   public Decision select(AccessContext context, Offer offer) {
     Map<AccessContext, Decision> ofOffer = decisions.get(offer);
     Decision known = ofOffer == null ? null : ofOffer.get(context);
-    return known != null ? known : remember(offer, decide(context, offer));
+    return known != null
+        ? known
+        : remember(offer, decide(context, policy.minKeyBits(context), offer));
+  }
+
+  /**
+   * Picks with an operator's floor in place of the policy's, where that is lower.
+   *
+   * @throws RefusedException if there is no cipher, or the user is Blocked
+   */
+  public Decision selectByException(AccessContext context, int floor, Offer offer) {
+    int usual = policy.minKeyBits(context);
+    RankedDecision decision = decide(context, Math.min(floor, usual), offer);
+    return decision.minKeyBits() < usual
+        ? decision.adding(", by an exception to the floor of " + usual)
+        : decision;
   }
 
   int rememberedOffers() {
     return decisions.size();
   }
 
-  private Decision decide(AccessContext context, Offer offer) {
+  private RankedDecision decide(AccessContext context, int floor, Offer offer) {
     Objective objective = offer.objective().orElse(defaultObjective);
-    Question question = new Question(policy, context, offer, profiles.apply(offer), objective);
+    Question question =
+        new Question(policy, context, floor, offer, profiles.apply(offer), objective);
     return Ranking.decide(question, new Shortlist(question, runnable));
   }
 

@@ -93,7 +93,7 @@ final class Shortlist {
   }
 
   private RefusedException refusal() {
-    String whose = floor > policy.minKeyBits(question.context()) ? "the device's own floor; " : "";
+    String whose = floor > question.givenFloor() ? "the device's own floor; " : "";
     return new RefusedException(
         "No allowed cipher meets "
             + floor
@@ -132,7 +132,7 @@ final class Shortlist {
         return "Add " + cipher + " to it, or change the policy.";
       }
     }
-    if (floor > policy.minKeyBits(question.context())) {
+    if (floor > question.givenFloor()) {
       return "Lower the device's own floor.";
     }
     return excluded.values().stream().anyMatch(cause -> cause.endsWith("backend here"))

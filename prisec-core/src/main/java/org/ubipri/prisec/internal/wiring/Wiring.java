@@ -1,10 +1,15 @@
 package org.ubipri.prisec.internal.wiring;
 
+import java.util.Objects;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.internal.backend.Backends;
 import org.ubipri.prisec.internal.lazy.Lazy;
 import org.ubipri.prisec.internal.library.ProfileLibrary;
+import org.ubipri.prisec.internal.select.Selector;
+import org.ubipri.prisec.policy.AccessContext;
+import org.ubipri.prisec.selection.Decision;
+import org.ubipri.prisec.selection.Offer;
 
 /**
  * The door through which PRISEC's other modules reach the backends and profiles of a {@code
@@ -16,10 +21,17 @@ public final class Wiring {
   public abstract static class Wired {
     private final Lazy<Backends> backends;
     private final ProfileLibrary profiles;
+    private @Nullable Selector remote;
 
     protected Wired(Supplier<Backends> load, ProfileLibrary profiles) {
       this.backends = new Lazy<>(load);
       this.profiles = profiles;
+    }
+
+    /** For the constructor, since the selector needs the object that is being built. */
+    protected final Selector wireRemote(Selector selector) {
+      remote = selector;
+      return selector;
     }
   }
 
@@ -39,6 +51,12 @@ public final class Wiring {
 
   public static ProfileLibrary profilesOf(Wired prisec) {
     return prisec.profiles;
+  }
+
+  /** Like {@code selectFor}, but with an operator's floor. No public method can lower one. */
+  public static Decision selectByException(
+      Wired prisec, AccessContext context, int floor, Offer offer) {
+    return Objects.requireNonNull(prisec.remote).selectByException(context, floor, offer);
   }
 
   /** Makes a builder use exactly these backends, whatever its native mode. */

@@ -12,6 +12,7 @@ import org.ubipri.prisec.gateway.devices.Credential;
 import org.ubipri.prisec.gateway.devices.Device;
 import org.ubipri.prisec.gateway.devices.DeviceEndings;
 import org.ubipri.prisec.gateway.devices.OscoreCredential;
+import org.ubipri.prisec.gateway.devices.Waivers;
 import org.ubipri.prisec.gateway.endings.Ending;
 import org.ubipri.prisec.gateway.keys.Vault;
 import org.ubipri.prisec.gateway.operators.Token;
@@ -82,6 +83,9 @@ record LostChanges(Store store, String actor) {
     return switch (ending.kind()) {
       case DEVICE -> hasEndedSecret(device.get(), ending) && remove(device.get());
       case SECRET -> hasEndedSecret(device.get(), ending) && rotate(device.get(), ending);
+      case NO_128_BITS, NO_192_BITS, CHALLENGE ->
+          !DeviceEndings.blocks(ending.kind(), device.get())
+              && withdraw(device.get(), ending.kind());
       default ->
           !DeviceEndings.blocks(ending.kind(), device.get()) && block(device.get(), ending.kind());
     };
@@ -128,6 +132,18 @@ record LostChanges(Store store, String actor) {
             since);
     store.devices().saveWithNewSecret(device.with(fresh));
     store.audit().admin(actor, device.id(), "Rotated the secret again, so it needs an export");
+    return true;
+  }
+
+  private boolean withdraw(Device device, Ending.Kind kind) {
+    Waivers left =
+        switch (kind) {
+          case NO_128_BITS -> device.waivers().withKeyBits(192);
+          case NO_192_BITS -> device.waivers().withKeyBits(0);
+          default -> device.waivers().withUnchallengedAbove(null);
+        };
+    store.devices().save(List.of(device.with(left)));
+    store.audit().admin(actor, device.id(), "Withdrew an exception again");
     return true;
   }
 

@@ -40,6 +40,11 @@ public record DeviceAccess(
     }
 
     @Override
+    public int acceptedKeyBitsOf(String device) {
+      return current().device().waivers().keyBits();
+    }
+
+    @Override
     public Optional<Exit> exitFor(String device) {
       return Optional.ofNullable(standingOf(current()).atExit())
           .map(access -> new Exit(OwnPaths.LOCATION, access));
@@ -68,6 +73,11 @@ public record DeviceAccess(
   @Override
   public Offer termsFor(String device) {
     return boundTo(device).termsFor(device);
+  }
+
+  @Override
+  public int acceptedKeyBitsOf(String device) {
+    return boundTo(device).acceptedKeyBitsOf(device);
   }
 
   @Override

@@ -34,7 +34,7 @@ public record Sqlite(Path file) implements Engine {
 
   @Override
   public int schemaVersion() {
-    return 11;
+    return 13;
   }
 
   @Override

@@ -14,7 +14,11 @@ import org.ubipri.prisec.selection.Offer;
  * @param ciphers the families and ciphers that its grants may use; empty for any
  */
 public record Description(
-    @Nullable String owner, List<String> groups, @Nullable String profile, List<String> ciphers) {
+    @Nullable String owner,
+    List<String> groups,
+    @Nullable String profile,
+    List<String> ciphers,
+    Waivers waivers) {
 
   /** In order of preference. The first is in every stock client, and is quick without hardware. */
   private static final Comparator<Cipher> FOR_BASE_CONTEXT =
@@ -26,6 +30,10 @@ public record Description(
   public Description {
     groups = List.copyOf(groups);
     ciphers = List.copyOf(ciphers);
+  }
+
+  public Description with(Waivers value) {
+    return new Description(owner, groups, profile, ciphers, value);
   }
 
   public Offer terms() {

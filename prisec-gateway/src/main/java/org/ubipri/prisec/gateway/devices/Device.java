@@ -16,6 +16,14 @@ public record Device(
     return new Device(id, value, whereabouts, credential);
   }
 
+  public Waivers waivers() {
+    return description.waivers();
+  }
+
+  public Device with(Waivers value) {
+    return with(description.with(value));
+  }
+
   public Device with(Whereabouts value) {
     return new Device(id, description, value, credential);
   }

@@ -40,7 +40,7 @@ public final class DeviceEndings {
     return ending.name().substring(0, ending.name().lastIndexOf('/'));
   }
 
-  /** Whether the device is under a block of this kind. */
+  /** Whether the device is under a block of this kind. To lack an exception is one too. */
   public static boolean blocks(Ending.Kind kind, Device device) {
     Whereabouts it = device.whereabouts();
     return switch (kind) {
@@ -48,6 +48,9 @@ public final class DeviceEndings {
       case OWNERS_BLOCK -> it.assigned().hasOwnersBlock();
       case PUSHED_BLOCK -> isBlock(it.pushed());
       case REPORTED_BLOCK -> isBlock(it.learnt());
+      case NO_128_BITS -> device.waivers().keyBits() != 128;
+      case NO_192_BITS -> device.waivers().keyBits() == 0;
+      case CHALLENGE -> !device.waivers().skipsChallenge();
       case SECRET, DEVICE, TOKEN, COMMANDS -> false;
     };
   }

@@ -37,6 +37,12 @@ public record DeviceRoutes(Devices devices, DeviceViews views, ChangeFeed feed) 
     return Page.of(limit, count -> views.views(devices.page(owner, after, count)), DeviceView::id);
   }
 
+  @Operation(summary = "Count the devices for which an exception was made")
+  @GetMapping("/exceptions")
+  Waivers.Counts countExceptions() {
+    return devices.table().countWaivers();
+  }
+
   @Operation(summary = "Enrol a device")
   @PostMapping("/devices")
   @ResponseStatus(HttpStatus.CREATED)

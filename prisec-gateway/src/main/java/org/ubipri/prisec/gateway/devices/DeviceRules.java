@@ -21,7 +21,7 @@ import org.ubipri.prisec.policy.Environment;
 public final class DeviceRules {
   private static final int MAX_GROUPS = 32;
 
-  static final Description BLANK = new Description(null, List.of(), null, List.of());
+  static final Description BLANK = new Description(null, List.of(), null, List.of(), Waivers.NONE);
 
   /** A device that is fit to enrol. */
   public record Checked(
@@ -46,7 +46,12 @@ public final class DeviceRules {
     Description description =
         change(
             BLANK,
-            new DeviceChange(typed.owner(), typed.groups(), typed.profile(), typed.ciphers()));
+            new DeviceChange(
+                typed.owner(),
+                typed.groups(),
+                typed.profile(),
+                typed.ciphers(),
+                typed.acceptKeyBits()));
     requireOwnerForRules(description, whereabouts);
     String cipher = typed.cipher();
     return new Checked(
@@ -63,6 +68,7 @@ public final class DeviceRules {
     String profile = change.profile();
     List<String> groups = change.groups();
     List<String> ciphers = change.ciphers();
+    Integer keyBits = change.acceptKeyBits();
     Description after =
         new Description(
             owner == null ? before.owner() : owner.isBlank() ? null : Labels.check("owner", owner),
@@ -70,7 +76,8 @@ public final class DeviceRules {
             profile == null
                 ? before.profile()
                 : profile.isBlank() ? null : profiles.get().named(profile.strip()).id(),
-            ciphers == null ? before.ciphers() : items(ciphers).toList());
+            ciphers == null ? before.ciphers() : items(ciphers).toList(),
+            keyBits == null ? before.waivers() : before.waivers().withKeyBits(keyBits));
     after.terms();
     return after;
   }

@@ -42,6 +42,8 @@ public record DeviceTable(Database database, Changes changes, Endings endings) {
           "group_names",
           "profile",
           "ciphers",
+          "accept_key_bits",
+          "unchallenged_above",
           "level",
           "level_is_owners",
           "environment",
@@ -168,6 +170,14 @@ public record DeviceTable(Database database, Changes changes, Endings endings) {
 
   public long count() {
     return database.number("SELECT count(*) FROM devices");
+  }
+
+  public Waivers.Counts countWaivers() {
+    return database
+        .first(
+            "SELECT count(accept_key_bits), count(unchallenged_above) FROM devices WHERE accept_key_bits IS NOT NULL OR unchallenged_above IS NOT NULL",
+            (row, n) -> new Waivers.Counts(row.getLong(1), row.getLong(2)))
+        .orElseThrow();
   }
 
   public boolean hasAny() {
@@ -298,6 +308,8 @@ public record DeviceTable(Database database, Changes changes, Endings endings) {
         String.join(",", description.groups()),
         description.profile(),
         String.join(",", description.ciphers()),
+        device.waivers().keyBits() == 0 ? null : device.waivers().keyBits(),
+        device.waivers().unchallengedAbove(),
         Columns.text(assigned.level()),
         assigned.levelIsOwners(),
         assigned.environment().toString(),
@@ -327,7 +339,8 @@ public record DeviceTable(Database database, Changes changes, Endings endings) {
             row.getString("owner"),
             Labels.split(row.getString("group_names")),
             row.getString("profile"),
-            Labels.split(row.getString("ciphers"))),
+            Labels.split(row.getString("ciphers")),
+            waiversIn(row)),
         whereaboutsIn(row),
         new OscoreCredential(
             Cipher.parse(row.getString("cipher")),
@@ -335,6 +348,13 @@ public record DeviceTable(Database database, Changes changes, Endings endings) {
             row.getString("sealed_secret"),
             Credential.State.valueOf(row.getString("secret_state")),
             Instant.ofEpochMilli(row.getLong("secret_since"))));
+  }
+
+  private static Waivers waiversIn(ResultSet row) throws SQLException {
+    int keyBits = row.getInt("accept_key_bits");
+    long number = row.getLong("unchallenged_above");
+    Waivers waivers = new Waivers(keyBits, row.wasNull() ? null : number);
+    return waivers.equals(Waivers.NONE) ? Waivers.NONE : waivers;
   }
 
   private static Whereabouts whereaboutsIn(ResultSet row) throws SQLException {

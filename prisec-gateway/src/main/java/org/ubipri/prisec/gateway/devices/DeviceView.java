@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param levelUnderBlock the operator's level that unblocking brings back, if one is known
  * @param expiresAt when the environment becomes unknown
  * @param minKeyBits the floor, unless it is Blocked; a listener's environment may raise it
+ * @param acceptKeyBits the fewest that are accepted from it as an exception to that floor
  * @param cipher that of its base context
  * @param credentials whether its secret has been exported
  */
@@ -22,6 +23,7 @@ public record DeviceView(
     @Nullable String levelUnderBlock,
     @Nullable Instant expiresAt,
     @Nullable Integer minKeyBits,
+    @Nullable Integer acceptKeyBits,
     @Nullable String owner,
     List<String> groups,
     @Nullable String profile,

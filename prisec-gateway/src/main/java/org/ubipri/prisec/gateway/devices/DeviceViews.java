@@ -46,6 +46,7 @@ public record DeviceViews(Database database, RoleTable roles, Supplier<GatewayCo
         access.level() == AccessLevel.BLOCKED
             ? null
             : Admission.floor(policy, access, standing.tighten(Offer.any(), policy)),
+        it.waivers().keyBits() == 0 ? null : it.waivers().keyBits(),
         it.owner(),
         it.groups(),
         it.profile(),

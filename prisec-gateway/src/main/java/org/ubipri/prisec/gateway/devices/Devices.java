@@ -98,6 +98,9 @@ public record Devices(
           DeviceRules.requireOwnerForRules(after.description(), after.whereabouts());
           table.save(List.of(after));
           audit.admin(actor, after.id(), "Changed to " + summaryOf(after));
+          if (before.waivers().keyBits() != 0 && after.waivers().keyBits() == 0) {
+            audit.admin(actor, after.id(), "Withdrew the exception to its floor");
+          }
           return after;
         });
   }
@@ -197,13 +200,14 @@ public record Devices(
   private static String summaryOf(Device device) {
     Assignment assigned = device.whereabouts().assigned();
     Description it = device.description();
-    return "%s, %s; owner %s, groups %s, profile %s, ciphers %s"
+    return "%s, %s; owner %s, groups %s, profile %s, ciphers %s%s"
         .formatted(
             assigned.levelName(),
             assigned.environment(),
             Objects.toString(it.owner(), "none"),
             it.groups(),
             Objects.toString(it.profile(), "none"),
-            it.ciphers());
+            it.ciphers(),
+            it.waivers().summary());
   }
 }

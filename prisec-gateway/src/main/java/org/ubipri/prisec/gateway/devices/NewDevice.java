@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  * @param level an access level, or {@code rules}
  * @param cipher that of its base context; by default the strongest among its ciphers
  * @param ciphers families or ciphers that its grants may use; by default any
+ * @param acceptKeyBits an exception to its floor: 128 or 192; by default none
  */
 public record NewDevice(
     @Nullable String id,
@@ -18,4 +19,19 @@ public record NewDevice(
     @Nullable List<String> groups,
     @Nullable String profile,
     @Nullable String cipher,
-    @Nullable List<String> ciphers) {}
+    @Nullable List<String> ciphers,
+    @Nullable Integer acceptKeyBits) {
+
+  /** Without an exception. */
+  public NewDevice(
+      @Nullable String id,
+      @Nullable String level,
+      @Nullable String environment,
+      @Nullable String owner,
+      @Nullable List<String> groups,
+      @Nullable String profile,
+      @Nullable String cipher,
+      @Nullable List<String> ciphers) {
+    this(id, level, environment, owner, groups, profile, cipher, ciphers, null);
+  }
+}

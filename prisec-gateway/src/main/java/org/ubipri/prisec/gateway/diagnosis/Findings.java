@@ -39,6 +39,11 @@ record Findings(Device device, Standing standing, Activity activity, Prisec pris
                 + standing.doubt());
       }
       ciphers().ifPresent(findings::add);
+      if (device.waivers().keyBits() != 0) {
+        findings.add(
+            "As an exception, keys of %d bits are accepted from it wherever it cannot meet its floor."
+                .formatted(device.waivers().keyBits()));
+      }
     }
     lastProblem().ifPresent(findings::add);
     if (isSinceExport(activity.rotationDueAt())) {
@@ -94,7 +99,8 @@ record Findings(Device device, Standing standing, Activity activity, Prisec pris
 
   private Optional<String> ciphers() {
     Offer terms = standing.tighten(device.description().terms(), prisec.policy());
-    Admission admission = Admission.of(prisec, standing.access(), null, terms);
+    Admission admission =
+        Admission.of(prisec, standing.access(), null, terms).accepting(device.waivers().keyBits());
     String rule =
         "policy %s allows here (%s; floor %d bits)"
             .formatted(prisec.policy().name(), admission.access(), admission.floor());
@@ -104,8 +110,15 @@ record Findings(Device device, Standing standing, Activity activity, Prisec pris
     return admission.onCipher(device.credential().cipher()) instanceof Ruling.Admitted
         ? Optional.empty()
         : Optional.of(
-            "Its base cipher, %s, is not one that %s. A client with grants works; a stock client gets 4.03 until it is rotated to another cipher."
-                .formatted(device.credential().cipher(), rule));
+            "Its base cipher, %s, is not one that %s. A client with grants works; a stock client gets 4.03 until it is rotated to another cipher%s."
+                .formatted(
+                    device.credential().cipher(),
+                    rule,
+                    admission
+                            .accepting(Admission.LEAST_KEY_BITS)
+                            .needsException(device.credential().cipher())
+                        ? ", or given an exception with 'prisec device set --accept-key-bits'"
+                        : ""));
   }
 
   private Optional<String> lastProblem() {

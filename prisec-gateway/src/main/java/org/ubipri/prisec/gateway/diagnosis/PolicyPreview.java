@@ -27,6 +27,7 @@ public final class PolicyPreview {
    *
    * @param admitted those that are refused now, and would be served
    * @param blocked those that no policy serves
+   * @param byException those of all kinds that it would serve under its floor, by an exception
    */
   public record Preview(
       String current,
@@ -36,7 +37,8 @@ public final class PolicyPreview {
       Affected moved,
       Affected admitted,
       int unchanged,
-      int blocked) {}
+      int blocked,
+      int byException) {}
 
   /**
    * The devices that a policy affects in one way.
@@ -93,6 +95,7 @@ public final class PolicyPreview {
   private int devices;
   private int unchanged;
   private int blocked;
+  private int byException;
 
   private PolicyPreview(DeviceAccess deviceAccess, Prisec current, Policy proposed) {
     this.deviceAccess = deviceAccess;
@@ -118,7 +121,8 @@ public final class PolicyPreview {
         it.moved.total(),
         it.admitted.total(),
         it.unchanged,
-        it.blocked);
+        it.blocked,
+        it.byException);
   }
 
   private void count(LoadedDevice loaded, Activity contact) {
@@ -130,6 +134,9 @@ public final class PolicyPreview {
     }
     if (remembered.size() >= MAX_REMEMBERED) {
       remembered.clear();
+    }
+    if (situation.acceptedKeyBits() != 0 && situation.reliesOnException(proposed)) {
+      byException++;
     }
     Change change = remembered.computeIfAbsent(situation, this::changeFor);
     if (Objects.equals(change.from(), change.to())) {

@@ -24,6 +24,7 @@ record Situation(
     ClientKind client,
     Standing standing,
     Offer terms,
+    int acceptedKeyBits,
     @Nullable Offer offer,
     Cipher baseCipher,
     @Nullable Environment listener) {
@@ -40,6 +41,7 @@ record Situation(
         client,
         standing,
         device.terms(),
+        device.device().waivers().keyBits(),
         offer,
         credential.cipher(),
         client == ClientKind.UNHEARD ? null : contact.listener());
@@ -63,8 +65,19 @@ record Situation(
     return admission(prisec).onCipher(baseCipher);
   }
 
+  /**
+   * Whether it is served only thanks to the operator's exception, or could be as a stock client.
+   */
+  boolean reliesOnException(Prisec prisec) {
+    Cipher cipher = ruling(prisec).cipher();
+    Admission admission = admission(prisec);
+    return (cipher != null && admission.needsException(cipher))
+        || (client == ClientKind.UNHEARD && admission.needsException(baseCipher));
+  }
+
   private Admission admission(Prisec prisec) {
     return Admission.of(
-        prisec, standing.access(), listener, standing.tighten(terms, prisec.policy()));
+            prisec, standing.access(), listener, standing.tighten(terms, prisec.policy()))
+        .accepting(acceptedKeyBits);
   }
 }

@@ -19,6 +19,11 @@ public record Ending(Kind kind, String name, long stamp, boolean holds) {
     OWNERS_BLOCK,
     PUSHED_BLOCK,
     REPORTED_BLOCK,
+    /** An exception for keys of 128 bits was withdrawn, and likewise for those of 192. */
+    NO_128_BITS,
+    NO_192_BITS,
+    /** The device is challenged again. */
+    CHALLENGE,
     /** One entry, whose stamp is at least the id of each command that may not be sent again. */
     COMMANDS
   }

@@ -9,6 +9,12 @@ import { name, notice, toast } from "./widgets.js";
 
 /** @type {[string, string]} */
 const BY_RULES = ["rules", "By the rule engine"];
+/** @type {[string, string][]} */
+const KEY_BITS = [
+  ["0", "None"],
+  ["192", "Accept 192 key bits"],
+  ["128", "Accept 128 key bits"],
+];
 const DOWNLOAD_GRACE_MS = 60_000;
 
 /**
@@ -41,14 +47,22 @@ function descriptionFields(device) {
     device?.profile ?? "",
   );
   const ciphers = input(device?.ciphers.join(", "), { placeholder: "Any" });
+  const keyBits = select(KEY_BITS, String(device?.acceptKeyBits ?? 0));
   return {
     fields: [
       field("Owner", owner),
       field("Groups", groups, "Separated by commas"),
       field("Profile", profile, "Ranks its ciphers by cost"),
       field("Ciphers", ciphers, "Such as AES, ChaCha20"),
+      field("Exception", keyBits, "For a device that cannot meet its floor"),
     ],
-    read: () => ({ owner: owner.value, groups: [groups.value], profile: profile.value, ciphers: [ciphers.value] }),
+    read: () => ({
+      owner: owner.value,
+      groups: [groups.value],
+      profile: profile.value,
+      ciphers: [ciphers.value],
+      acceptKeyBits: Number(keyBits.value),
+    }),
   };
 }
 

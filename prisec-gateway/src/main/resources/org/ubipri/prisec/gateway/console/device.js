@@ -37,13 +37,14 @@ function listOr(names, otherwise) {
  * @param {Device} device
  * @param {Explanation} explanation
  */
-function contextFacts({ level, environment, source, expiresAt, minKeyBits }, { listener }) {
+function contextFacts({ level, environment, source, expiresAt, minKeyBits, acceptKeyBits }, { listener }) {
   return facts([
     ["Level", levelBadge(level)],
     ["Environment", capital(environment)],
     expiresAt !== null && ["Expiry", when(expiresAt)],
     ["Level set by", SOURCES.get(source) ?? source],
     minKeyBits !== null && ["Floor", `${minKeyBits} key bits`],
+    acceptKeyBits !== null && ["Exception", badge(`${acceptKeyBits} key bits accepted`, "warn")],
     listener !== null && ["Last listener", `Tied to ${listener} places`],
   ]);
 }

@@ -4,12 +4,12 @@ import { describeCause } from "./causes.js";
 import { axisStyle, chart, cipherLabel, colourName } from "./charts.js";
 import { h, update } from "./dom.js";
 import { eventList } from "./events.js";
-import { capital, count, rate } from "./format.js";
+import { capital, count, counted, rate } from "./format.js";
 import { colour } from "./theme.js";
 import { Traffic, merged, sum } from "./traffic.js";
 import { badge, bar, card, empty, failure, heading, muted, name, notice, table, tile, when } from "./widgets.js";
 
-/** @import { Events, Readiness, Replica, Visit } from "./types.js" */
+/** @import { Events, Exceptions, Readiness, Replica, Visit } from "./types.js" */
 /** @import { Figures } from "./traffic.js" */
 
 const POLL_MS = 2000;
@@ -176,6 +176,15 @@ function warningsOf(readiness) {
   ];
 }
 
+/** @param {Exceptions} exceptions */
+function exceptionsNotice({ acceptKeyBits, noChallenge }) {
+  const sentences = [
+    acceptKeyBits > 0 && `Keys under the floor are accepted from ${counted(acceptKeyBits, "device")}.`,
+    noChallenge > 0 && `The challenge is waived for ${counted(noChallenge, "device")}.`,
+  ].filter(Boolean);
+  return sentences.length > 0 && notice("info", `Exceptions are in force. ${sentences.join(" ")}`);
+}
+
 /** @param {Visit} visit */
 export async function overviewPage({ signal }) {
   const plot = chart("Requests a second by cipher, over the last minutes. The table below has the latest.", signal);
@@ -186,15 +195,16 @@ export async function overviewPage({ signal }) {
   /** @param {boolean} background */
   async function load(background) {
     const options = { signal, background };
-    /** @type {[Replica[], Readiness | Problem, Events]} */
-    const [replicas, readiness, events] = await Promise.all([
+    /** @type {[Replica[], Readiness | Problem, Events, Exceptions]} */
+    const [replicas, readiness, events, exceptions] = await Promise.all([
       api("GET", "/replicas", options),
       readinessOrProblem(options),
       api("GET", "/audit?limit=6", options),
+      api("GET", "/exceptions", options),
     ]);
     traffic.add(replicas, Date.now());
     const requests = totals(replicas, "requests");
-    update(warnings, warningsOf(readiness));
+    update(warnings, [...warningsOf(readiness), exceptionsNotice(exceptions)]);
     update(figures, tiles(replicas, readiness instanceof Problem ? null : readiness));
     update(ciphers, cipherTable(requests));
     update(causes, refusalTable(totals(replicas, "refusals")));

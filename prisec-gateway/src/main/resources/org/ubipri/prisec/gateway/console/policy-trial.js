@@ -63,7 +63,7 @@ function affectedList(title, { count: total, assumed, changes, first }) {
 }
 
 /** @param {Preview} preview */
-function effect({ devices, lockedOut, moved, admitted, unchanged, blocked }) {
+function effect({ devices, lockedOut, moved, admitted, unchanged, blocked, byException }) {
   return [
     h(
       "div",
@@ -73,6 +73,7 @@ function effect({ devices, lockedOut, moved, admitted, unchanged, blocked }) {
       tile("Let in", count(admitted.count), "Refused now, served then"),
       tile("Unchanged", count(unchanged + blocked), `Of ${counted(devices, "device")}; ${count(blocked)} blocked`),
     ),
+    byException > 0 && notice("warn", `An exception would keep ${counted(byException, "device")} under its floors.`),
     affectedList("Locked out", lockedOut),
     affectedList("Moved", moved),
     affectedList("Let in", admitted),

@@ -11,6 +11,7 @@ export type Device = {
   levelUnderBlock: string | null;
   expiresAt: string | null;
   minKeyBits: number | null;
+  acceptKeyBits: number | null;
   owner: string | null;
   groups: string[];
   profile: string | null;
@@ -113,6 +114,7 @@ export type Preview = {
   admitted: Affected;
   unchanged: number;
   blocked: number;
+  byException: number;
 };
 
 export type Replica = {
@@ -136,6 +138,7 @@ export type Queue = {
   problem: string | null;
 };
 export type SetAside = { id: number; route: string; device: string; receivedAt: string; cause: string };
+export type Exceptions = { acceptKeyBits: number; noChallenge: number };
 export type Readiness = { policy: string; devices: number; warnings: string[] };
 
 /** What a page is given. `signal` aborts when the operator leaves it. */

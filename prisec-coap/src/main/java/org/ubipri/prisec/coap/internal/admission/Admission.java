@@ -21,8 +21,15 @@ import org.ubipri.prisec.selection.Offer;
  * @param prisec brings the policy, the profiles and the backends
  * @param access the stricter of the device's own context and its listener's
  * @param terms the server's own for the device, as {@code AccessResolver.termsFor} gives them
+ * @param acceptedKeyBits the operator's exception to the floor, or 0
  */
-public record Admission(Prisec prisec, AccessContext access, Offer terms) {
+public record Admission(Prisec prisec, AccessContext access, Offer terms, int acceptedKeyBits) {
+  /** No exception goes lower. */
+  public static final int LEAST_KEY_BITS = 128;
+
+  /** Keys have 128, 192 or 256 bits. */
+  private static final int KEY_BITS_STEP = 64;
+
   public static final Ruling.Refused BLOCKED =
       new Ruling.Refused(Reason.BLOCKED, "The user is Blocked here.");
 
@@ -30,8 +37,13 @@ public record Admission(Prisec prisec, AccessContext access, Offer terms) {
   public static Admission of(
       Prisec prisec, AccessContext own, @Nullable Environment listener, Offer terms) {
     return listener == null || own.level() == AccessLevel.BLOCKED
-        ? new Admission(prisec, own, terms)
-        : new Admission(prisec, stricter(prisec.policy(), own, listener), terms);
+        ? new Admission(prisec, own, terms, 0)
+        : new Admission(prisec, stricter(prisec.policy(), own, listener), terms, 0);
+  }
+
+  /** With the exception that {@code AccessResolver.acceptedKeyBitsOf} gives. */
+  public Admission accepting(int keyBits) {
+    return keyBits == acceptedKeyBits ? this : new Admission(prisec, access, terms, keyBits);
   }
 
   /** Picks the cipher of a grant. */
@@ -40,12 +52,30 @@ public record Admission(Prisec prisec, AccessContext access, Offer terms) {
       return BLOCKED;
     }
     try {
-      Decision decision =
-          prisec.selectFor(access, terms.equals(Offer.any()) ? offer : narrowed(offer));
+      Decision decision = select(offer);
       return new Ruling.Admitted(decision.cipher(), decision.reason(), decision);
     } catch (RefusedException e) {
       return new Ruling.Refused(Reason.NO_COMMON_CIPHER, String.valueOf(e.getMessage()));
     }
+  }
+
+  /** An exception is for what would be refused, so it gives up no more bits than it must. */
+  private Decision select(Offer offer) {
+    for (int bits = usualFloor(); bits > floor(); bits -= KEY_BITS_STEP) {
+      try {
+        return selectAt(bits, offer);
+      } catch (RefusedException tooHigh) {
+        // The lowest floor's refusal is the one to report.
+      }
+    }
+    return selectAt(floor(), offer);
+  }
+
+  private Decision selectAt(int bits, Offer offer) {
+    Offer narrow = terms.equals(Offer.any()) ? offer : narrowed(offer, bits);
+    return bits < prisec.policy().minKeyBits(access)
+        ? Wiring.selectByException(prisec, access, bits, narrow)
+        : prisec.selectFor(access, narrow);
   }
 
   /** Judges a cipher that is fixed, such as a base context's. */
@@ -55,17 +85,36 @@ public record Admission(Prisec prisec, AccessContext access, Offer terms) {
     }
     String objection = objectionTo(cipher);
     return objection == null
-        ? new Ruling.Admitted(
-            cipher, "its base cipher, which meets the floor of " + floor() + " key bits", null)
+        ? new Ruling.Admitted(cipher, "its base cipher, which " + howItMeetsTheFloor(cipher), null)
         : new Ruling.Refused(
             Reason.BELOW_FLOOR,
-            "Its base cipher, %s, %s (%s; policy %s). Enrol it again with another; at a gateway, rotate it to one and export it."
-                .formatted(cipher, objection, access, prisec.policy()));
+            "Its base cipher, %s, %s (%s; policy %s). Enrol it again with another; at a gateway, rotate it to one and export it%s."
+                .formatted(cipher, objection, access, prisec.policy(), wayOut(cipher)));
+  }
+
+  private String wayOut(Cipher cipher) {
+    return !permits(cipher) && accepting(LEAST_KEY_BITS).permits(cipher)
+        ? ", or make an exception with --accept-key-bits"
+        : "";
+  }
+
+  private String howItMeetsTheFloor(Cipher cipher) {
+    String how = needsException(cipher) ? "is accepted by an exception to" : "meets";
+    return how + " the floor of " + usualFloor() + " key bits";
+  }
+
+  /** Whether a cipher that is permitted would be refused without the operator's exception. */
+  public boolean needsException(Cipher cipher) {
+    return permits(cipher) && !accepting(0).permits(cipher);
   }
 
   /** Whether what is already under way in a cipher may finish. */
   public boolean permits(Cipher cipher) {
-    return prisec.policy().permits(access, cipher) && cipher.keyBits() >= terms.minKeyBits();
+    Policy policy = prisec.policy();
+    return !isBlocked()
+        && policy.lists(cipher)
+        && cipher.tagBytes() >= policy.minTagBytes()
+        && cipher.keyBits() >= floor();
   }
 
   public boolean isBlocked() {
@@ -74,6 +123,14 @@ public record Admission(Prisec prisec, AccessContext access, Offer terms) {
 
   /** The fewest key bits that are allowed, or 0 if the device is Blocked. */
   public int floor() {
+    int usual = usualFloor();
+    return acceptedKeyBits == 0
+        ? usual
+        : Math.min(usual, Math.max(acceptedKeyBits, LEAST_KEY_BITS));
+  }
+
+  /** The floor without the operator's exception. */
+  public int usualFloor() {
     return floor(prisec.policy(), access, terms);
   }
 
@@ -90,7 +147,10 @@ public record Admission(Prisec prisec, AccessContext access, Offer terms) {
 
   /** The same test as {@code equals}, whose generated form is slow for a test of each message. */
   public boolean rulesAs(Admission other) {
-    return prisec.equals(other.prisec) && access.equals(other.access) && terms.equals(other.terms);
+    return prisec.equals(other.prisec)
+        && access.equals(other.access)
+        && terms.equals(other.terms)
+        && acceptedKeyBits == other.acceptedKeyBits;
   }
 
   private @Nullable String objectionTo(Cipher cipher) {
@@ -107,11 +167,11 @@ public record Admission(Prisec prisec, AccessContext access, Offer terms) {
         : "has a tag under " + policy.minTagBytes() + " bytes";
   }
 
-  private Offer narrowed(Offer offer) {
+  private Offer narrowed(Offer offer, int floor) {
     Offer narrow =
         offer
             .withCiphers(offer.ciphers().stream().filter(terms.ciphers()::contains).toList())
-            .withMinKeyBits(Math.max(offer.minKeyBits(), terms.minKeyBits()));
+            .withMinKeyBits(Math.max(offer.minKeyBits(), Math.min(floor, terms.minKeyBits())));
     return terms.profileId().map(narrow::withProfileId).orElse(narrow);
   }
 

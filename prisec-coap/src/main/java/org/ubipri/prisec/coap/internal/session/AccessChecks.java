@@ -87,8 +87,8 @@ final class AccessChecks {
   private Admission admissionOf(
       DeviceState device, AccessContext access, @Nullable Environment listener) {
     Offer terms = device.resolver().termsFor(device.name());
-    return Admission.of(
-        prisec, access, listener, Objects.requireNonNull(terms, "it returned null"));
+    return Admission.of(prisec, access, listener, Objects.requireNonNull(terms, "it returned null"))
+        .accepting(device.resolver().acceptedKeyBitsOf(device.name()));
   }
 
   /** Returns null while the store still holds the enrolment that the device's keys came from. */

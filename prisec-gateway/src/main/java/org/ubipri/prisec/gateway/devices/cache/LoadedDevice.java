@@ -11,6 +11,7 @@ import org.ubipri.prisec.gateway.context.standing.Role;
 import org.ubipri.prisec.gateway.context.standing.RoleTable;
 import org.ubipri.prisec.gateway.devices.Description;
 import org.ubipri.prisec.gateway.devices.Device;
+import org.ubipri.prisec.gateway.devices.Waivers;
 import org.ubipri.prisec.selection.Offer;
 
 /**
@@ -56,7 +57,8 @@ public record LoadedDevice(
 
   private static Offer termsOf(Description it) {
     return TERMS.get(
-        new Description(null, List.of(), it.profile(), it.ciphers()), Description::terms);
+        new Description(null, List.of(), it.profile(), it.ciphers(), Waivers.NONE),
+        Description::terms);
   }
 
   LoadedDevice with(@Nullable Enrolment opened, SpareBlock numbers) {
