@@ -204,6 +204,8 @@ public final class Gateway implements AutoCloseable {
             new OwnReports(admin.contexts(), feed::sync),
             new Expiries(store.database(), store.devices(), InstantSource.system(), feed::sync));
     Recorder recorder = keep(new Recorder(store.database(), store.audit(), meters));
+    contexts.reportNumbersTo(
+        (device, number) -> recorder.verified(device.id(), device.credential().since(), number));
 
     InboxHandler inbox = new InboxHandler(store.inbox(), feed);
     Dispatch dispatch = keep(new Dispatch(meters, startup.maxBodyBytes(), downloads));

@@ -49,6 +49,15 @@ class DatabaseMoveTest extends FleetCase {
     return DatabaseMove.toPostgres(a.home, "test");
   }
 
+  @Test
+  void aDeviceWhoseClaimsStayBehindIsChallengedAgain() throws IOException {
+    StoreCase.skipChallenge(a.store, "lamp", true);
+
+    move();
+
+    assertThat(node("a", null).store.devices().get("lamp").waivers().skipsChallenge()).isFalse();
+  }
+
   private static List<Object> contentOf(Store store) {
     return List.of(
         store.devices().page(null, "", 10),

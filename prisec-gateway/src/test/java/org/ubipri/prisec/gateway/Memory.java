@@ -1,5 +1,6 @@
 package org.ubipri.prisec.gateway;
 
+import org.ubipri.prisec.coap.context.Enrolment;
 import org.ubipri.prisec.gateway.counters.BaseContextStore;
 import org.ubipri.prisec.gateway.database.ChangeFeed;
 import org.ubipri.prisec.gateway.devices.cache.DeviceCache;
@@ -18,6 +19,11 @@ final class Memory implements AutoCloseable {
     tokens = new TokenCache(feed, store.tokens());
     devices = new DeviceCache(feed, store.devices(), store.roles(), store.keys(), spareRoom);
     contexts = BaseContextStore.open(devices, store.counters(), store.deployment().openRuns());
+  }
+
+  /** As a server asks that has no replay window for the device. */
+  boolean claimsAsHighest(Enrolment device, long number) {
+    return contexts.claimUnchallenged(device, number, true).toCompletableFuture().join();
   }
 
   @Override

@@ -64,6 +64,23 @@ class RollbackTest extends FleetCase {
   }
 
   @Test
+  void replicasShareTheClaimsOfAnUnchallengedDeviceUntilADumpLosesThem() throws IOException {
+    startOn(server.address());
+    StoreCase.skipChallenge(a.store, "lamp", true);
+    List.of(a, b).forEach(it -> it.memory.feed.sync());
+    Runnable restore = server.dump(database);
+    assertThat(a.memory.claimsAsHighest(lamp, 5)).isTrue();
+    assertThat(b.memory.claimsAsHighest(lamp, 5)).isFalse();
+    assertThat(b.memory.claimsAsHighest(lamp, 6)).isTrue();
+    use(b);
+
+    restore.run();
+    assertStoppedUntilRecovered();
+
+    assertThat(a.memory.claimsAsHighest(lamp, 6)).isFalse();
+  }
+
+  @Test
   void aDiskSnapshotIsFoundOutByTheCommitsThatItLacks() throws IOException {
     startOn(server.address());
     PostgresServer snapshot = server.copy(false);

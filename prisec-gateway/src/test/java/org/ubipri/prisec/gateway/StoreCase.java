@@ -15,6 +15,7 @@ import org.ubipri.prisec.gateway.common.GatewayHome;
 import org.ubipri.prisec.gateway.config.ConfigFile;
 import org.ubipri.prisec.gateway.config.GatewayConfig;
 import org.ubipri.prisec.gateway.devices.Device;
+import org.ubipri.prisec.gateway.devices.DeviceChange;
 import org.ubipri.prisec.gateway.devices.Devices;
 import org.ubipri.prisec.gateway.devices.NewDevice;
 import org.ubipri.prisec.gateway.devices.cache.DeviceCache;
@@ -71,6 +72,10 @@ abstract class StoreCase {
     AtomicReference<Credentials> given = new AtomicReference<>();
     devicesOf(store).export("test", id, given::set);
     return given.get();
+  }
+
+  static void skipChallenge(Store store, String id, boolean skips) {
+    devicesOf(store).change("test", id, new DeviceChange(null, null, null, null, null, skips));
   }
 
   /** What a gateway does when it starts. */

@@ -31,6 +31,11 @@ record ProtectionListeners(List<ProtectionListener> all) implements ProtectionLi
   }
 
   @Override
+  public void challenged(String device) {
+    tell(listener -> listener.challenged(device));
+  }
+
+  @Override
   public void rotationDue(String device) {
     tell(listener -> listener.rotationDue(device));
   }

@@ -150,12 +150,24 @@ public final class DeviceCommand {
         "  prisec device set lamp --profile \"\""
       })
   static final class Change extends Describing {
+    @Option(
+        names = "--no-challenge",
+        description = "For a client that cannot answer Echo. A request that was held back on the way can then run late.")
+    private boolean noChallenge;
+
+    @Option(names = "--challenge", description = "Take --no-challenge back.")
+    private boolean challenge;
+
     @Override
     void run(Administration admin) {
-      DeviceChange change = new DeviceChange(owner, groups, profile, ciphers, acceptKeyBits());
+      if (challenge && noChallenge) {
+        throw new InvalidInputException("Choose either --challenge or --no-challenge.");
+      }
+      Boolean skips = challenge || noChallenge ? noChallenge : null;
+      DeviceChange change = new DeviceChange(owner, groups, profile, ciphers, acceptKeyBits(), skips);
       if (change.equals(DeviceChange.NONE)) {
         throw new InvalidInputException(
-            "Give --owner, --groups, --profile, --ciphers or --accept-key-bits. For the level, see 'prisec context set'.");
+            "Give --owner, --groups, --profile, --ciphers, --accept-key-bits or --no-challenge. For the level, see 'prisec context set'.");
       }
       Device changed = admin.devices().change(actor(), id, change);
       print(List.of(admin.views().view(changed)), false);

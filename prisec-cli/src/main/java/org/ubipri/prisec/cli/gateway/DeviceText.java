@@ -71,6 +71,7 @@ final class DeviceText {
         .row("Profile", or(it.profile(), "the one it names"))
         .row("Ciphers", joined(it.ciphers(), "any"))
         .row("Base context", it.cipher() + ", sender id " + it.senderId() + ", " + it.credentials())
+        .row("Challenge", it.noChallenge() ? "none" : "Echo")
         .row("Last cipher", or(diagnosis.activity().cipher(), "none"))
         .row("Routes", joined(diagnosis.routes(), "none"))
         .print(out);

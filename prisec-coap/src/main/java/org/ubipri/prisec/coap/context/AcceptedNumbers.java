@@ -32,7 +32,10 @@ import org.ubipri.prisec.internal.text.Text;
  * out, or a write fails, the file is written anew from memory.
  */
 final class AcceptedNumbers implements AutoCloseable {
-  /** A fingerprint, a number, four zeros and a checksum. No slot straddles two sectors. */
+  /**
+   * A fingerprint, a number, whether it is kept for good, and a checksum. No slot straddles two
+   * sectors.
+   */
   static final int SLOT_BYTES = 32;
 
   static final int SPARE_SLOTS = 2048;
@@ -71,21 +74,33 @@ final class AcceptedNumbers implements AutoCloseable {
       return new Fingerprint(in.getLong(), in.getLong());
     }
 
-    byte[] slotWith(long number) {
+    byte[] slotWith(Mark mark) {
       return Checksum.seal(
-          ByteBuffer.allocate(SLOT_BYTES).putLong(high).putLong(low).putLong(number));
+          ByteBuffer.allocate(SLOT_BYTES)
+              .putLong(high)
+              .putLong(low)
+              .putLong(mark.highest)
+              .putInt(mark.isLasting ? 1 : 0));
     }
   }
 
   /** The highest numbers of earlier openings, or -1, and of all. */
-  private record Mark(long earlier, long highest, long touchedNanos) {
+  private record Mark(long earlier, long highest, long touchedNanos, boolean isLasting) {
     Mark and(Mark newer) {
       return new Mark(
-          Math.max(earlier, newer.earlier), Math.max(highest, newer.highest), newer.touchedNanos);
+          Math.max(earlier, newer.earlier),
+          Math.max(highest, newer.highest),
+          newer.touchedNanos,
+          isLasting || newer.isLasting);
     }
   }
 
-  private record Claim(Fingerprint secret, long number, CompletableFuture<Boolean> answer) {}
+  private record Claim(
+      Fingerprint secret,
+      long number,
+      boolean isLasting,
+      boolean mustBeHighest,
+      CompletableFuture<Boolean> answer) {}
 
   AcceptedNumbers(Path file, LongSupplier nanos) {
     this.file = file;
@@ -106,11 +121,22 @@ final class AcceptedNumbers implements AutoCloseable {
   private void load(ByteBuffer slot, long opened) {
     Fingerprint secret = Fingerprint.read(slot);
     long number = slot.getLong();
-    marks.merge(secret, new Mark(number, number, opened), Mark::and);
+    marks.merge(secret, new Mark(number, number, opened, slot.getInt() != 0), Mark::and);
   }
 
   CompletionStage<Boolean> claim(Credentials credentials, long number) {
-    Claim claim = new Claim(Fingerprint.of(credentials), number, new CompletableFuture<>());
+    return claim(credentials, number, false, false);
+  }
+
+  CompletionStage<Boolean> claim(
+      Credentials credentials, long number, boolean isLasting, boolean mustBeHighest) {
+    Claim claim =
+        new Claim(
+            Fingerprint.of(credentials),
+            number,
+            isLasting,
+            mustBeHighest,
+            new CompletableFuture<>());
     Mark mark = marks.get(claim.secret);
     if (mark != null && number <= mark.earlier) {
       return CompletableFuture.completedFuture(false);
@@ -133,8 +159,14 @@ final class AcceptedNumbers implements AutoCloseable {
   private boolean commit() {
     List<Claim> batch;
     synchronized (waiting) {
-      batch = List.copyOf(waiting);
+      batch = new ArrayList<>(waiting);
       waiting.clear();
+    }
+    // Here, where every earlier batch is among the marks.
+    batch.stream().filter(this::isTooLow).forEach(claim -> claim.answer.complete(false));
+    batch.removeIf(claim -> claim.answer.isDone());
+    if (batch.isEmpty()) {
+      return true;
     }
     try {
       record(batch);
@@ -148,34 +180,44 @@ final class AcceptedNumbers implements AutoCloseable {
     return true;
   }
 
+  private boolean isTooLow(Claim claim) {
+    Mark mark = claim.mustBeHighest ? marks.get(claim.secret) : null;
+    return mark != null && claim.number <= mark.highest;
+  }
+
   private void record(List<Claim> batch) {
     long now = nanos.getAsLong();
-    Map<Fingerprint, Long> claimed = new HashMap<>();
-    batch.forEach(claim -> claimed.merge(claim.secret, claim.number, Math::max));
+    Map<Fingerprint, Mark> claimed = new HashMap<>();
+    batch.forEach(
+        claim ->
+            claimed.merge(
+                claim.secret, new Mark(-1, claim.number, now, claim.isLasting), Mark::and));
     if (claimed.size() <= freeSlots) {
       append(claimed);
     } else {
       rewrite(claimed, now);
     }
-    claimed.forEach((secret, number) -> marks.merge(secret, new Mark(-1, number, now), Mark::and));
+    claimed.forEach((secret, mark) -> marks.merge(secret, mark, Mark::and));
   }
 
-  private void append(Map<Fingerprint, Long> claimed) {
+  private void append(Map<Fingerprint, Mark> claimed) {
     ByteBuffer slots = ByteBuffer.allocate(claimed.size() * SLOT_BYTES);
-    claimed.forEach((secret, number) -> slots.put(secret.slotWith(number)));
+    claimed.forEach((secret, mark) -> slots.put(secret.slotWith(mark)));
     DiskThread.overwrite(file, (long) nextSlot * SLOT_BYTES, slots.array());
     nextSlot += claimed.size();
     freeSlots -= claimed.size();
   }
 
-  private void rewrite(Map<Fingerprint, Long> claimed, long now) {
-    marks.values().removeIf(mark -> now - mark.touchedNanos > KEPT_FOR.toNanos());
+  private void rewrite(Map<Fingerprint, Mark> claimed, long now) {
+    marks
+        .values()
+        .removeIf(mark -> !mark.isLasting && now - mark.touchedNanos > KEPT_FOR.toNanos());
     int used = marks.size() + claimed.size();
     // As much room again keeps the cost for each claim constant, however many devices there are.
     int free = used + SPARE_SLOTS;
     ByteBuffer slots = ByteBuffer.allocate((used + free) * SLOT_BYTES);
-    marks.forEach((secret, mark) -> slots.put(secret.slotWith(mark.highest)));
-    claimed.forEach((secret, number) -> slots.put(secret.slotWith(number)));
+    marks.forEach((secret, mark) -> slots.put(secret.slotWith(mark)));
+    claimed.forEach((secret, mark) -> slots.put(secret.slotWith(mark)));
     PrivateFiles.createFolder(Objects.requireNonNull(file.getParent()));
     PrivateFiles.replace(file, slots.array());
     nextSlot = used;

@@ -52,6 +52,15 @@ public interface ContextStore {
     /** Whether the device still has that enrolment. It is asked for every message. */
     boolean isCurrent();
 
+    /**
+     * Whether the device cannot answer Echo, so that {@link ContextStore#claimUnchallenged} must
+     * stand in. It is asked for every request. Nothing then proves a request recent or its address
+     * true, so notifications should be confirmable.
+     */
+    default boolean skipsChallenge() {
+      return false;
+    }
+
     default void release() {}
   }
 
@@ -98,6 +107,19 @@ public interface ContextStore {
   default CompletionStage<Boolean> claim(
       Enrolment enrolment, long sequenceNumber, boolean hasEffect) {
     return claim(enrolment, sequenceNumber);
+  }
+
+  /**
+   * Like {@link #claim}, for each request of a device that {@linkplain Retention#skipsChallenge is
+   * not challenged}. <b>The record must last as long as the secret</b>, since nothing else keeps a
+   * recorded request from running again. By default every such request is refused.
+   *
+   * @param mustBeHighest the server has no replay window yet, so refuse the number unless it is
+   *     above all that were ever claimed, by this process too
+   */
+  default CompletionStage<Boolean> claimUnchallenged(
+      Enrolment enrolment, long sequenceNumber, boolean mustBeHighest) {
+    return CompletableFuture.completedFuture(false);
   }
 
   /**

@@ -49,6 +49,12 @@ public final class RunRecords implements AutoCloseable {
     return accepted.claim(enrolment.credentials(), sequenceNumber);
   }
 
+  /** For {@link ContextStore#claimUnchallenged}. The secret's record is then kept for good. */
+  public CompletionStage<Boolean> claimUnchallenged(
+      Enrolment enrolment, long sequenceNumber, boolean mustBeHighest) {
+    return accepted.claim(enrolment.credentials(), sequenceNumber, true, mustBeHighest);
+  }
+
   /** Finishes the writes that wait. Later ones fail. */
   @Override
   public void close() {

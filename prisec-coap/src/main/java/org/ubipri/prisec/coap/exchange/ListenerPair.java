@@ -34,6 +34,12 @@ record ListenerPair(ProtectionListener first, ProtectionListener second)
   }
 
   @Override
+  public void challenged(String device) {
+    first.challenged(device);
+    second.challenged(device);
+  }
+
+  @Override
   public void rotationDue(String device) {
     first.rotationDue(device);
     second.rotationDue(device);

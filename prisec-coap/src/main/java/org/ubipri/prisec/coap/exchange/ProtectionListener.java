@@ -29,6 +29,9 @@ public interface ProtectionListener {
    */
   default void heard(String device, InetSocketAddress address, Endpoint endpoint) {}
 
+  /** A device was asked for an Echo, since its replay window is not known. */
+  default void challenged(String device) {}
+
   /** The server gave a device a grant. */
   default void granted(String device, Decision decision) {}
 

@@ -135,6 +135,32 @@ class AcceptedNumbersTest {
   }
 
   @Test
+  void aLastingMarkOutlivesRewritesAndReopenings() {
+    await(numbers.claim(lamp, 7, true, true));
+    claim(lamp, 8);
+
+    for (int round = 1; round <= 2; round++) {
+      reopen();
+      long now = AcceptedNumbers.KEPT_FOR.toNanos() * 2 * round;
+      clock = () -> now;
+      // The first claim of an opening writes the file anew.
+      claim(door, round);
+    }
+
+    reopen();
+    assertThat(claim(lamp, 8)).isFalse();
+  }
+
+  @Test
+  void aClaimThatMustBeHighestIsRefusedForThisOpeningsNumbersToo() {
+    claim(lamp, 7);
+
+    assertThat(await(numbers.claim(lamp, 7, true, true))).isFalse();
+    assertThat(await(numbers.claim(lamp, 6, true, false))).isTrue();
+    assertThat(await(numbers.claim(lamp, 8, true, true))).isTrue();
+  }
+
+  @Test
   void claimsFailWhileTheFileCannotBeWrittenAndNothingIsLost() throws IOException {
     claim(lamp, 1);
     Files.delete(file());

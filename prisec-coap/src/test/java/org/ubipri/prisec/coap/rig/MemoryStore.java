@@ -28,6 +28,7 @@ public final class MemoryStore implements ContextStore {
   private final MemoryTenures tenures = new MemoryTenures();
   private final Set<String> retained = ConcurrentHashMap.newKeySet();
   private final Map<String, CompletionStage<?>> away = new ConcurrentHashMap<>();
+  private final Map<String, Long> unchallenged = new ConcurrentHashMap<>();
   private volatile RuntimeException failure;
   private volatile long floor;
   private volatile Set<List<Object>> accepted;
@@ -72,6 +73,19 @@ public final class MemoryStore implements ContextStore {
     serverCounters.clear();
   }
 
+  /** The device is no longer challenged. */
+  public void skipChallengeOf(String device) {
+    unchallenged.put(device, -1L);
+  }
+
+  @Override
+  public CompletionStage<Boolean> claimUnchallenged(
+      Enrolment enrolment, long sequenceNumber, boolean mustBeHighest) {
+    boolean isHighest = sequenceNumber > unchallenged.get(enrolment.device());
+    unchallenged.merge(enrolment.device(), sequenceNumber, Math::max);
+    return claims.thenApply(granted -> granted && (isHighest || !mustBeHighest));
+  }
+
   public void answerClaimsWith(CompletionStage<Boolean> answer) {
     claims = answer;
   }
@@ -110,6 +124,11 @@ public final class MemoryStore implements ContextStore {
       @Override
       public boolean isCurrent() {
         return plain.isCurrent();
+      }
+
+      @Override
+      public boolean skipsChallenge() {
+        return unchallenged.containsKey(enrolment.device());
       }
 
       @Override

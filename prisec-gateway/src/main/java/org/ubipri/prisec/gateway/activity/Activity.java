@@ -19,6 +19,7 @@ import org.ubipri.prisec.selection.Offer;
  * @param cipher that of its last grant or request
  * @param problem a refusal's reason, or a failure on a route
  * @param rotationDueAt when its base context reached a usage limit
+ * @param challengedAt when it was last asked for an Echo because its replay window was not known
  * @param offer its last request for a grant, which is parsed only when it is needed
  * @param listener the environment of the listener that it used, if that is tied to one
  */
@@ -30,12 +31,13 @@ public record Activity(
     @Nullable String problem,
     @Nullable String problemDetail,
     @Nullable Instant rotationDueAt,
+    @Nullable Instant challengedAt,
     @JsonIgnore @Nullable Supplier<Offer> offer,
     @JsonIgnore @Nullable Instant offeredAt,
     @JsonIgnore @Nullable Environment listener) {
 
   public static final Activity NONE =
-      new Activity(null, null, null, null, null, null, null, null, null, null);
+      new Activity(null, null, null, null, null, null, null, null, null, null, null);
 
   /** The offer, unless it came from an earlier holder, which may have been other hardware. */
   public @Nullable Offer offerSince(Instant made) {
@@ -56,6 +58,18 @@ public record Activity(
     return Stream.of(offeredAt, seenAt, belowFloorAt())
         .filter(time -> isSince(made, time))
         .max(Comparator.naturalOrder());
+  }
+
+  public boolean wasChallengedSince(Instant made) {
+    return isSince(made, challengedAt);
+  }
+
+  /** Whether no request of such a holder has got past the last challenge. */
+  public boolean ignoresChallenge(Instant made) {
+    return challengedAt != null
+        && isSince(made, challengedAt)
+        && lastHeardSince(challengedAt).isEmpty()
+        && !(isSince(challengedAt, problemAt) && !Reason.REPLAY.name().equals(problem));
   }
 
   /** When its base cipher was refused, if that was its last failure. */

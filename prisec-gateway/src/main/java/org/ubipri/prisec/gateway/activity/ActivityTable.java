@@ -24,6 +24,27 @@ public record ActivityTable(Database database) {
   /** An offer, and when it came. */
   record Offered(Offer offer, Instant time) {}
 
+  /** A sequence number under the secret that was made at {@code since}. */
+  record Numbered(long since, long number) {
+    Numbered orLater(Numbered other) {
+      return other.since > since || (other.since == since && other.number > number) ? other : this;
+    }
+  }
+
+  /** The highest sequence number that is known to have verified under that secret. */
+  public Optional<Long> highestNumber(String device, Instant since) {
+    return database.first(
+        "SELECT highest_number FROM activity WHERE device = ? AND highest_under = ? AND highest_number IS NOT NULL",
+        (row, n) -> row.getLong(1),
+        device,
+        since.toEpochMilli());
+  }
+
+  /** For a database that has gone back in time, whose numbers are too low. */
+  public void forgetNumbers() {
+    database.update("UPDATE activity SET highest_number = NULL WHERE highest_number IS NOT NULL");
+  }
+
   public Activity of(String device) {
     return ofEach(List.of(device)).getOrDefault(device, Activity.NONE);
   }
@@ -52,6 +73,7 @@ public record ActivityTable(Database database) {
         row.getString("problem"),
         row.getString("problem_detail"),
         Columns.instant(row, "rotation_due_at"),
+        Columns.instant(row, "challenged_at"),
         offer == null
             ? null
             : offers.computeIfAbsent(offer, json -> new Lazy<>(() -> OfferColumn.read(json))),
@@ -70,12 +92,13 @@ public record ActivityTable(Database database) {
   }
 
   /** Keeps the stored value wherever the news has none, and skips devices that are gone. */
-  public void merge(Map<String, Activity> news) {
+  void merge(Map<String, Activity> news, Map<String, Numbered> numbers) {
     database.updateEach(
         """
         INSERT INTO activity
-          (device, seen_at, address, cipher, problem_at, problem, problem_detail, rotation_due_at)
-        SELECT id, ?, ?, ?, ?, ?, ?, ? FROM devices WHERE id = ?
+          (device, seen_at, address, cipher, problem_at, problem, problem_detail, rotation_due_at,
+           challenged_at, highest_under, highest_number)
+        SELECT id, ?, ?, ?, ?, ?, ?, ?, ?, ?, ? FROM devices WHERE id = ?
         ON CONFLICT (device) DO UPDATE SET
           seen_at = coalesce(excluded.seen_at, activity.seen_at),
           address = coalesce(excluded.address, activity.address),
@@ -83,12 +106,20 @@ public record ActivityTable(Database database) {
           problem_at = coalesce(excluded.problem_at, activity.problem_at),
           problem = coalesce(excluded.problem, activity.problem),
           problem_detail = coalesce(excluded.problem_detail, activity.problem_detail),
-          rotation_due_at = coalesce(excluded.rotation_due_at, activity.rotation_due_at)
+          rotation_due_at = coalesce(excluded.rotation_due_at, activity.rotation_due_at),
+          challenged_at = coalesce(excluded.challenged_at, activity.challenged_at),
+          highest_under = CASE WHEN excluded.highest_under > coalesce(activity.highest_under, 0)
+            THEN excluded.highest_under ELSE activity.highest_under END,
+          highest_number = CASE
+            WHEN (excluded.highest_under, excluded.highest_number)
+              > (coalesce(activity.highest_under, 0), coalesce(activity.highest_number, -1))
+            THEN excluded.highest_number ELSE activity.highest_number END
         """,
         // In one order, so that two replicas cannot deadlock.
         new TreeMap<>(news).entrySet(),
         entry -> {
           Activity it = entry.getValue();
+          Numbered highest = numbers.get(entry.getKey());
           return Arrays.asList(
               Columns.millis(it.seenAt()),
               it.address(),
@@ -97,6 +128,9 @@ public record ActivityTable(Database database) {
               it.problem(),
               it.problemDetail(),
               Columns.millis(it.rotationDueAt()),
+              Columns.millis(it.challengedAt()),
+              highest == null ? null : highest.since(),
+              highest == null ? null : highest.number(),
               entry.getKey());
         });
   }

@@ -67,6 +67,8 @@ public final class Recorder implements ProtectionListener, AutoCloseable {
   private final Map<String, Instant> rotationsDue = new ConcurrentHashMap<>();
   private final Map<String, ActivityTable.Offered> offers = new ConcurrentHashMap<>();
   private final Map<String, Optional<Environment>> listeners = new ConcurrentHashMap<>();
+  private final Map<String, Instant> challenges = new ConcurrentHashMap<>();
+  private final Map<String, ActivityTable.Numbered> numbers = new ConcurrentHashMap<>();
   private final Traffic traffic = new Traffic();
   private long periodStart = System.nanoTime();
 
@@ -105,6 +107,21 @@ public final class Recorder implements ProtectionListener, AutoCloseable {
   public void offered(String device, Offer offer, @Nullable Environment listener) {
     offers.put(device, new ActivityTable.Offered(offer, Instant.now()));
     cameTo(device, listener);
+  }
+
+  /** Notes a sequence number that has verified under the secret that was made at {@code since}. */
+  public void verified(String device, Instant since, long number) {
+    numbers.merge(
+        device,
+        new ActivityTable.Numbered(since.toEpochMilli(), number),
+        ActivityTable.Numbered::orLater);
+  }
+
+  @Override
+  public void challenged(String device) {
+    challenges.put(device, Instant.now());
+    // Only the first sighting between two writes is kept, and the answer must be the one.
+    sightings.remove(device);
   }
 
   @Override
@@ -187,7 +204,9 @@ public final class Recorder implements ProtectionListener, AutoCloseable {
     Map<String, Activity> news = new HashMap<>();
     Map<String, ActivityTable.Offered> offered = drain(offers);
     Map<String, Optional<Environment>> used = drain(listeners);
-    for (Map<String, ?> source : List.of(sightings, problems, rotationsDue, offered, used)) {
+    Map<String, ActivityTable.Numbered> numbered = drain(numbers);
+    for (Map<String, ?> source :
+        List.of(sightings, problems, rotationsDue, challenges, offered, used, numbered)) {
       source.keySet().forEach(device -> news.computeIfAbsent(device, this::takeNews));
     }
     if (batch.isEmpty() && news.isEmpty()) {
@@ -198,7 +217,7 @@ public final class Recorder implements ProtectionListener, AutoCloseable {
           () -> {
             audit.add(batch);
             ActivityTable table = new ActivityTable(database);
-            table.merge(news);
+            table.merge(news, numbered);
             table.saveOffers(offered);
             table.saveListeners(used);
           });
@@ -206,6 +225,7 @@ public final class Recorder implements ProtectionListener, AutoCloseable {
       unlisted.add(batch.size());
       // A device may make no other offer for a day.
       offered.forEach(offers::putIfAbsent);
+      numbered.forEach((device, it) -> numbers.merge(device, it, ActivityTable.Numbered::orLater));
       throw e;
     }
   }
@@ -258,6 +278,7 @@ public final class Recorder implements ProtectionListener, AutoCloseable {
         problem == null ? null : problem.problem(),
         problem == null ? null : problem.detail(),
         rotationsDue.remove(device),
+        challenges.remove(device),
         null,
         null,
         null);

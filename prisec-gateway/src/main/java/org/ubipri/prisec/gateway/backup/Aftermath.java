@@ -17,6 +17,7 @@ public record Aftermath(long refused, long repeated, boolean recordMissing) {
     boolean recordMissing = isNewHome || !store.endings().reachesBack();
     long repeated = LostChanges.repeat(store, actor);
     store.database().change(() -> new LostChanges(store, actor).cancelCommandsUpTo(Long.MAX_VALUE));
+    store.database().change(store.activity()::forgetNumbers);
     // A sign-out is not recorded, and signing in again costs little.
     store.database().change(() -> store.database().update("DELETE FROM sessions"));
     return new Aftermath(store.devices().countRefused(), repeated, recordMissing);

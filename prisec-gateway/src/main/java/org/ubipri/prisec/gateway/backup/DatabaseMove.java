@@ -21,6 +21,7 @@ import org.ubipri.prisec.gateway.counters.SoleCounters;
 import org.ubipri.prisec.gateway.database.Database;
 import org.ubipri.prisec.gateway.database.Postgres;
 import org.ubipri.prisec.gateway.database.Sqlite;
+import org.ubipri.prisec.gateway.devices.ChallengeWaivers;
 import org.ubipri.prisec.gateway.replicas.TenureTable;
 import org.ubipri.prisec.gateway.store.DatabaseChoice;
 import org.ubipri.prisec.gateway.store.Store;
@@ -80,6 +81,11 @@ public final class DatabaseMove {
         if (!isInUse(to) || !versionOf(from.database()).equals(versionOf(to.database()))) {
           refused = counters.recover();
           LostChanges.repeat(from, actor);
+          if (!isInUse(to)) {
+            // Their claims are in files, which stay behind.
+            from.database()
+                .change(() -> new ChallengeWaivers(from.devices(), from.audit()).endAll(actor));
+          }
           from.database().change(() -> to.database().change(() -> copy(from, to, actor)));
         }
         // The file and its backups must never serve these secrets again.

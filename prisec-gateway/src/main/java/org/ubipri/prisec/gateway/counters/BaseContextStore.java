@@ -2,13 +2,16 @@ package org.ubipri.prisec.gateway.counters;
 
 import java.lang.annotation.Retention;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.coap.context.ContextStore;
 import org.ubipri.prisec.coap.context.Enrolment;
 import org.ubipri.prisec.coap.context.TenureStore;
 import org.ubipri.prisec.coap.exchange.ProtectionException;
 import org.ubipri.prisec.coap.exchange.Reason;
+import org.ubipri.prisec.gateway.devices.Device;
 import org.ubipri.prisec.gateway.devices.cache.DeviceCache;
 import org.ubipri.prisec.gateway.devices.cache.DeviceEntry;
 import org.ubipri.prisec.gateway.devices.cache.LoadedDevice;
@@ -18,6 +21,7 @@ public final class BaseContextStore implements ContextStore, AutoCloseable {
   private final DeviceCache devices;
   private final SpareNumbers spares;
   private final Runs runs;
+  private volatile ObjLongConsumer<Device> witness = (device, number) -> {};
 
   private BaseContextStore(DeviceCache devices, Counters counters, Runs runs) {
     this.devices = devices;
@@ -64,6 +68,12 @@ public final class BaseContextStore implements ContextStore, AutoCloseable {
       }
 
       @Override
+      public boolean skipsChallenge() {
+        LoadedDevice device = entry.current();
+        return device != null && device.device().waivers().skipsChallenge();
+      }
+
+      @Override
       public void release() {
         devices.release(entry);
       }
@@ -94,9 +104,29 @@ public final class BaseContextStore implements ContextStore, AutoCloseable {
   public CompletionStage<Boolean> claim(
       Enrolment enrolment, long sequenceNumber, boolean hasEffect) {
     LoadedDevice device = holderOf(enrolment);
+    witness.accept(device.device(), sequenceNumber);
     return spares
         .prepare(device)
         .thenCompose(ready -> runs.claim(device, sequenceNumber, hasEffect));
+  }
+
+  @Override
+  public CompletionStage<Boolean> claimUnchallenged(
+      Enrolment enrolment, long sequenceNumber, boolean mustBeHighest) {
+    LoadedDevice device = holderOf(enrolment);
+    witness.accept(device.device(), sequenceNumber);
+    Long start = device.device().waivers().unchallengedAbove();
+    if (start == null || sequenceNumber <= start) {
+      return CompletableFuture.completedFuture(false);
+    }
+    return spares
+        .prepare(device)
+        .thenCompose(ready -> runs.claimUnchallenged(device, sequenceNumber, mustBeHighest));
+  }
+
+  /** Has it hear the sequence number of each request that verifies under a base context. */
+  public void reportNumbersTo(ObjLongConsumer<Device> listener) {
+    witness = listener;
   }
 
   @Override

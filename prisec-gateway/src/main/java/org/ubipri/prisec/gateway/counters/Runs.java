@@ -12,6 +12,10 @@ public interface Runs extends AutoCloseable {
   /** As in {@link ContextStore}. */
   CompletionStage<Boolean> claim(LoadedDevice device, long number, boolean hasEffect);
 
+  /** As in {@link ContextStore}. */
+  CompletionStage<Boolean> claimUnchallenged(
+      LoadedDevice device, long number, boolean mustBeHighest);
+
   @Override
   void close();
 }

@@ -3,6 +3,7 @@ package org.ubipri.prisec.gateway.counters;
 import org.ubipri.prisec.coap.context.SequenceClock;
 import org.ubipri.prisec.error.UnavailableException;
 import org.ubipri.prisec.gateway.audit.AuditTable;
+import org.ubipri.prisec.gateway.devices.ChallengeWaivers;
 import org.ubipri.prisec.gateway.devices.DeviceTable;
 
 /**
@@ -32,6 +33,7 @@ public record Takeover(DeviceTable devices, AuditTable audit) {
     if (markLost) {
       devices.refuseSecretsAbove(limit);
     }
+    new ChallengeWaivers(devices, audit).endAll(actor);
     audit.admin(actor, null, "Took the secrets over from a gateway that is gone");
   }
 

@@ -51,7 +51,8 @@ public final class DeviceRules {
                 typed.groups(),
                 typed.profile(),
                 typed.ciphers(),
-                typed.acceptKeyBits()));
+                typed.acceptKeyBits(),
+                null));
     requireOwnerForRules(description, whereabouts);
     String cipher = typed.cipher();
     return new Checked(

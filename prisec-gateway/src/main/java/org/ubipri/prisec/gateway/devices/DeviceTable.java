@@ -142,6 +142,18 @@ public record DeviceTable(Database database, Changes changes, Endings endings) {
         Device::id);
   }
 
+  /** Like {@link #pages}, for those that are not challenged. */
+  Iterable<List<Device>> unchallenged() {
+    return paged(
+        after ->
+            database.list(
+                "SELECT * FROM devices WHERE id > ? AND unchallenged_above IS NOT NULL ORDER BY id LIMIT ?",
+                DeviceTable::read,
+                after,
+                PAGE),
+        Device::id);
+  }
+
   private static <T> Iterable<List<T>> paged(
       Function<String, List<T>> after, Function<T, String> id) {
     return () ->
@@ -224,6 +236,10 @@ public record DeviceTable(Database database, Changes changes, Endings endings) {
   public void saveWithNewSecret(Device device) {
     save(List.of(device));
     database.update("UPDATE devices SET next_sequence_number = 0 WHERE id = ?", device.id());
+    database.update(
+        "UPDATE devices SET unchallenged_above = ? WHERE id = ? AND unchallenged_above IS NOT NULL",
+        Waivers.UNUSED,
+        device.id());
   }
 
   /** Also those that only a later backup has, if this database was restored from an earlier one. */

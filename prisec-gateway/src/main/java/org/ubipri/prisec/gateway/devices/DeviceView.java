@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param expiresAt when the environment becomes unknown
  * @param minKeyBits the floor, unless it is Blocked; a listener's environment may raise it
  * @param acceptKeyBits the fewest that are accepted from it as an exception to that floor
+ * @param noChallenge whether durable claims stand in for Echo
  * @param cipher that of its base context
  * @param credentials whether its secret has been exported
  */
@@ -24,6 +25,7 @@ public record DeviceView(
     @Nullable Instant expiresAt,
     @Nullable Integer minKeyBits,
     @Nullable Integer acceptKeyBits,
+    boolean noChallenge,
     @Nullable String owner,
     List<String> groups,
     @Nullable String profile,

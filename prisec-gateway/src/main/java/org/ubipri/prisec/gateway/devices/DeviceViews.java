@@ -47,6 +47,7 @@ public record DeviceViews(Database database, RoleTable roles, Supplier<GatewayCo
             ? null
             : Admission.floor(policy, access, standing.tighten(Offer.any(), policy)),
         it.waivers().keyBits() == 0 ? null : it.waivers().keyBits(),
+        it.waivers().skipsChallenge(),
         it.owner(),
         it.groups(),
         it.profile(),

@@ -95,11 +95,20 @@ public record Devices(
         () -> {
           Device before = get(id);
           Device after = before.with(rules.change(before.description(), change));
+          if (change.noChallenge() != null) {
+            after =
+                change.noChallenge()
+                    ? new ChallengeWaivers(table, audit).begin(after)
+                    : after.with(after.waivers().withUnchallengedAbove(null));
+          }
           DeviceRules.requireOwnerForRules(after.description(), after.whereabouts());
           table.save(List.of(after));
           audit.admin(actor, after.id(), "Changed to " + summaryOf(after));
           if (before.waivers().keyBits() != 0 && after.waivers().keyBits() == 0) {
             audit.admin(actor, after.id(), "Withdrew the exception to its floor");
+          }
+          if (before.waivers().skipsChallenge() && !after.waivers().skipsChallenge()) {
+            audit.admin(actor, after.id(), "It is challenged again");
           }
           return after;
         });

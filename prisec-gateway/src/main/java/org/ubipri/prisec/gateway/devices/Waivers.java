@@ -14,6 +14,9 @@ import org.ubipri.prisec.error.InvalidInputException;
 public record Waivers(int keyBits, @Nullable Long unchallengedAbove) {
   public static final Waivers NONE = new Waivers(0, null);
 
+  /** Below every sequence number, for a secret that nobody has used. */
+  static final long UNUSED = -1;
+
   private static final List<Integer> KEY_BITS = List.of(0, 128, 192);
 
   /** How many devices have each kind. */

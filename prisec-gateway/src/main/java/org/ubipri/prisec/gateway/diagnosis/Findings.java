@@ -45,6 +45,7 @@ record Findings(Device device, Standing standing, Activity activity, Prisec pris
                 .formatted(device.waivers().keyBits()));
       }
     }
+    challenge().ifPresent(findings::add);
     lastProblem().ifPresent(findings::add);
     if (isSinceExport(activity.rotationDueAt())) {
       findings.add(
@@ -55,6 +56,7 @@ record Findings(Device device, Standing standing, Activity activity, Prisec pris
       findings.add(
           "Its last verified request came %s, from %s.".formatted(ago(seen), activity.address()));
     } else if (device.credential().state() == Credential.State.EXPORTED
+        && !isSinceExport(activity.challengedAt())
         && !isSinceExport(activity.problemAt())) {
       // A fleet's devices send to a load balancer.
       findings.add(silence(replicas.isEmpty() ? gateway.listeners() : List.of()));
@@ -119,6 +121,19 @@ record Findings(Device device, Standing standing, Activity activity, Prisec pris
                             .needsException(device.credential().cipher())
                         ? ", or given an exception with 'prisec device set --accept-key-bits'"
                         : ""));
+  }
+
+  private Optional<String> challenge() {
+    if (device.waivers().skipsChallenge()) {
+      return Optional.of(
+          "It is not challenged, so a request that was held back on the way can run late.");
+    }
+    return Optional.ofNullable(activity.challengedAt())
+        .filter(time -> activity.ignoresChallenge(device.credential().since()))
+        .map(
+            time ->
+                "It was challenged with Echo %s, and has not answered. If its client cannot, run 'prisec device set --no-challenge' for it."
+                    .formatted(ago(time)));
   }
 
   private Optional<String> lastProblem() {

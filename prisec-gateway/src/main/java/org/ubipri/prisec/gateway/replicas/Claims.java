@@ -2,9 +2,11 @@ package org.ubipri.prisec.gateway.replicas;
 
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.ubipri.prisec.gateway.common.Batches;
@@ -16,7 +18,8 @@ import org.ubipri.prisec.gateway.devices.cache.LoadedDevice;
  * serves all that arrived during the last, and no CoAP thread waits for it.
  */
 final class Claims implements AutoCloseable {
-  private record Claim(LoadedDevice loaded, long number, AtomicBoolean isFirst) {}
+  private record Claim(
+      LoadedDevice loaded, long number, boolean mustBeHighest, AtomicBoolean isFirst) {}
 
   private final Batches<Claim> waiting = new Batches<>("claims", Integer.MAX_VALUE, this::settle);
   private final SharedContexts contexts;
@@ -25,8 +28,8 @@ final class Claims implements AutoCloseable {
     this.contexts = contexts;
   }
 
-  CompletableFuture<Boolean> claim(LoadedDevice loaded, long number) {
-    Claim claim = new Claim(loaded, number, new AtomicBoolean());
+  CompletableFuture<Boolean> claim(LoadedDevice loaded, long number, boolean mustBeHighest) {
+    Claim claim = new Claim(loaded, number, mustBeHighest, new AtomicBoolean());
     return waiting.add(claim).thenApply(settled -> claim.isFirst().get());
   }
 
@@ -35,15 +38,19 @@ final class Claims implements AutoCloseable {
     Map<String, LoadedDevice> holders = new HashMap<>();
     batch.forEach(claim -> holders.put(claim.loaded().id(), claim.loaded()));
     Map<Device, Long> highest = new HashMap<>();
+    Set<String> withoutWindow = new HashSet<>();
     List<Claim> current = new ArrayList<>();
     for (Claim claim : batch) {
       Device latest = Objects.requireNonNull(holders.get(claim.loaded().id())).device();
       if (latest.credential().equals(claim.loaded().device().credential())) {
         highest.merge(latest, claim.number(), Math::max);
         current.add(claim);
+        if (claim.mustBeHighest()) {
+          withoutWindow.add(latest.id());
+        }
       }
     }
-    Map<String, Long> heldAbove = contexts.claim(highest);
+    Map<String, Long> heldAbove = contexts.claim(highest, withoutWindow);
     for (Claim claim : current) {
       claim
           .isFirst()

@@ -8,6 +8,7 @@ import org.ubipri.prisec.gateway.audit.AuditTable;
 import org.ubipri.prisec.gateway.common.GatewayHome;
 import org.ubipri.prisec.gateway.counters.Takeover;
 import org.ubipri.prisec.gateway.database.Database;
+import org.ubipri.prisec.gateway.devices.ChallengeWaivers;
 import org.ubipri.prisec.gateway.devices.DeviceTable;
 import org.ubipri.prisec.gateway.replicas.Deployment.Means;
 import org.ubipri.prisec.internal.text.Text;
@@ -42,6 +43,7 @@ record FleetRecovery(
       new Takeover(devices, audit).run(actor, mark.isEmpty());
     }
     devices.raiseCounters(raisedTo);
+    new ChallengeWaivers(devices, audit).endAll(actor);
     // Not 'above', which would add a margin for each replica that this is run on.
     database.update("UPDATE fleet SET lineage = lineage(), raised_to = ?", raisedTo);
     // Its promises may have been renewed in the commits that were lost.

@@ -25,7 +25,13 @@ public final class ReplicaSet implements Deployment {
   private record SharedRuns(Claims claims, SharedTenures tenures) implements Runs {
     @Override
     public CompletionStage<Boolean> claim(LoadedDevice device, long number, boolean hasEffect) {
-      return claims.claim(device, number);
+      return claims.claim(device, number, false);
+    }
+
+    @Override
+    public CompletionStage<Boolean> claimUnchallenged(
+        LoadedDevice device, long number, boolean mustBeHighest) {
+      return claims.claim(device, number, mustBeHighest);
     }
 
     @Override

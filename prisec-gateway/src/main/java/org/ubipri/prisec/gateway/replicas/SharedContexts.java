@@ -7,6 +7,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.ToLongFunction;
 import org.ubipri.prisec.coap.context.SequenceClock;
 import org.ubipri.prisec.gateway.counters.Counters;
@@ -42,14 +43,16 @@ public final class SharedContexts implements Counters {
 
   /**
    * A replica takes a context over with a number above all that were accepted. The holder may then
-   * accept the numbers since its takeover in any order, since its own window sees them all.
+   * accept the numbers since its takeover in any order, since its own window sees them all. A
+   * holder that has no window yet takes the context over from itself.
    */
   private static final String CLAIM =
       """
       INSERT INTO contexts AS known (device, secret_since, next_number, holder, highest)
       SELECT devices.id, secret_since, next_sequence_number, member.id, amount %s
       ON CONFLICT (device, secret_since) DO UPDATE
-      SET held_above = CASE WHEN known.holder = excluded.holder THEN known.held_above ELSE known.highest END,
+      SET held_above = CASE WHEN known.holder = excluded.holder AND known.device <> ALL (?::text[])
+            THEN known.held_above ELSE known.highest END,
           holder = excluded.holder,
           highest = greatest(known.highest, excluded.highest)
       WHERE known.holder = excluded.holder OR known.highest < excluded.highest
@@ -98,16 +101,17 @@ public final class SharedContexts implements Counters {
   /**
    * Records the highest number of each device's verified requests. No id may be there twice.
    *
+   * @param withoutWindow devices for which this replica's own earlier claims count too
    * @return for each device, the number above which no other replica has accepted a request; it
    *     leaves out those for which there is none, or whose secret has changed
    */
-  public Map<String, Long> claim(Map<Device, Long> highest) {
+  public Map<String, Long> claim(Map<Device, Long> highest, Set<String> withoutWindow) {
     return commit(
         CLAIM,
         List.copyOf(highest.keySet()),
         it -> Objects.requireNonNull(highest.get(it)),
         List.of(),
-        List.of());
+        List.<Object>of((Object) withoutWindow.toArray(String[]::new)));
   }
 
   /** The statement's other parameters stand {@code before} and {@code after} its wanted rows. */

@@ -40,6 +40,13 @@ public record SoleGateway(GatewayHome home, SoleCounters counters, Takeover take
     }
 
     @Override
+    public CompletionStage<Boolean> claimUnchallenged(
+        LoadedDevice device, long number, boolean mustBeHighest) {
+      return records.claimUnchallenged(
+          Objects.requireNonNull(device.enrolment()), number, mustBeHighest);
+    }
+
+    @Override
     public void close() {
       records.close();
     }

@@ -15,6 +15,11 @@ const KEY_BITS = [
   ["192", "Accept 192 key bits"],
   ["128", "Accept 128 key bits"],
 ];
+/** @type {[string, string][]} */
+const CHALLENGES = [
+  ["echo", "Echo"],
+  ["none", "None: its client cannot answer"],
+];
 const DOWNLOAD_GRACE_MS = 60_000;
 
 /**
@@ -108,15 +113,18 @@ export function importSheet() {
  */
 export function edit(device) {
   const description = descriptionFields(device);
-  const shown = new Map(Object.entries(description.read()));
+  const challenge = select(CHALLENGES, device.noChallenge ? "none" : "echo");
+  const read = () => Object.entries({ ...description.read(), noChallenge: challenge.value === "none" });
+  const shown = new Map(read());
   async function action() {
-    const edited = Object.entries(description.read()).filter(([key, value]) => `${value}` !== `${shown.get(key)}`);
+    const edited = read().filter(([key, value]) => `${value}` !== `${shown.get(key)}`);
     await api("PATCH", devicePath(device.id), { json: Object.fromEntries(edited) });
     toast("Saved.");
   }
   return ask(
     { title: ["Edit ", name(device.id)], confirm: "Save", action },
     h("div", { class: "pairs" }, description.fields),
+    field("Challenge", challenge, "Without one, a request that was held back on the way can run late."),
   );
 }
 

@@ -61,6 +61,7 @@ function enrolmentFacts({ device, activity, routes }) {
     ["Credentials", badge(state, tone)],
     ["Base cipher", device.cipher],
     ["Sender id", h("code", {}, device.senderId)],
+    device.noChallenge && ["Challenge", badge("Waived", "warn")],
     activity.address !== null && ["Last address", activity.address],
   ]);
 }

@@ -12,6 +12,7 @@ export type Device = {
   expiresAt: string | null;
   minKeyBits: number | null;
   acceptKeyBits: number | null;
+  noChallenge: boolean;
   owner: string | null;
   groups: string[];
   profile: string | null;

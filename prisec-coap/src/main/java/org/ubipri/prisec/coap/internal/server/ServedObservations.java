@@ -55,6 +55,19 @@ final class ServedObservations {
         || observations.hasRoomFor(device, HeapShare.EXCHANGE_BYTES);
   }
 
+  /** Whether an address that no Echo has proved comes with the token of another's observation. */
+  boolean couldEndAnothers(Exchange exchange) {
+    Arrival arrival = Arrival.of(exchange);
+    return !arrival.session().echo().hasVerified(arrival.getPeerAddress())
+        && live().stream()
+            .filter(other -> other.getRequest().getToken().equals(exchange.getRequest().getToken()))
+            .map(Arrival::of)
+            .anyMatch(
+                other ->
+                    other.getPeerAddress().equals(arrival.getPeerAddress())
+                        && !other.device().equals(arrival.device()));
+  }
+
   /** Call it for every notification. The first ends the observations that this one replaces. */
   void add(Exchange exchange, Response notification) {
     String device = Arrival.of(exchange).device();

@@ -108,6 +108,7 @@ public final class ServingLayer extends AbstractLayer {
     if (mustWait(request)) {
       return;
     }
+    boolean isAnchored = session.echo().isAnchored();
     Freshness freshness = accept(arrival, hasEffect);
     if (freshness == Freshness.REPLAY) {
       refuse(exchange, Reason.REPLAY, "Another copy of the request was accepted first.");
@@ -118,14 +119,27 @@ public final class ServingLayer extends AbstractLayer {
       arrival.settle(RequestOutcome.Bare.NOT_RUN);
       return;
     }
+    long number = arrival.binding().sequenceNumber();
+    if (session.skipsChallenge()) {
+      await(exchange, session.claimUnchallenged(number, !isAnchored), request, Freshness.CLAIMED);
+      return;
+    }
     // One that is to be challenged too, or it could run elsewhere after its repeat has run here.
-    CompletableFuture<Boolean> claim = session.claim(arrival.binding().sequenceNumber(), hasEffect);
+    CompletableFuture<Boolean> claim = session.claim(number, hasEffect);
     if (claim == null) {
       // An Echo binds the client never to argue from time that this request did not run.
       boolean needsEcho = hasEffect && session.isUnaccounted();
       open(exchange, request, needsEcho ? Freshness.UNPROVEN : freshness);
-      return;
+    } else {
+      await(exchange, claim, request, freshness);
     }
+  }
+
+  private void await(
+      Exchange exchange,
+      CompletableFuture<Boolean> claim,
+      @Nullable Request request,
+      Freshness freshness) {
     Runnable settle = () -> settle(exchange, claim, () -> open(exchange, request, freshness));
     if (claim.isDone()) {
       settle.run();
@@ -195,7 +209,10 @@ public final class ServingLayer extends AbstractLayer {
     if (isFirst) {
       open.run();
     } else {
-      refuse(exchange, Reason.REPLAY, "Another server has accepted this request or a later one.");
+      refuse(
+          exchange,
+          Reason.REPLAY,
+          "This request or a later one has been accepted before, by this server or another.");
     }
   }
 
@@ -261,17 +278,24 @@ public final class ServingLayer extends AbstractLayer {
     OptionSet options = request.getOptions();
     Option echo = options.getOtherOption(StandardOptionRegistry.ECHO);
     byte[] challenge =
-        session
-            .echo()
-            .challenge(
-                arrival.binding().sequenceNumber(),
-                freshness,
-                arrival.getPeerAddress(),
-                echo == null ? null : echo.getValue(),
-                // A cancellation too, or one device could end the observation of another.
-                options.hasObserve(),
-                random);
+        freshness == Freshness.CLAIMED
+            ? null
+            : session
+                .echo()
+                .challenge(
+                    arrival.binding().sequenceNumber(),
+                    freshness,
+                    arrival.getPeerAddress(),
+                    echo == null ? null : echo.getValue(),
+                    // A cancellation too, or one device could end the observation of another.
+                    options.hasObserve(),
+                    random);
     if (challenge != null) {
+      if (freshness == Freshness.UNPROVEN
+          && session instanceof ServerSession
+          && !session.context().isEphemeral()) {
+        reporter.tell(it -> it.challenged(arrival.device()));
+      }
       Verdict verdict = rules.judge(session);
       responder.send(
           exchange,
@@ -285,7 +309,10 @@ public final class ServingLayer extends AbstractLayer {
       reporter.tell(
           it -> it.heard(arrival.device(), arrival.getPeerAddress(), exchange.getEndpoint()));
     }
-    session.context().provedNew(arrival.binding());
+    // Claims know nothing of an earlier server, which may have answered under this request's nonce.
+    if (freshness != Freshness.CLAIMED) {
+      session.context().provedNew(arrival.binding());
+    }
     pace(exchange, request);
   }
 
@@ -350,7 +377,8 @@ public final class ServingLayer extends AbstractLayer {
     } else if (!(verdict instanceof Verdict.Serve)) {
       responder.send(exchange, arrival.refuse(verdict, hasRun(request), reporter));
     } else {
-      if (observes && !observers.hasRoomFor(exchange)) {
+      if ((observes && !observers.hasRoomFor(exchange))
+          || (options.hasObserve() && observers.couldEndAnothers(exchange))) {
         // RFC 7641, section 4.1: a server that cannot add an observer answers a plain GET.
         options.removeObserve();
       }

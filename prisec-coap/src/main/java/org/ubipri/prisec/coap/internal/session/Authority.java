@@ -10,6 +10,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
 import java.util.random.RandomGenerator;
 import org.eclipse.californium.elements.util.ClockUtil;
 import org.jspecify.annotations.Nullable;
@@ -344,12 +345,12 @@ public final class Authority {
     }
   }
 
-  CompletableFuture<Boolean> claim(DeviceState device, long sequenceNumber, boolean hasEffect) {
+  CompletableFuture<Boolean> claim(Function<ContextStore, CompletionStage<Boolean>> question) {
     CompletableFuture<Boolean> answer = new CompletableFuture<>();
     try {
       var unused =
-          store
-              .claim(device.enrolment(), sequenceNumber, hasEffect)
+          question
+              .apply(store)
               .whenComplete(
                   (isFirst, failure) -> {
                     if (failure == null) {

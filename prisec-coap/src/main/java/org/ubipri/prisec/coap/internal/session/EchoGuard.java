@@ -20,6 +20,10 @@ public final class EchoGuard {
 
   private final SecurityContext context;
   private volatile boolean windowKnown;
+
+  /** The window refuses all that a server of this store has accepted, though no Echo has come. */
+  private volatile boolean anchored;
+
   private @Nullable InetSocketAddress verifiedAddress;
 
   /** Drawn anew with every guard, and so whenever the window is lost. */
@@ -36,6 +40,8 @@ public final class EchoGuard {
     FRESH,
     /** Recorded, but by a window that did not know the past. Only its own Echo can prove it new. */
     UNPROVEN,
+    /** No server of this store has accepted it, and the device is not asked to prove more. */
+    CLAIMED,
     REPLAY
   }
 
@@ -50,6 +56,21 @@ public final class EchoGuard {
       return Freshness.REPLAY;
     }
     return known ? Freshness.FRESH : Freshness.UNPROVEN;
+  }
+
+  /** Whether the window covers all earlier claims. Read it before {@link #accept}. */
+  public boolean isAnchored() {
+    return anchored || windowKnown;
+  }
+
+  /** The store has found this number to be above all that were ever claimed. */
+  void anchorAt(long sequenceNumber) {
+    context.window().refuseUpTo(sequenceNumber);
+    anchored = true;
+  }
+
+  public synchronized boolean hasVerified(InetSocketAddress address) {
+    return address.equals(verifiedAddress);
   }
 
   /** Returns null if an accepted request may run, or else the Echo to challenge it with. */

@@ -61,6 +61,16 @@ public abstract class OscoreSession {
     return null;
   }
 
+  /** Whether durable claims stand in for Echo. */
+  public boolean skipsChallenge() {
+    return false;
+  }
+
+  /** Like {@link #claim}, for such a session. See {@code ContextStore.claimUnchallenged}. */
+  public CompletableFuture<Boolean> claimUnchallenged(long sequenceNumber, boolean mustBeHighest) {
+    return CompletableFuture.completedFuture(false);
+  }
+
   /**
    * Whether an unsafe request that runs now could be taken by another server for one that did not.
    */

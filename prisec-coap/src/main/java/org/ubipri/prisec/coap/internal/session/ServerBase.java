@@ -26,7 +26,27 @@ final class ServerBase extends ServerSession {
   @Override
   public CompletableFuture<Boolean> claim(long sequenceNumber, boolean hasEffect) {
     state().noteClaim(hasEffect);
-    return state().authority().claim(state(), sequenceNumber, hasEffect);
+    return state().authority().claim(store -> store.claim(enrolment(), sequenceNumber, hasEffect));
+  }
+
+  @Override
+  public boolean skipsChallenge() {
+    return state().retention().skipsChallenge();
+  }
+
+  @Override
+  public CompletableFuture<Boolean> claimUnchallenged(long sequenceNumber, boolean mustBeHighest) {
+    state().noteClaim(true);
+    return state()
+        .authority()
+        .claim(store -> store.claimUnchallenged(enrolment(), sequenceNumber, mustBeHighest))
+        .thenApply(
+            isFirst -> {
+              if (isFirst && mustBeHighest) {
+                echo().anchorAt(sequenceNumber);
+              }
+              return isFirst;
+            });
   }
 
   @Override

@@ -10,3 +10,6 @@ WHERE accept_key_bits IS NOT NULL OR unchallenged_above IS NOT NULL;
 -- The highest sequence number that has verified under the base context, and that secret's secret_since.
 ALTER TABLE activity ADD COLUMN highest_number BIGINT;
 ALTER TABLE activity ADD COLUMN highest_under BIGINT;
+
+-- When the device was last asked for an Echo because its replay window was not known.
+ALTER TABLE activity ADD COLUMN challenged_at BIGINT;
