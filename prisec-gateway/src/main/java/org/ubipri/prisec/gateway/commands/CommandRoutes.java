@@ -1,8 +1,6 @@
 package org.ubipri.prisec.gateway.commands;
 
 import io.swagger.v3.oas.annotations.Operation;
-import io.swagger.v3.oas.annotations.media.Content;
-import io.swagger.v3.oas.annotations.media.Schema;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
@@ -24,6 +22,7 @@ import org.ubipri.prisec.gateway.database.ChangeFeed;
 import org.ubipri.prisec.gateway.http.AdminApi;
 import org.ubipri.prisec.gateway.http.Page;
 import org.ubipri.prisec.gateway.http.RequestBodies;
+import org.ubipri.prisec.gateway.http.TakesBytes;
 import org.ubipri.prisec.gateway.requests.ContentFormats;
 import org.ubipri.prisec.gateway.requests.Payload;
 
@@ -41,13 +40,8 @@ public record CommandRoutes(Commands commands, ChangeFeed feed) {
 
   @Operation(
       summary =
-          "Queue a command, whose payload is the body. The device fetches it from /commands, or with a method and a path gets it as a request",
-      requestBody =
-          @io.swagger.v3.oas.annotations.parameters.RequestBody(
-              content =
-                  @Content(
-                      mediaType = "*/*",
-                      schema = @Schema(type = "string", format = "binary"))))
+          "Queue a command, whose payload is the body. The device fetches it from /commands, or with a method and a path gets it as a request")
+  @TakesBytes
   @PostMapping(OF_DEVICE)
   @ResponseStatus(HttpStatus.CREATED)
   CommandView sendCommand(
@@ -63,14 +57,8 @@ public record CommandRoutes(Commands commands, ChangeFeed feed) {
     return feed.applied(CommandView.of(commands.send(actor, id, command)));
   }
 
-  @Operation(
-      summary = "Queue a command for each device of a group",
-      requestBody =
-          @io.swagger.v3.oas.annotations.parameters.RequestBody(
-              content =
-                  @Content(
-                      mediaType = "*/*",
-                      schema = @Schema(type = "string", format = "binary"))))
+  @Operation(summary = "Queue a command for each device of a group")
+  @TakesBytes
   @PostMapping("/groups/{group}/commands")
   @ResponseStatus(HttpStatus.CREATED)
   Receipts sendToGroup(

@@ -1,8 +1,6 @@
 package org.ubipri.prisec.gateway.inbox;
 
 import io.swagger.v3.oas.annotations.Operation;
-import io.swagger.v3.oas.annotations.media.Content;
-import io.swagger.v3.oas.annotations.media.Schema;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
@@ -24,6 +22,7 @@ import org.ubipri.prisec.gateway.database.Database;
 import org.ubipri.prisec.gateway.devices.DeviceTable;
 import org.ubipri.prisec.gateway.http.AdminApi;
 import org.ubipri.prisec.gateway.http.RequestBodies;
+import org.ubipri.prisec.gateway.http.TakesBytes;
 import org.ubipri.prisec.gateway.requests.ContentFormats;
 import org.ubipri.prisec.gateway.requests.Payload;
 import org.ubipri.prisec.internal.text.Text;
@@ -39,14 +38,8 @@ public record InboxRoutes(
     ChangeFeed feed,
     int maxBodyBytes) {
 
-  @Operation(
-      summary = "Put the value that the device reads or observes at /inbox",
-      requestBody =
-          @io.swagger.v3.oas.annotations.parameters.RequestBody(
-              content =
-                  @Content(
-                      mediaType = "*/*",
-                      schema = @Schema(type = "string", format = "binary"))))
+  @Operation(summary = "Put the value that the device reads or observes at /inbox")
+  @TakesBytes
   @PutMapping
   @ResponseStatus(HttpStatus.NO_CONTENT)
   void putInbox(@RequestAttribute String actor, @PathVariable String id, HttpServletRequest request)
