@@ -168,13 +168,29 @@ class GatewayTest {
       assertThat(door.next()).containsExactly("fetched", unlock.get("id").string(), "unlock");
       assertThat(unlock.get("result").string()).isEqualTo("done");
 
-      assertThat(send(1, "--group doors --payload fly").out()).contains("door", "failed", "done");
+      assertThat(send(1, "--group doors --payload fly").out())
+          .contains("door", "failed", "fly", "done");
       assertThat(door.next()).endsWith("fly");
 
       assertThat(send(0, "door --method put --path /lock --payload shut").out())
           .contains("confirmed", "2.04 locked");
       assertThat(door.drain()).containsExactly(List.of("called", "shut"));
     }
+  }
+
+  @Test
+  void aCheckShowsQueuesAndWhereCommandsComeFrom() throws IOException {
+    Files.writeString(
+        folder.resolve("queued.yaml"),
+        """
+        routes: {path: /r, to: 'http://127.0.0.1:8080/in', queue: {max-age: 90m}}
+        commands: {from: 'mqtt://127.0.0.1:1883/to/{device}'}
+        """);
+
+    assertThat(cli.run("gateway", "check", "queued.yaml").expect(0).out())
+        .contains(
+            "8080/in, with a queue of 1024 MiB for 1h30m",
+            "from mqtt://127.0.0.1:1883/to/{device}");
   }
 
   private Cli.Result send(int exitCode, String arguments) {

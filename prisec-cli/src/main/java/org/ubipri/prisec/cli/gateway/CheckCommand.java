@@ -2,6 +2,7 @@ package org.ubipri.prisec.cli.gateway;
 
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.cli.support.JsonOutput;
 import org.ubipri.prisec.cli.support.Output;
@@ -10,6 +11,7 @@ import org.ubipri.prisec.gateway.Administration;
 import org.ubipri.prisec.gateway.common.GatewayHome;
 import org.ubipri.prisec.gateway.config.GatewayConfig;
 import org.ubipri.prisec.gateway.config.Placeholders;
+import org.ubipri.prisec.gateway.config.Upstream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
@@ -32,25 +34,39 @@ final class CheckCommand implements Runnable {
   public void run() {
     GatewayConfig config =
         Administration.check(file != null ? file : GatewayHome.locate().config());
-    List<String> routes =
-        config.routes().stream()
-            .map(
-                it ->
-                    it.name()
-                        + " -> "
-                        + it.upstream()
-                        + Placeholders.shown(it.upstream().uri().getRawPath()))
-            .toList();
+    List<String> routes = config.routes().stream().map(CheckCommand::describe).toList();
+    String commands = config.commands() == null ? null : addressOf(config.commands().topic());
     Table table = new Table().row("Policy", config.policy());
     routes.forEach(route -> table.row("Route", route));
+    if (commands != null) {
+      table.row("Commands", "from " + commands);
+    }
     output.print(
         () ->
             JsonOutput.object()
                 .put("policy", config.policy().toString())
+                .put("commands", commands)
                 .set("routes", JsonOutput.strings(routes)),
         out -> {
           table.print(out);
           out.println("The settings are good.");
         });
+  }
+
+  private static String describe(GatewayConfig.Route route) {
+    GatewayConfig.Queue queue = route.queue();
+    return route.name()
+        + " -> "
+        + addressOf(route.upstream())
+        + (queue == null
+            ? ""
+            : ", with a queue of %d MiB for %s"
+                .formatted(
+                    queue.maxBytes() >> 20,
+                    queue.maxAge().toString().substring("PT".length()).toLowerCase(Locale.ROOT)));
+  }
+
+  private static String addressOf(Upstream upstream) {
+    return upstream + Placeholders.shown(upstream.uri().getRawPath());
   }
 }

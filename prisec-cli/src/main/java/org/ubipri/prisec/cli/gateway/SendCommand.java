@@ -40,6 +40,7 @@ import picocli.CommandLine.Parameters;
     })
 final class SendCommand extends AdminCommand implements IExitCodeGenerator {
   private static final Duration POLL = Duration.ofMillis(100);
+  private static final int PAYLOAD_SHOWN = 40;
 
   @Parameters(paramLabel = "ID", arity = "0..1", description = "The device's id.")
   private @Nullable String id;
@@ -125,7 +126,7 @@ final class SendCommand extends AdminCommand implements IExitCodeGenerator {
                 ? commands.stream().map(CommandView::of).iterator()
                 : CommandView.of(commands.get(0)),
         out -> {
-          Table table = new Table("Device", "Command", "State", "Expiry", "Result");
+          Table table = new Table("Device", "Command", "State", "Expiry", "Payload", "Result");
           commands.stream()
               .map(CommandView::of)
               .forEach(
@@ -135,17 +136,29 @@ final class SendCommand extends AdminCommand implements IExitCodeGenerator {
                           it.id(),
                           it.state(),
                           it.expiresAt().truncatedTo(ChronoUnit.SECONDS),
-                          resultOf(it)));
+                          joined(
+                              it.method(),
+                              it.path(),
+                              brief(textOf(it.payload(), it.payloadBase64()))),
+                          joined(
+                              it.resultCode(),
+                              textOf(it.result(), it.resultBase64()),
+                              it.reason())));
           table.print(out);
         });
   }
 
-  private static String resultOf(CommandView it) {
-    String body =
-        it.result() == null && it.resultBase64() != null
-            ? "base64:" + it.resultBase64()
-            : it.result();
-    return Stream.of(it.resultCode(), body, it.reason())
+  private static @Nullable String textOf(@Nullable String text, @Nullable String base64) {
+    return text == null && base64 != null ? "base64:" + base64 : text;
+  }
+
+  /** One long payload would widen every row. The JSON has it whole. */
+  private static @Nullable String brief(@Nullable String payload) {
+    return payload == null ? null : Text.brief(payload, PAYLOAD_SHOWN);
+  }
+
+  private static String joined(@Nullable String... parts) {
+    return Stream.of(parts)
         .filter(part -> part != null && !part.isEmpty())
         .collect(Collectors.joining(" "));
   }
