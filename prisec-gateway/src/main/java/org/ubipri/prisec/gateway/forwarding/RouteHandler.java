@@ -17,6 +17,7 @@ import org.ubipri.prisec.gateway.requests.Diverted;
 import org.ubipri.prisec.gateway.requests.Failure;
 import org.ubipri.prisec.gateway.requests.RequestHandler;
 import org.ubipri.prisec.gateway.requests.Sender;
+import org.ubipri.prisec.gateway.requests.Undeliverable;
 
 /** Forwards one route's requests to its destination, within the route's bounds. */
 public final class RouteHandler implements RequestHandler {
@@ -104,9 +105,10 @@ public final class RouteHandler implements RequestHandler {
     dispatch.answerLater(request, route.name(), route.upstream(), response);
   }
 
-  /** Throws a {@link Failure} if the destination could never take the request. */
-  public void check(Request request) {
+  /** Throws a {@link Failure} or {@link Undeliverable} if the destination could never take it. */
+  public void check(Request request, Sender sender) {
     var unused = destination.prepare(request, route.path());
+    destination.requireFit(sender);
   }
 
   /** Sends a request that no device waits for, within the route's bounds. */

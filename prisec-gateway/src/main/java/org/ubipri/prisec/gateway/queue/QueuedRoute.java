@@ -14,6 +14,8 @@ import org.ubipri.prisec.gateway.forwarding.RouteHandler;
 import org.ubipri.prisec.gateway.requests.DeviceRequest;
 import org.ubipri.prisec.gateway.requests.Failure;
 import org.ubipri.prisec.gateway.requests.RequestHandler;
+import org.ubipri.prisec.gateway.requests.Sender;
+import org.ubipri.prisec.gateway.requests.Undeliverable;
 
 /** Stores a route's POSTs and PUTs for its courier. */
 public final class QueuedRoute implements RequestHandler {
@@ -54,12 +56,19 @@ public final class QueuedRoute implements RequestHandler {
       // The device would hear of success before anyone had looked at its condition.
       throw new Failure(Failure.Kind.BAD_REQUEST, "A queue takes no If-Match or If-None-Match");
     }
-    direct.check(message);
+    Sender sender = request.sender();
+    try {
+      direct.check(message, sender);
+    } catch (Undeliverable e) {
+      dispatch.answerLater(
+          request, name, route.upstream(), CompletableFuture.completedFuture(e.response()));
+      return;
+    }
     Intake.Entrant entrant =
         new Intake.Entrant(
             name,
             Objects.requireNonNull(route.queue()),
-            QueuedMessage.of(message, request.sender()),
+            QueuedMessage.of(message, sender),
             PrisecServer.receiptOf(message).orElse(null));
     storing.incrementAndGet();
     CompletableFuture<Response> response =

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import java.io.IOException;
+import java.net.ServerSocket;
 import java.sql.Connection;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -12,16 +13,20 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.eclipse.californium.core.CoapResource;
+import org.eclipse.californium.core.CoapServer;
 import org.eclipse.californium.core.coap.CoAP.Code;
 import org.eclipse.californium.core.coap.CoAP.ResponseCode;
 import org.eclipse.californium.core.coap.MediaTypeRegistry;
 import org.eclipse.californium.core.coap.Request;
 import org.eclipse.californium.core.coap.Response;
+import org.eclipse.californium.core.server.resources.CoapExchange;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.ubipri.prisec.gateway.TestDatabase;
 import tools.jackson.databind.JsonNode;
@@ -165,13 +170,55 @@ class QueueTest extends SiteCase {
   }
 
   @ParameterizedTest
-  @ValueSource(ints = {200, 201, 400})
+  @ValueSource(ints = {200, 201, 301, 303, 307, 400})
   void theStatusDecidesHoweverLongTheReplyIs(int answer) throws Exception {
     site.handler = exchange -> Site.respond(exchange, answer, "x".repeat(2_000_000));
     post(sensor, "1", "2");
 
-    awaitCounts(0, answer == 400 ? 2 : 0);
+    awaitCounts(0, answer >= 300 ? 2 : 0);
     assertThat(site.seen).extracting(it -> it.body()).containsExactly("1", "2");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"CHANGED, 1", "CHANGED, 3000", "BAD_REQUEST, 1"})
+  void theCodeDecidesHoweverLongACoapResponseIs(ResponseCode code, int length) throws Exception {
+    CoapServer upstream =
+        Site.coapUpstream(
+            new CoapResource("in") {
+              @Override
+              public void handlePOST(CoapExchange exchange) {
+                delivered.add(exchange.getRequestText());
+                exchange.respond(code, "x".repeat(delivered.size() == 2 ? 1 : 200_000));
+              }
+            });
+    try {
+      site.configure(
+          "routes: {path: %s, to: 'coap://127.0.0.1:%d/in', queue: {}}"
+              .formatted(path, upstream.getEndpoints().get(0).getAddress().getPort()));
+      String[] readings = {"1".repeat(length), "2".repeat(length), "3".repeat(length)};
+      post(sensor, readings);
+
+      awaitCounts(0, code.isSuccess() ? 0 : 3);
+      assertThat(delivered).containsExactly(readings);
+    } finally {
+      upstream.destroy();
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"http", "coap", "mqtt"})
+  void aDeviceThatLacksTheOwnerForTheUrlIsRefusedAtOnce(String scheme) throws Exception {
+    try (ServerSocket silent = new ServerSocket(0, 1, Site.ANY_PORT.getAddress())) {
+      site.configure(
+          "routes: {path: %s, to: '%s://127.0.0.1:%d/{owner}', queue: {}}"
+              .formatted(path, scheme, silent.getLocalPort()));
+
+      Response response = site.sensor("").send(Code.POST, path, "x");
+
+      assertThat(response.getCode()).isEqualTo(ResponseCode.FORBIDDEN);
+      assertThat(response.getPayloadString()).contains("needs an owner");
+      assertThat(queue().get("bytes").asLong()).isZero();
+    }
   }
 
   @Test

@@ -10,6 +10,7 @@ import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -84,6 +85,11 @@ public final class CoapDestination implements Destination {
   }
 
   @Override
+  public void requireFit(Sender sender) {
+    var unused = base.of(sender);
+  }
+
+  @Override
   public Delivery prepare(Request received, List<String> routePath) {
     UriSuffix suffix = suffixOf(received, routePath);
     Request request = converted(received);
@@ -93,12 +99,22 @@ public final class CoapDestination implements Destination {
 
       @Override
       public CompletableFuture<Response> send(Supplier<Sender> sender) {
+        return whole(sender, CoapDestination.this::ask);
+      }
+
+      @Override
+      public CompletableFuture<Response> deposit(Supplier<Sender> sender) {
+        return whole(sender, (next, line) -> FirstBlock.of(line.endpoint(), () -> ask(next, line)));
+      }
+
+      private CompletableFuture<Response> whole(
+          Supplier<Sender> sender, BiFunction<Request, Line, CompletableFuture<Response>> asking) {
         return over(
             true,
             line -> {
               Sender device = sender.get();
               asker = device;
-              return ask(addressed(request, suffix, device, line.current), line.current);
+              return asking.apply(addressed(request, suffix, device, line.current), line.current);
             });
       }
 
@@ -130,7 +146,11 @@ public final class CoapDestination implements Destination {
               if (!result.isDone()) {
                 HeldLine line = new HeldLine(open(upstream, joins));
                 var unused =
-                    result.whenComplete((reply, error) -> release(line.current, error == null));
+                    result.whenComplete(
+                        (reply, error) ->
+                            release(
+                                line.current,
+                                error == null && !(joins && FirstBlock.hasMore(reply))));
                 Futures.follow(exchange.apply(line), result);
               }
             };

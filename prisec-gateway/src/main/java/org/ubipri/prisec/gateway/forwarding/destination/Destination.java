@@ -6,6 +6,7 @@ import java.util.function.Supplier;
 import org.eclipse.californium.core.coap.Request;
 import org.eclipse.californium.core.coap.Response;
 import org.ubipri.prisec.gateway.requests.Sender;
+import org.ubipri.prisec.gateway.requests.Undeliverable;
 
 /** Where a route's requests go. It sees messages, and nothing of how a device is answered. */
 public sealed interface Destination permits HttpDestination, CoapDestination, MqttDestination {
@@ -19,7 +20,10 @@ public sealed interface Destination permits HttpDestination, CoapDestination, Mq
      */
     CompletableFuture<Response> send(Supplier<Sender> sender);
 
-    /** Sends it likewise, for the response's code alone. No HTTP body is then too long. */
+    /**
+     * Sends it likewise, for the response's code alone. No body is then too long, and a redirect is
+     * a refusal.
+     */
     default CompletableFuture<Response> deposit(Supplier<Sender> sender) {
       return send(sender);
     }
@@ -37,6 +41,9 @@ public sealed interface Destination permits HttpDestination, CoapDestination, Mq
    * @throws Failure if it cannot be sent there
    */
   Delivery prepare(Request request, List<String> routePath);
+
+  /** Throws {@link Undeliverable} if no request can be sent in this sender's names. */
+  void requireFit(Sender sender);
 
   /** No more requests will come. Those that were sent still finish. */
   default void retire() {}

@@ -6,6 +6,7 @@ import io.netty.handler.codec.http.HttpRequest;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.eclipse.californium.core.coap.CoAP.ResponseCode;
 import org.eclipse.californium.core.coap.Request;
@@ -51,6 +52,11 @@ public final class HttpDestination implements Destination {
   }
 
   @Override
+  public void requireFit(Sender sender) {
+    var unused = base.of(sender);
+  }
+
+  @Override
   public Delivery prepare(Request request, List<String> routePath) {
     UriSuffix suffix = UriSuffix.of(request.getOptions(), routePath.size(), base);
     Request sent = asJson ? JsonPayloads.converted(request, server.maxBodyBytes()) : request;
@@ -61,25 +67,27 @@ public final class HttpDestination implements Destination {
 
       @Override
       public CompletableFuture<Response> send(Supplier<Sender> sender) {
-        return start(call(sender, null));
+        return start(call(sender, null), this::mapped);
       }
 
       @Override
       public CompletableFuture<Response> deposit(Supplier<Sender> sender) {
-        return start(call(sender, null).skippingBody());
+        return start(
+            call(sender, null).skippingBody(), it -> HttpMapping.receipt(request.getCode(), it));
       }
 
       @Override
       public CompletableFuture<Response> fetch(Supplier<Sender> sender, BodySink sink) {
-        return start(call(sender, sink));
+        return start(call(sender, sink), this::mapped);
       }
 
       private HttpCall call(Supplier<Sender> sender, @Nullable BodySink sink) {
         return new HttpCall(server, http, message -> address(message, sender.get()), sink);
       }
 
-      private CompletableFuture<Response> start(HttpCall call) {
-        CompletableFuture<Response> response = Futures.map(call.start(), this::mapped);
+      private CompletableFuture<Response> start(
+          HttpCall call, Function<ServiceReply, Response> mapping) {
+        CompletableFuture<Response> response = Futures.map(call.start(), mapping);
         return base.isPersonal() ? Undeliverable.answering(response) : response;
       }
 

@@ -13,6 +13,7 @@ import org.eclipse.californium.core.coap.Response;
 import org.ubipri.prisec.gateway.requests.ContentFormats;
 import org.ubipri.prisec.gateway.requests.Failure;
 import org.ubipri.prisec.gateway.requests.Payload;
+import org.ubipri.prisec.gateway.requests.Undeliverable;
 
 /** Turns CoAP requests into HTTP's and the responses back: RFC 8075's tables, read in reverse. */
 public final class HttpMapping {
@@ -82,6 +83,21 @@ public final class HttpMapping {
     // CoAP's default is a minute, and HTTP's is not to cache.
     options.setMaxAge(freshnessOf(headers, coap.isSuccess()));
     return coap;
+  }
+
+  /**
+   * For a queued message. A redirect may follow its success, or lead to a login, so it can be
+   * neither sent again nor deleted.
+   */
+  static Response receipt(Code method, ServiceReply http) {
+    return http.status() / 100 == 3
+        ? new Undeliverable(
+                ResponseCode.BAD_REQUEST,
+                "It answered "
+                    + http.status()
+                    + ", and redirects are not followed. The message may have run")
+            .response()
+        : response(method, http);
   }
 
   static ResponseCode codeOf(Code method, int status) {

@@ -1,11 +1,13 @@
 package org.ubipri.prisec.gateway.forwarding.destination;
 
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.eclipse.californium.core.coap.OptionSet;
 import org.eclipse.californium.core.coap.Request;
 import org.eclipse.californium.core.coap.Response;
+import org.ubipri.prisec.gateway.config.Broker;
 import org.ubipri.prisec.gateway.config.Upstream;
 import org.ubipri.prisec.gateway.forwarding.json.JsonPayloads;
 import org.ubipri.prisec.gateway.forwarding.mqtt.BrokerAddress;
@@ -54,6 +56,15 @@ public final class MqttDestination implements Destination {
         settings.uri().getScheme().equals("mqtts")
             ? () -> new UpstreamTls(base, settings.broker().certificates()).forBroker()
             : null);
+  }
+
+  @Override
+  public void requireFit(Sender sender) {
+    base.requireOwnerOf(sender);
+    if (settings.broker().version() == Broker.Version.V5) {
+      Publication.requireCarried(sender.peer().device());
+      Publication.requireCarried(Objects.toString(sender.owner(), ""));
+    }
   }
 
   @Override

@@ -85,7 +85,8 @@ record Mqtt5Connection(Mqtt5AsyncClient client, Mqtt5ConnAckRestrictions limits,
     }
     Mqtt5UserPropertiesBuilder properties = Mqtt5UserProperties.builder();
     for (Map.Entry<String, String> it : message.properties().entrySet()) {
-      properties = properties.add(it.getKey(), carried(it.getValue()));
+      Publication.requireCarried(it.getValue());
+      properties = properties.add(it.getKey(), it.getValue());
     }
     return client
         .publishWith()
@@ -96,17 +97,6 @@ record Mqtt5Connection(Mqtt5AsyncClient client, Mqtt5ConnAckRestrictions limits,
         .correlationData(message.correlation())
         .userProperties(properties.build())
         .send();
-  }
-
-  /** A broker may hang up on such a character, which would fail other devices' messages. */
-  private static String carried(String value) {
-    for (int i = 0; i < value.length(); i = value.offsetByCodePoints(i, 1)) {
-      if (!Broker.takes(value.codePointAt(i))) {
-        throw new Undeliverable(
-            ResponseCode.FORBIDDEN, "The device's id or owner has a character that MQTT bars");
-      }
-    }
-    return value;
   }
 
   /** MQTT 5.0, section 3.3. */
