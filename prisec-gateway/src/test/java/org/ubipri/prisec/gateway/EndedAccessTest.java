@@ -98,7 +98,7 @@ class EndedAccessTest extends StoreCase {
         store = Store.open(home);
         start().close();
       } else {
-        assertThat(restore()).isEqualTo(new Aftermath(0, 8, false));
+        assertThat(restore()).isEqualTo(new Aftermath(0, 8, false, 0));
       }
 
       assertThat(new Enrolment("kept", devices().get("kept").baseContext(store.keys().vault())))
@@ -253,7 +253,7 @@ class EndedAccessTest extends StoreCase {
                         }))
         .hasMessage("The disk is full");
 
-    assertThat(restore()).isEqualTo(new Aftermath(0, 0, false));
+    assertThat(restore()).isEqualTo(new Aftermath(0, 0, false, 0));
     assertThat(devices().get("kept").baseContext(store.keys().vault())).isEqualTo(kept);
   }
 
@@ -262,7 +262,7 @@ class EndedAccessTest extends StoreCase {
     endEverything();
     Files.delete(home.endings());
 
-    assertThat(restore()).isEqualTo(new Aftermath(0, 0, true));
+    assertThat(restore()).isEqualTo(new Aftermath(0, 0, true, 0));
   }
 
   @Test

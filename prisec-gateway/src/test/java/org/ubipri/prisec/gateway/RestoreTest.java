@@ -159,7 +159,7 @@ class RestoreTest extends StoreCase {
         .isGreaterThanOrEqualTo(before);
     // The lamp's counter has been driven minutes ahead of the clock, which so cannot cover it.
     assertThat(memory.contexts.find("lamp")).isEmpty();
-    assertThat(restored.aftermath()).isEqualTo(new Aftermath(1, 0, true));
+    assertThat(restored.aftermath()).isEqualTo(new Aftermath(1, 0, true, 0));
     new Takeover(store.devices(), store.audit()).requireSomeoneToServe();
   }
 

@@ -135,7 +135,7 @@ class RollbackTest extends FleetCase {
         DatabaseRecovery.run(fresh.store, "test", Deployment.Means.TAKEOVER).aftermath();
 
     // The lamp's counter has been driven ahead of the clock, which so cannot cover it.
-    assertThat(aftermath).isEqualTo(new Aftermath(1, 0, true));
+    assertThat(aftermath).isEqualTo(new Aftermath(1, 0, true, 0));
     assertThat(fresh.start().memory.contexts.find("door")).contains(door);
     assertThat(fresh.memory.contexts.find("lamp")).isEmpty();
   }
@@ -152,7 +152,7 @@ class RollbackTest extends FleetCase {
 
     Aftermath aftermath = DatabaseRecovery.run(b.store, "test", Deployment.Means.MARK).aftermath();
 
-    assertThat(aftermath).isEqualTo(new Aftermath(0, 2, false));
+    assertThat(aftermath).isEqualTo(new Aftermath(0, 2, false, 0));
     assertThat(b.store.devices().find("door")).isEmpty();
     assertThat(b.store.devices().find("lamp").orElseThrow().baseContext(b.store.keys().vault()))
         .isNotIn(lamp.credentials(), renewed.credentials());

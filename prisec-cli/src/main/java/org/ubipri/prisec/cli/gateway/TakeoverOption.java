@@ -24,6 +24,11 @@ final class TakeoverOption {
           "Put back in force %d of the blocks, rotations, removals and revocations that it lacked. 'prisec gateway audit' lists them."
               .formatted(aftermath.repeated()));
     }
+    if (aftermath.cancelled() > 0) {
+      lines.add(
+          "Cancelled its open commands (%d), which may have run since. Send again what is still wanted."
+              .formatted(aftermath.cancelled()));
+    }
     if (aftermath.recordMissing()) {
       lines.add(
           "This machine has no record of what was blocked, rotated, removed or revoked since the backup, or only of a part. Repeat those changes.");

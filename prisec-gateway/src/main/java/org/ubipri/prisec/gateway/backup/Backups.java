@@ -24,6 +24,7 @@ import org.ubipri.prisec.error.UnavailableException;
 import org.ubipri.prisec.gateway.common.GatewayHome;
 import org.ubipri.prisec.gateway.database.Sqlite;
 import org.ubipri.prisec.gateway.keys.Vault;
+import org.ubipri.prisec.gateway.queue.Salvage;
 import org.ubipri.prisec.gateway.replicas.SoleGateway;
 import org.ubipri.prisec.gateway.store.DatabaseChoice;
 import org.ubipri.prisec.gateway.store.Store;
@@ -40,9 +41,14 @@ public final class Backups {
    * The outcome of a restore.
    *
    * @param replaced where the earlier database now lies, if there was one
+   * @param messages what became of its queued messages
    */
   public record Restored(
-      long devices, boolean secretsRefused, @Nullable Path replaced, Aftermath aftermath) {}
+      long devices,
+      boolean secretsRefused,
+      @Nullable Path replaced,
+      Aftermath aftermath,
+      Salvage.Result messages) {}
 
   private Backups() {}
 
@@ -96,18 +102,20 @@ public final class Backups {
       copy(backup, draft);
       long devices;
       Aftermath aftermath;
+      Salvage.Result messages;
       try (Store store = Store.open(home, new Sqlite(draft))) {
         devices = check(store, backup);
         boolean markLost = ((SoleGateway) store.deployment()).recoverCounters(actor, takeOver);
         aftermath = Aftermath.settle(store, actor, markLost);
         store.keyRotation().reseal(actor);
+        messages = Salvage.run(home.database(), store.database());
         store.database().change(() -> store.audit().admin(actor, null, "Restored a backup"));
         store.database().execute("PRAGMA journal_mode = WAL");
       }
       Path replaced = setAside(home.database(), DatabaseChoice.REPLACED);
       Files.move(draft, home.database(), StandardCopyOption.ATOMIC_MOVE);
       sync(home.folder());
-      return new Restored(devices, aftermath.refused() > 0, replaced, aftermath);
+      return new Restored(devices, aftermath.refused() > 0, replaced, aftermath, messages);
     } catch (IOException e) {
       throw PrivateFiles.failure("restore", backup, e);
     } finally {

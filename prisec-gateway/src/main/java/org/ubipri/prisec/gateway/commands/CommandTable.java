@@ -180,7 +180,7 @@ public record CommandTable(Database database, Changes changes, Endings endings, 
         (row, n) -> row.getString(1));
   }
 
-  long countOpen() {
+  public long countOpen() {
     return database.number("SELECT count(*) FROM commands WHERE ended_at IS NULL");
   }
 

@@ -369,7 +369,7 @@ class CommandsTest {
   void aRecoveryCancelsWhatWasOpen() {
     StoredCommand unlock = send("door");
 
-    Aftermath.settle(store, "test", true);
+    assertThat(Aftermath.settle(store, "test", true).cancelled()).isOne();
 
     assertThat(reread(unlock).reason()).contains("put back from a copy");
     assertThat(store.commands().next("door", false)).isEmpty();

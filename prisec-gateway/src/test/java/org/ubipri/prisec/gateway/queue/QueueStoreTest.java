@@ -361,6 +361,39 @@ class QueueStoreTest {
   }
 
   @Test
+  @DisabledIf(TestDatabase.IS_SHARED)
+  void aRestoreKeepsWhatWasAcceptedSinceAndSaysWhatItCannot() throws IOException {
+    Path backup = folder.resolve("backup.db");
+    put("a", "1");
+    Backups.write(home, backup, "test");
+    put("a", "2", "3");
+    List<QueueState> before = QueueState.all(database);
+    enrol("newer");
+    put("newer", "4");
+
+    assertThat(restore(backup)).isEqualTo(new Salvage.Result(2, 1, false));
+    assertThat(QueueState.all(database)).isEqualTo(before);
+    assertThat(restore(backup)).isEqualTo(new Salvage.Result(2, 0, false));
+    end(take().get(0), DELIVERED);
+    end(take().get(0), Outcome.refused("No."));
+    assertThat(restore(backup)).isEqualTo(new Salvage.Result(2, 0, false));
+    assertThat(drain()).containsExactly("1", "3");
+    assertThat(QueueState.all(database).get(0).setAside()).isOne();
+
+    close();
+    Files.writeString(home.database(), "damaged");
+    assertThat(restore(backup)).isEqualTo(new Salvage.Result(0, 0, true));
+    assertThat(drain()).containsExactly("1");
+  }
+
+  private Salvage.Result restore(Path backup) {
+    close();
+    Salvage.Result result = Backups.restore(home, backup, "test", false).messages();
+    open();
+    return result;
+  }
+
+  @Test
   @EnabledIf(TestDatabase.IS_SHARED)
   void aMoveTakesMessagesAndReceiptsAlong() throws IOException {
     close();
