@@ -22,6 +22,7 @@ import org.ubipri.prisec.gateway.context.Contexts;
 import org.ubipri.prisec.gateway.devices.DeviceRules;
 import org.ubipri.prisec.gateway.devices.DeviceViews;
 import org.ubipri.prisec.gateway.devices.Devices;
+import org.ubipri.prisec.gateway.devices.KeyLedger;
 import org.ubipri.prisec.gateway.devices.sheet.DeviceImports;
 import org.ubipri.prisec.gateway.diagnosis.Diagnoses;
 import org.ubipri.prisec.gateway.diagnosis.Diagnosis;
@@ -122,6 +123,7 @@ public final class Administration implements AutoCloseable {
         store.audit(),
         store.keys(),
         deviceRules(),
+        ledger(),
         store.counters()::ensureMark);
   }
 
@@ -176,6 +178,10 @@ public final class Administration implements AutoCloseable {
 
   public String whyNoReplicas() {
     return store.deployment().whyNoReplicas();
+  }
+
+  private KeyLedger ledger() {
+    return new KeyLedger(store.database(), store.devices(), store.counters()::highWater);
   }
 
   private DeviceRules deviceRules() {

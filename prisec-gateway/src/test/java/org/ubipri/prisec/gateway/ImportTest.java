@@ -11,6 +11,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.ubipri.prisec.cipher.Cipher;
 import org.ubipri.prisec.gateway.common.BadRowsException;
 import org.ubipri.prisec.gateway.context.ContextChange;
 import org.ubipri.prisec.gateway.context.Contexts;
@@ -178,8 +179,10 @@ class ImportTest extends StoreCase {
             .map(
                 it ->
                     new OscoreCredential(
-                        own.cipher(),
+                        Cipher.AES_256_GCM,
                         it,
+                        "",
+                        null,
                         "sealed " + it,
                         Credential.State.NOT_EXPORTED,
                         own.since()))

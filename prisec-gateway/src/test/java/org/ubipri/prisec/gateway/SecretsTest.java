@@ -23,7 +23,6 @@ import org.ubipri.prisec.coap.exchange.ProtectionException;
 import org.ubipri.prisec.gateway.context.ContextChange;
 import org.ubipri.prisec.gateway.context.Contexts;
 import org.ubipri.prisec.gateway.devices.Credential;
-import org.ubipri.prisec.gateway.devices.OscoreCredential;
 import org.ubipri.prisec.gateway.devices.export.CredentialFormat;
 import org.ubipri.prisec.gateway.devices.export.ExportFolder;
 import org.ubipri.prisec.gateway.operators.Token;
@@ -152,13 +151,7 @@ class SecretsTest extends StoreCase {
     enrol("lamp");
     enrol("lock");
     Credential own = devices().get("lock").credential();
-    Credential moved =
-        new OscoreCredential(
-            own.cipher(),
-            own.identity(),
-            devices().get("lamp").credential().sealed(),
-            own.state(),
-            own.since());
+    Credential moved = own.withSealed(devices().get("lamp").credential().sealed());
     store.database().change(() -> store.devices().save(List.of(devices().get("lock").with(moved))));
 
     Memory memory = start();

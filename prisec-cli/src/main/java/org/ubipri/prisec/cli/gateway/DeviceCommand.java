@@ -137,7 +137,8 @@ public final class DeviceCommand {
                       profile,
                       cipher,
                       ciphers,
-                      acceptKeyBits()));
+                      acceptKeyBits(),
+                      null));
       print(List.of(admin.views().view(added)), false);
     }
   }
@@ -152,7 +153,8 @@ public final class DeviceCommand {
   static final class Change extends Describing {
     @Option(
         names = "--no-challenge",
-        description = "For a client that cannot answer Echo. A request that was held back on the way can then run late.")
+        description =
+            "For a client that cannot answer Echo. A request that was held back on the way can then run late.")
     private boolean noChallenge;
 
     @Option(names = "--challenge", description = "Take --no-challenge back.")
@@ -164,7 +166,8 @@ public final class DeviceCommand {
         throw new InvalidInputException("Choose either --challenge or --no-challenge.");
       }
       Boolean skips = challenge || noChallenge ? noChallenge : null;
-      DeviceChange change = new DeviceChange(owner, groups, profile, ciphers, acceptKeyBits(), skips);
+      DeviceChange change =
+          new DeviceChange(owner, groups, profile, ciphers, acceptKeyBits(), skips);
       if (change.equals(DeviceChange.NONE)) {
         throw new InvalidInputException(
             "Give --owner, --groups, --profile, --ciphers, --accept-key-bits or --no-challenge. For the level, see 'prisec context set'.");

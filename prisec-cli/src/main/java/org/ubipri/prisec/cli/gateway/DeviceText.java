@@ -9,6 +9,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.cli.support.Table;
 import org.ubipri.prisec.gateway.audit.AuditEvent;
+import org.ubipri.prisec.gateway.devices.Credential;
 import org.ubipri.prisec.gateway.devices.DeviceView;
 import org.ubipri.prisec.gateway.diagnosis.Diagnosis;
 import org.ubipri.prisec.internal.text.Text;
@@ -35,8 +36,8 @@ final class DeviceText {
           it.level(),
           it.environment(),
           or(it.owner(), ""),
-          it.cipher(),
-          it.credentials(),
+          or(it.cipher(), "DTLS"),
+          credentialsOf(it),
           timeOf(it.lastSeen(), "never"));
     }
     table.print(out);
@@ -70,7 +71,9 @@ final class DeviceText {
         .row("Groups", joined(it.groups(), "none"))
         .row("Profile", or(it.profile(), "the one it names"))
         .row("Ciphers", joined(it.ciphers(), "any"))
-        .row("Base context", it.cipher() + ", sender id " + it.senderId() + ", " + it.credentials())
+        .row(
+            it.cipher() == null ? "Pre-shared key" : "Base context",
+            keysOf(it) + ", " + credentialsOf(it))
         .row("Challenge", it.noChallenge() ? "none" : "Echo")
         .row("Last cipher", or(diagnosis.activity().cipher(), "none"))
         .row("Routes", joined(diagnosis.routes(), "none"))
@@ -81,6 +84,32 @@ final class DeviceText {
       out.println();
       events(diagnosis.events(), out);
     }
+  }
+
+  private static String credentialsOf(DeviceView device) {
+    if (device.ownKeys() == null
+        || device.credentials().equals(Credential.State.UNSAFE.toString())) {
+      return device.credentials();
+    }
+    return device.credentials().equals(Credential.State.EXPORTED.toString())
+        ? "own keys"
+        : "own keys ended";
+  }
+
+  private static String keysOf(DeviceView device) {
+    DeviceView.OwnKeysView own = device.ownKeys();
+    if (own != null && own.pskIdentity() != null) {
+      return "identity " + Text.quote(own.pskIdentity()) + ", " + own.bits() + " bits";
+    }
+    String base = device.cipher() + ", sender id " + idOf(device.senderId());
+    return own == null
+        ? base
+        : "%s, recipient id %s, ID Context %s, secret of %d bits"
+            .formatted(base, idOf(own.recipientId()), idOf(own.idContext()), own.bits());
+  }
+
+  private static String idOf(@Nullable String hex) {
+    return hex == null ? "none" : hex.isEmpty() ? "empty" : hex;
   }
 
   static void events(List<AuditEvent> events, PrintWriter out) {

@@ -48,6 +48,11 @@ final class ExportCommand extends AdminCommand {
   private @Nullable String group;
 
   @Option(
+      names = "--replace-own-keys",
+      description = "With ID: export even if the device has keys of its own, which stop working.")
+  private boolean replaceOwnKeys;
+
+  @Option(
       names = "--yes",
       description = "Do not ask before cutting off a device that has been heard.")
   private boolean yes;
@@ -103,6 +108,9 @@ final class ExportCommand extends AdminCommand {
       throw new InvalidInputException("Give either a device's id or --new.");
     } else if (group != null && !allNew) {
       throw new InvalidInputException("--group goes with --new, and not with a device's id.");
+    } else if (replaceOwnKeys && allNew) {
+      throw new InvalidInputException(
+          "--replace-own-keys goes with one device's id, and not with --new.");
     }
     Devices devices = admin.devices();
     Progress progress = new Progress();
@@ -113,9 +121,12 @@ final class ExportCommand extends AdminCommand {
       return;
     }
     Device device = devices.get(id);
+    Devices.requireReplaceable(device, replaceOwnKeys);
     devices.cutOffWarning(device).ifPresent(this::confirm);
     report(
-        JsonOutput.object().put("id", id).set("files", JsonOutput.strings(export.write(device))),
+        JsonOutput.object()
+            .put("id", id)
+            .set("files", JsonOutput.strings(export.write(device, replaceOwnKeys))),
         "Wrote the credentials of "
             + id
             + " to "

@@ -76,6 +76,15 @@ public interface ContextStore {
   long reserve(Enrolment enrolment, int count);
 
   /**
+   * What the server adds to each reserved number before it sends it. A secret that another server
+   * has used can so start above that server's numbers, while the stored counter follows the clock.
+   * It may never fall for the same secret.
+   */
+  default long sequenceOffset(Enrolment enrolment) {
+    return 0;
+  }
+
+  /**
    * For a store that reserves in the background: whether {@link #reserve} would return or throw at
    * once. If not, the store should set about it. The server asks again shortly, and meanwhile the
    * device's messages wait, and no thread does.

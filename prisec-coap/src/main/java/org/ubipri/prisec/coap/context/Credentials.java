@@ -7,6 +7,8 @@ import java.util.HexFormat;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.cipher.Cipher;
 import org.ubipri.prisec.error.InvalidInputException;
+import org.ubipri.prisec.internal.cbor.CborWriter;
+import org.ubipri.prisec.internal.kdf.Hkdf;
 
 /**
  * The inputs of a base context (RFC 8613, section 3.2), always from the device's side: the sender
@@ -19,13 +21,16 @@ public final class Credentials {
   private static final int SECRET_BYTES = 32;
   private static final int MIN_SECRET_BYTES = 16;
 
-  /** What the shortest nonce, of 12 bytes, has room for (RFC 8613, section 5.2). */
-  private static final int MAX_ID_BYTES = 6;
+  /** What a nonce needs beside an id: its length and a Partial IV (RFC 8613, section 5.2). */
+  private static final int NONCE_BYTES_WITHOUT_ID = 6;
+
+  private static final int MAX_ID_BYTES = 7;
+  private static final int FINGERPRINT_BYTES = 12;
 
   /** Not four, so that a device's id can never be that of a grant. */
   private static final int GENERATED_ID_BYTES = 5;
 
-  /** What fits in the OSCORE option beside its flags, a Partial IV and an id. */
+  /** What fits in the OSCORE option beside its flags, a Partial IV and an id of six bytes. */
   private static final int MAX_ID_CONTEXT_BYTES = 242;
 
   private static final byte[] EMPTY = {};
@@ -45,10 +50,11 @@ public final class Credentials {
       byte[] recipientId,
       byte @Nullable [] idContext) {
     requireLength("masterSecret", masterSecret, MIN_SECRET_BYTES, Integer.MAX_VALUE);
-    requireLength("senderId", senderId, 0, MAX_ID_BYTES);
-    requireLength("recipientId", recipientId, 0, MAX_ID_BYTES);
+    requireLength("senderId", senderId, 0, maxIdBytes(cipher));
+    requireLength("recipientId", recipientId, 0, maxIdBytes(cipher));
     if (idContext != null) {
-      requireLength("idContext", idContext, 0, MAX_ID_CONTEXT_BYTES);
+      int room = MAX_ID_CONTEXT_BYTES - (senderId.length == MAX_ID_BYTES ? 1 : 0);
+      requireLength("idContext", idContext, 0, room);
     }
     if (Arrays.equals(senderId, recipientId)) {
       throw new InvalidInputException(
@@ -65,7 +71,8 @@ public final class Credentials {
   /**
    * Credentials that exist already.
    *
-   * @throws InvalidInputException if the secret is under 16 bytes, an id over 6, or the ids equal
+   * @throws InvalidInputException if the secret is under 16 bytes, an id is over {@link
+   *     #maxIdBytes}, or the ids are equal
    */
   public static Credentials of(
       Cipher cipher, byte[] masterSecret, byte[] masterSalt, byte[] senderId, byte[] recipientId) {
@@ -80,6 +87,11 @@ public final class Credentials {
     random.nextBytes(secret);
     random.nextBytes(senderId);
     return of(cipher, secret, new byte[0], senderId, new byte[0]);
+  }
+
+  /** How long an id may be: six bytes, or seven where the cipher's nonce has room for them. */
+  public static int maxIdBytes(Cipher cipher) {
+    return Math.min(cipher.nonceBytes() - NONCE_BYTES_WITHOUT_ID, MAX_ID_BYTES);
   }
 
   /** The same with an ID Context, which enters key derivation and is sent in every request. */
@@ -99,6 +111,27 @@ public final class Credentials {
 
   public byte[] masterSecret() {
     return masterSecret.clone();
+  }
+
+  /** No key that derives from the secret counts for more bits than this. */
+  public int secretBits() {
+    return masterSecret.length * Byte.SIZE;
+  }
+
+  /**
+   * Names the key that the end with this id sends under, and does not reveal it. Two contexts that
+   * share a name share that key, and would repeat each other's nonces.
+   */
+  public String keyFingerprint(byte[] id) {
+    CborWriter info = new CborWriter().array(4).text("PRISEC-KEY-NAME-1").bytes(id);
+    if (idContext == null) {
+      info.nil();
+    } else {
+      info.bytes(idContext);
+    }
+    info.integer(cipher.coseId());
+    return HexFormat.of()
+        .formatHex(Hkdf.derive(masterSecret, masterSalt, info.toBytes(), FINGERPRINT_BYTES));
   }
 
   public byte[] masterSalt() {

@@ -156,7 +156,7 @@ public final class Backups {
   private static long check(Store store, Path backup) {
     Supplier<Vault> vault = new Lazy<>(store.keys()::vault);
     try {
-      store.devices().forEach(device -> device.baseContext(vault.get()));
+      store.devices().forEach(device -> device.credential().unseal(vault.get(), device.id()));
     } catch (UnavailableException e) {
       throw new UnavailableException(
           Text.printable(backup + " was not restored. ") + e.getMessage(), e);

@@ -11,10 +11,8 @@ import org.ubipri.prisec.gateway.context.standing.Whereabouts;
 import org.ubipri.prisec.gateway.devices.Credential;
 import org.ubipri.prisec.gateway.devices.Device;
 import org.ubipri.prisec.gateway.devices.DeviceEndings;
-import org.ubipri.prisec.gateway.devices.OscoreCredential;
 import org.ubipri.prisec.gateway.devices.Waivers;
 import org.ubipri.prisec.gateway.endings.Ending;
-import org.ubipri.prisec.gateway.keys.Vault;
 import org.ubipri.prisec.gateway.operators.Token;
 import org.ubipri.prisec.gateway.store.Store;
 import org.ubipri.prisec.policy.AccessLevel;
@@ -71,6 +69,8 @@ record LostChanges(Store store, String actor) {
   private boolean repeat(Ending ending) {
     if (ending.kind() == Ending.Kind.TOKEN) {
       return revoke(ending.name());
+    } else if (ending.kind() == Ending.Kind.KEY) {
+      return false;
     } else if (ending.kind() == Ending.Kind.COMMANDS) {
       store.commands().skipIdsUpTo(ending.stamp());
       cancelCommandsUpTo(ending.stamp());
@@ -122,16 +122,10 @@ record LostChanges(Store store, String actor) {
   /** The secret that took the old one's place has gone with the database's later state. */
   private boolean rotate(Device device, Ending ending) {
     Instant since = Instant.ofEpochMilli(Math.max(System.currentTimeMillis(), ending.stamp() + 1));
-    Vault vault = store.keys().vault();
-    Credential fresh =
-        OscoreCredential.seal(
-            vault,
-            device.id(),
-            device.baseContext(vault).rotated(),
-            Credential.State.NOT_EXPORTED,
-            since);
+    Credential fresh = device.credential().revoked(store.keys().vault(), device.id(), since);
     store.devices().saveWithNewSecret(device.with(fresh));
-    store.audit().admin(actor, device.id(), "Rotated the secret again, so it needs an export");
+    String need = fresh.isOwn() ? "its keys again" : "an export";
+    store.audit().admin(actor, device.id(), "Rotated the secret again, so it needs " + need);
     return true;
   }
 

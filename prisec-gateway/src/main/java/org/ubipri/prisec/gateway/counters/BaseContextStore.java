@@ -1,6 +1,6 @@
 package org.ubipri.prisec.gateway.counters;
 
-import java.lang.annotation.Retention;
+import java.time.Instant;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -12,6 +12,7 @@ import org.ubipri.prisec.coap.context.TenureStore;
 import org.ubipri.prisec.coap.exchange.ProtectionException;
 import org.ubipri.prisec.coap.exchange.Reason;
 import org.ubipri.prisec.gateway.devices.Device;
+import org.ubipri.prisec.gateway.devices.OscoreCredential;
 import org.ubipri.prisec.gateway.devices.cache.DeviceCache;
 import org.ubipri.prisec.gateway.devices.cache.DeviceEntry;
 import org.ubipri.prisec.gateway.devices.cache.LoadedDevice;
@@ -49,22 +50,28 @@ public final class BaseContextStore implements ContextStore, AutoCloseable {
 
   @Override
   public Optional<Enrolment> findBySenderId(byte[] senderId, byte @Nullable [] idContext) {
-    return Optional.ofNullable(devices.withSenderId(senderId)).map(LoadedDevice::enrolment);
+    return Optional.ofNullable(devices.withSenderId(senderId, idContext))
+        .map(LoadedDevice::enrolment);
   }
 
   @Override
   public Optional<CompletionStage<?>> fetch(byte[] senderId, byte @Nullable [] idContext) {
-    return idContext == null ? devices.fetch(senderId) : Optional.empty();
+    return devices.fetch(senderId, idContext);
   }
 
   @Override
   public Retention retain(Enrolment enrolment) {
     DeviceEntry entry = devices.retain(enrolment.device());
+    LoadedDevice retained = entry.current();
+    // The same keys can be enrolled anew, and no grant or number of the earlier time may go on.
+    Instant since = retained == null ? Instant.MIN : retained.device().credential().since();
     return new Retention() {
       @Override
       public boolean isCurrent() {
         LoadedDevice device = entry.current();
-        return device != null && enrolment.equals(device.enrolment());
+        return device != null
+            && enrolment.equals(device.enrolment())
+            && since.equals(device.device().credential().since());
       }
 
       @Override
@@ -108,6 +115,11 @@ public final class BaseContextStore implements ContextStore, AutoCloseable {
     return spares
         .prepare(device)
         .thenCompose(ready -> runs.claim(device, sequenceNumber, hasEffect));
+  }
+
+  @Override
+  public long sequenceOffset(Enrolment enrolment) {
+    return ((OscoreCredential) holderOf(enrolment).device().credential()).offset();
   }
 
   @Override

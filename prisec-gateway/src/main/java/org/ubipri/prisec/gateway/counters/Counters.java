@@ -19,6 +19,9 @@ public interface Counters {
   /** Call it before a secret is handed out, so that no copy of the database passes for unused. */
   void ensureMark();
 
+  /** Above every reservation, though the database has gone back. It needs no lock on the home. */
+  long highWater();
+
   /** Whether a device that has not called yet will come here, so that numbers can await it. */
   boolean servesEveryDevice();
 

@@ -118,6 +118,15 @@ public final class SoleCounters implements Counters {
     }
   }
 
+  @Override
+  public long highWater() {
+    return markId()
+        .map(this::fileOf)
+        .flatMap(HighWaterMark::read)
+        .map(HighWaterMark::above)
+        .orElse(0L);
+  }
+
   private Optional<String> markId() {
     return database.first(
         "SELECT mark_id FROM state WHERE mark_id IS NOT NULL", (row, n) -> row.getString(1));
@@ -162,7 +171,7 @@ public final class SoleCounters implements Counters {
                 "SELECT next_sequence_number FROM devices WHERE id = ? AND sender_id = ? AND secret_since = ? AND secret_state = ?",
                 row -> firsts.put(device.id(), Math.max(floor, row.getLong(1))),
                 device.id(),
-                device.credential().identity(),
+                device.credential().handle(),
                 device.credential().since().toEpochMilli(),
                 device.credential().state().name());
           }

@@ -27,8 +27,8 @@ public record Changes(Database database) {
     return database.number("SELECT revision FROM state");
   }
 
-  /** {@code senderId} is that of a device which still exists. */
-  public record Change(Kind kind, String name, @Nullable String senderId) {}
+  /** {@code handle} is that of the credential of a device which still exists. */
+  public record Change(Kind kind, String name, @Nullable String handle) {}
 
   /** Reads one at a time, since there may be very many. Call it inside a transaction. */
   void forEachSince(long revision, Consumer<Change> action) {

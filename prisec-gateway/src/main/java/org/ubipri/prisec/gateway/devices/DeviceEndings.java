@@ -33,7 +33,7 @@ public final class DeviceEndings {
   }
 
   public static String nameOf(Device device) {
-    return device.id() + "/" + device.credential().identity();
+    return device.id() + "/" + device.serial();
   }
 
   public static String deviceIdIn(Ending ending) {
@@ -51,7 +51,7 @@ public final class DeviceEndings {
       case NO_128_BITS -> device.waivers().keyBits() != 128;
       case NO_192_BITS -> device.waivers().keyBits() == 0;
       case CHALLENGE -> !device.waivers().skipsChallenge();
-      case SECRET, DEVICE, TOKEN, COMMANDS -> false;
+      case SECRET, DEVICE, TOKEN, COMMANDS, KEY -> false;
     };
   }
 

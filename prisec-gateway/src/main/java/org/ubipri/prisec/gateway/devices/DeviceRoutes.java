@@ -9,6 +9,7 @@ import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PatchMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.PutMapping;
 import org.springframework.web.bind.annotation.RequestAttribute;
 import org.springframework.web.bind.annotation.RequestBody;
 import org.springframework.web.bind.annotation.RequestMapping;
@@ -16,7 +17,9 @@ import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.ResponseStatus;
 import org.springframework.web.bind.annotation.RestController;
 import org.ubipri.prisec.cipher.Cipher;
+import org.ubipri.prisec.error.InvalidInputException;
 import org.ubipri.prisec.gateway.database.ChangeFeed;
+import org.ubipri.prisec.gateway.devices.own.TypedKeys;
 import org.ubipri.prisec.gateway.http.AdminApi;
 import org.ubipri.prisec.gateway.http.Page;
 
@@ -26,6 +29,9 @@ import org.ubipri.prisec.gateway.http.Page;
 public record DeviceRoutes(Devices devices, DeviceViews views, ChangeFeed feed) {
 
   record Rotation(@Nullable String cipher) {}
+
+  /** {@code cipher} is that of an OSCORE context, by default AES-CCM-16-64-128. */
+  record NewKeys(@Nullable String cipher, @Nullable TypedKeys keys) {}
 
   @Operation(summary = "List devices in order of their ids")
   @GetMapping("/devices")
@@ -77,6 +83,16 @@ public record DeviceRoutes(Devices devices, DeviceViews views, ChangeFeed feed) 
       @RequestBody(required = false) @Nullable Rotation rotation) {
     String cipher = rotation == null ? null : rotation.cipher();
     return shown(devices.rotate(actor, id, cipher == null ? null : Cipher.parse(cipher)));
+  }
+
+  @Operation(summary = "Give a device new keys of its own. Its earlier secret stops working")
+  @PutMapping("/devices/{id}/keys")
+  DeviceView replaceKeys(
+      @RequestAttribute String actor, @PathVariable String id, @RequestBody NewKeys body) {
+    if (body.keys() == null) {
+      throw new InvalidInputException("The keys are missing.");
+    }
+    return shown(devices.replaceKeys(actor, id, body.cipher(), body.keys()));
   }
 
   private DeviceView shown(Device device) {

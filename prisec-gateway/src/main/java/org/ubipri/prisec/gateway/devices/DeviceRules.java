@@ -12,6 +12,7 @@ import org.ubipri.prisec.error.InvalidInputException;
 import org.ubipri.prisec.gateway.common.Labels;
 import org.ubipri.prisec.gateway.context.standing.Assignment;
 import org.ubipri.prisec.gateway.context.standing.Whereabouts;
+import org.ubipri.prisec.gateway.devices.own.OwnKeys;
 import org.ubipri.prisec.gateway.keys.Vault;
 import org.ubipri.prisec.internal.lazy.Lazy;
 import org.ubipri.prisec.internal.library.ProfileLibrary;
@@ -23,11 +24,29 @@ public final class DeviceRules {
 
   static final Description BLANK = new Description(null, List.of(), null, List.of(), Waivers.NONE);
 
-  /** A device that is fit to enrol. */
+  /**
+   * A device that is fit to enrol.
+   *
+   * @param cipher that of its base context; null for DTLS
+   * @param keys null if the gateway makes its secret
+   */
   public record Checked(
-      String id, Description description, Whereabouts whereabouts, Cipher cipher) {
+      String id,
+      Description description,
+      Whereabouts whereabouts,
+      @Nullable Cipher cipher,
+      @Nullable OwnKeys keys) {
     public Device sealedBy(Vault vault) {
-      return new Device(id, description, whereabouts, newSecret(id, cipher, vault));
+      Credential credential =
+          keys == null
+              ? newSecret(id, Objects.requireNonNull(cipher), vault)
+              : Credential.sealOwn(keys, vault, id, Instant.now());
+      return new Device(id, description, whereabouts, credential);
+    }
+
+    /** The length of its secret. */
+    public int bits() {
+      return keys == null ? OscoreCredential.GENERATED_BITS : keys.bits();
     }
   }
 
@@ -54,14 +73,22 @@ public final class DeviceRules {
                 typed.acceptKeyBits(),
                 null));
     requireOwnerForRules(description, whereabouts);
-    String cipher = typed.cipher();
-    return new Checked(
-        id,
-        description,
-        whereabouts,
-        cipher == null || cipher.isBlank()
-            ? description.defaultBaseCipher()
-            : Cipher.parse(cipher));
+    Cipher named = cipherNamed(typed.cipher());
+    if (typed.keys() == null) {
+      return new Checked(
+          id,
+          description,
+          whereabouts,
+          named == null ? description.defaultBaseCipher() : named,
+          null);
+    }
+    OwnKeys keys = OwnKeys.check(typed.keys(), named);
+    Cipher cipher = keys instanceof OwnKeys.Oscore oscore ? oscore.context().cipher() : null;
+    return new Checked(id, description, whereabouts, cipher, keys);
+  }
+
+  static @Nullable Cipher cipherNamed(@Nullable String name) {
+    return name == null || name.isBlank() ? null : Cipher.parse(name);
   }
 
   Description change(Description before, DeviceChange change) {

@@ -4,11 +4,12 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -16,7 +17,6 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.ubipri.prisec.cipher.Cipher;
 import org.ubipri.prisec.gateway.common.Labels;
 import org.ubipri.prisec.gateway.common.NotFoundException;
 import org.ubipri.prisec.gateway.context.standing.Assignment;
@@ -36,34 +36,33 @@ public record DeviceTable(Database database, Changes changes, Endings endings) {
   private static final int PAGE = 1000;
 
   public static final List<String> COLUMNS =
-      List.of(
-          "id",
-          "owner",
-          "group_names",
-          "profile",
-          "ciphers",
-          "accept_key_bits",
-          "unchallenged_above",
-          "level",
-          "level_is_owners",
-          "environment",
-          "expires_at",
-          "pushed_level",
-          "pushed_environment",
-          "pushed_expires_at",
-          "learnt_level",
-          "learnt_environment",
-          "learnt_trusted",
-          "covered_level",
-          "covers_owners_block",
-          "pushed_doubt",
-          "learnt_doubt",
-          "expiry_due",
-          "cipher",
-          "sender_id",
-          "sealed_secret",
-          "secret_state",
-          "secret_since");
+      Stream.concat(
+              Stream.of(
+                  "id",
+                  "serial",
+                  "owner",
+                  "group_names",
+                  "profile",
+                  "ciphers",
+                  "accept_key_bits",
+                  "unchallenged_above",
+                  "level",
+                  "level_is_owners",
+                  "environment",
+                  "expires_at",
+                  "pushed_level",
+                  "pushed_environment",
+                  "pushed_expires_at",
+                  "learnt_level",
+                  "learnt_environment",
+                  "learnt_trusted",
+                  "covered_level",
+                  "covers_owners_block",
+                  "pushed_doubt",
+                  "learnt_doubt",
+                  "expiry_due"),
+              CredentialColumns.NAMES.stream())
+          .toList();
   private static final String ADD =
       "INSERT INTO devices (%s) VALUES (%s) ON CONFLICT DO NOTHING"
           .formatted(String.join(", ", COLUMNS), Database.marks(COLUMNS.size()));
@@ -129,12 +128,12 @@ public record DeviceTable(Database database, Changes changes, Endings endings) {
         Names::id);
   }
 
-  /** Like {@link #pages}, for those without working credentials. */
+  /** Like {@link #pages}, for those that wait for an export. Own keys never do. */
   public Iterable<List<Device>> unexported() {
     return paged(
         after ->
             database.list(
-                "SELECT * FROM devices WHERE id > ? AND secret_state <> ? ORDER BY id LIMIT ?",
+                "SELECT * FROM devices WHERE id > ? AND secret_state <> ? AND secret_bits IS NULL ORDER BY id LIMIT ?",
                 DeviceTable::read,
                 after,
                 Credential.State.EXPORTED.name(),
@@ -169,14 +168,20 @@ public record DeviceTable(Database database, Changes changes, Endings endings) {
     return database.listAmong("SELECT * FROM devices WHERE id IN (%s)", DeviceTable::read, ids);
   }
 
+  /** Up to two of the devices that have this sender id and an ID Context. */
+  public List<Device> withBareId(String senderId) {
+    return database.list(
+        "SELECT * FROM devices WHERE bare_id = ? LIMIT 2", DeviceTable::read, senderId);
+  }
+
   /** Like {@link #withIds}. */
-  public List<Device> withSenderIds(Collection<String> senderIds) {
+  public List<Device> withHandles(Collection<String> handles) {
     return database.listAmong(
-        "SELECT * FROM devices WHERE sender_id IN (%s)", DeviceTable::read, senderIds);
+        "SELECT * FROM devices WHERE sender_id IN (%s)", DeviceTable::read, handles);
   }
 
   /** Call it inside a transaction, without which PostgreSQL would send all at once. */
-  public void forEachSenderId(Consumer<String> action) {
+  public void forEachHandle(Consumer<String> action) {
     database.forEach("SELECT sender_id FROM devices", row -> action.accept(row.getString(1)));
   }
 
@@ -197,7 +202,8 @@ public record DeviceTable(Database database, Changes changes, Endings endings) {
   }
 
   boolean hasSenderId(String senderId) {
-    return database.exists("SELECT 1 FROM devices WHERE sender_id = ?", senderId);
+    return database.exists(
+        "SELECT 1 FROM devices WHERE sender_id = ? OR bare_id = ?", senderId, senderId);
   }
 
   /** Adds devices that nobody has a secret of, and returns those whose id or sender id is taken. */
@@ -288,7 +294,9 @@ public record DeviceTable(Database database, Changes changes, Endings endings) {
 
   private int changeState(
       Credential.State from, Credential.State to, String comparison, long counter) {
-    String which = " WHERE secret_state = ? AND next_sequence_number " + comparison;
+    // A pre-shared key, which has no cipher, has no counter either.
+    String which =
+        " WHERE secret_state = ? AND cipher <> '' AND next_sequence_number " + comparison;
     changes.noteDevices(which, from.name(), counter);
     return database.update(
         "UPDATE devices SET secret_state = ?" + which, to.name(), from.name(), counter);
@@ -318,8 +326,11 @@ public record DeviceTable(Database database, Changes changes, Endings endings) {
     Report pushed = device.whereabouts().pushed();
     Report learnt = device.whereabouts().learnt();
     Credential credential = device.credential();
-    return Arrays.asList(
+    List<@Nullable Object> values = new ArrayList<>(COLUMNS.size());
+    Collections.addAll(
+        values,
         device.id(),
+        device.serial().equals(credential.handle()) ? null : device.serial(),
         description.owner(),
         String.join(",", description.groups()),
         description.profile(),
@@ -340,17 +351,16 @@ public record DeviceTable(Database database, Changes changes, Endings endings) {
         assigned.covered() != null && assigned.covered().ownersBlock(),
         pushed == null ? null : pushed.doubt(),
         learnt == null ? null : learnt.doubt(),
-        device.whereabouts().expired() ? null : Columns.millis(device.whereabouts().expiresAt()),
-        credential.cipher().toString(),
-        credential.identity(),
-        credential.sealed(),
-        credential.state().name(),
-        credential.since().toEpochMilli());
+        device.whereabouts().expired() ? null : Columns.millis(device.whereabouts().expiresAt()));
+    values.addAll(CredentialColumns.valuesOf(credential));
+    return values;
   }
 
   public static Device read(ResultSet row, int number) throws SQLException {
+    Credential credential = CredentialColumns.read(row);
     return new Device(
         row.getString("id"),
+        Objects.requireNonNullElse(row.getString("serial"), credential.handle()),
         new Description(
             row.getString("owner"),
             Labels.split(row.getString("group_names")),
@@ -358,12 +368,7 @@ public record DeviceTable(Database database, Changes changes, Endings endings) {
             Labels.split(row.getString("ciphers")),
             waiversIn(row)),
         whereaboutsIn(row),
-        new OscoreCredential(
-            Cipher.parse(row.getString("cipher")),
-            row.getString("sender_id"),
-            row.getString("sealed_secret"),
-            Credential.State.valueOf(row.getString("secret_state")),
-            Instant.ofEpochMilli(row.getLong("secret_since"))));
+        credential);
   }
 
   private static Waivers waiversIn(ResultSet row) throws SQLException {

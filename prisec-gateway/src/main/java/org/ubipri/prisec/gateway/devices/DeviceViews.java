@@ -3,6 +3,7 @@ package org.ubipri.prisec.gateway.devices;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.coap.internal.admission.Admission;
@@ -52,9 +53,10 @@ public record DeviceViews(Database database, RoleTable roles, Supplier<GatewayCo
         it.groups(),
         it.profile(),
         it.ciphers(),
-        device.credential().cipher().toString(),
-        device.credential().identity(),
+        Objects.toString(device.credential().cipher(), null),
+        device.credential() instanceof OscoreCredential oscore ? oscore.identity() : null,
         device.credential().state().toString(),
+        DeviceView.OwnKeysView.of(device.credential()),
         lastSeen);
   }
 

@@ -19,6 +19,8 @@ import org.ubipri.prisec.gateway.common.ConflictException;
 import org.ubipri.prisec.gateway.common.Labels;
 import org.ubipri.prisec.gateway.context.standing.Assignment;
 import org.ubipri.prisec.gateway.database.Database;
+import org.ubipri.prisec.gateway.devices.own.OwnKeys;
+import org.ubipri.prisec.gateway.devices.own.TypedKeys;
 import org.ubipri.prisec.gateway.keys.Keys;
 import org.ubipri.prisec.gateway.keys.Vault;
 import org.ubipri.prisec.internal.text.Text;
@@ -26,7 +28,7 @@ import org.ubipri.prisec.internal.text.Text;
 /**
  * Enrols, changes and removes devices. Each call is one durable, audited transaction.
  *
- * @param beforeExport runs before a secret is handed out
+ * @param beforeExport runs before a secret is handed out, or taken in
  */
 public record Devices(
     Database database,
@@ -34,6 +36,7 @@ public record Devices(
     AuditTable audit,
     Keys keys,
     DeviceRules rules,
+    KeyLedger ledger,
     Runnable beforeExport) {
   /** Carries a new secret towards the device. */
   public interface Delivery {
@@ -73,6 +76,10 @@ public record Devices(
 
   public Device add(String actor, NewDevice typed) {
     DeviceRules.Checked checked = rules.check(typed);
+    OwnKeys own = checked.keys();
+    if (own != null) {
+      beforeExport.run();
+    }
     return database.write(
         () -> {
           if (table.find(checked.id()).isPresent()) {
@@ -81,13 +88,55 @@ public record Devices(
           }
           Vault vault = keys.vault();
           Device device;
-          do {
-            device = checked.sealedBy(vault);
-          } while (table.hasSenderId(device.credential().identity()));
-          table.save(List.of(device));
-          audit.admin(actor, device.id(), "Added as " + summaryOf(device));
+          if (own != null) {
+            ledger.requireUnshared(checked.id(), own, vault);
+            device = ledger.save(List.of(checked.sealedBy(vault))).get(0);
+          } else {
+            do {
+              device = checked.sealedBy(vault);
+            } while (table.hasSenderId(device.credential().identity()));
+            table.save(List.of(device));
+          }
+          String how = own == null ? "" : "; with " + keysOf(device);
+          audit.admin(actor, device.id(), "Added as " + summaryOf(device) + how);
           return device;
         });
+  }
+
+  /** Gives a device new keys of its own, and ends those that it had. */
+  public Device replaceKeys(String actor, String id, @Nullable String cipher, TypedKeys typed) {
+    OwnKeys own = OwnKeys.check(typed, DeviceRules.cipherNamed(cipher));
+    beforeExport.run();
+    return database.write(
+        () -> {
+          Device before = get(id);
+          Vault vault = keys.vault();
+          ledger.requireUnshared(before.id(), own, vault);
+          Credential given = Credential.sealOwn(own, vault, before.id(), nextGeneration(before));
+          Device after = ledger.save(List.of(before.with(given))).get(0);
+          table.endEarlierSecrets(after);
+          audit.admin(actor, after.id(), "Replaced the secret with " + keysOf(after));
+          return after;
+        });
+  }
+
+  private static String keysOf(Device device) {
+    Credential it = device.credential();
+    return "its own %d-bit key for %s".formatted(it.bits(), Objects.toString(it.cipher(), "DTLS"));
+  }
+
+  /** Counters tell one secret from the next by this time, whatever the clock does. */
+  private static Instant nextGeneration(Device device) {
+    return Collections.max(List.of(Instant.now(), device.credential().since().plusMillis(1)));
+  }
+
+  /** Own keys often cannot be changed on the device, which an export would shut out for good. */
+  public static void requireReplaceable(Device device, boolean replaceOwnKeys) {
+    if (device.credential().isOwn() && !replaceOwnKeys) {
+      throw new ConflictException(
+          Text.quote(device.id())
+              + " has keys of its own, and an export would replace them. To do that, give --replace-own-keys, or replaceOwnKeys in the API.");
+    }
   }
 
   public Device change(String actor, String id, DeviceChange change) {
@@ -114,25 +163,47 @@ public record Devices(
         });
   }
 
-  /** Replaces the secret with one that nobody has, which shuts the device out until an export. */
+  /**
+   * Replaces the secret with one that nobody has, which shuts the device out until it gets another.
+   */
   public Device rotate(String actor, String id, @Nullable Cipher cipher) {
-    return renew(actor, id, cipher, Credential.State.NOT_EXPORTED, credentials -> {});
+    return database.write(
+        () -> {
+          Device before = get(id);
+          Credential old = before.credential();
+          if (!old.isOwn()) {
+            Handout handout = cipher == null ? Handout.to(before) : Handout.to(before, cipher);
+            return putInForce(
+                actor, before, handout.credentials(), Credential.State.NOT_EXPORTED, keys.vault());
+          } else if (cipher != null) {
+            throw new InvalidInputException(
+                "The cipher belongs to the device's own keys. Name it with new keys, or first export with --replace-own-keys.");
+          }
+          Device after =
+              before.with(old.revoked(keys.vault(), before.id(), nextGeneration(before)));
+          table.saveWithNewSecret(after);
+          table.endEarlierSecrets(after);
+          audit.admin(actor, after.id(), "Rotated the secret, which ended its own keys");
+          return after;
+        });
   }
 
   /** Hands out a new secret, since two holders of one would reuse nonces. */
   public Device export(String actor, String id, Delivery delivery) {
-    beforeExport.run();
-    return renew(actor, id, null, Credential.State.EXPORTED, delivery);
+    return export(actor, id, false, delivery);
   }
 
-  private Device renew(
-      String actor, String id, @Nullable Cipher cipher, Credential.State state, Delivery delivery) {
+  /** The same, in place of the device's own keys if {@code replaceOwnKeys}. */
+  public Device export(String actor, String id, boolean replaceOwnKeys, Delivery delivery) {
+    beforeExport.run();
     return database.write(
         () -> {
           Device before = get(id);
-          Handout handout =
-              Handout.to(before, cipher != null ? cipher : before.credential().cipher());
-          Device after = putInForce(actor, before, handout.credentials(), state, keys.vault());
+          requireReplaceable(before, replaceOwnKeys);
+          Handout handout = Handout.to(before);
+          Device after =
+              putInForce(
+                  actor, before, handout.credentials(), Credential.State.EXPORTED, keys.vault());
           delivery.deliver(handout.credentials());
           return after;
         });
@@ -158,11 +229,13 @@ public record Devices(
 
   private Device putInForce(
       String actor, Device before, Credentials credentials, Credential.State state, Vault vault) {
-    // Counters tell one secret from the next by this time, whatever the clock does.
-    Instant since =
-        Collections.max(List.of(Instant.now(), before.credential().since().plusMillis(1)));
+    Instant since = nextGeneration(before);
     Device after =
         before.with(OscoreCredential.seal(vault, before.id(), credentials, state, since));
+    if (before.credential().isOwn() && table.hasSenderId(after.credential().identity())) {
+      throw new ConflictException(
+          "The new sender id happens to be another device's. Export again.");
+    }
     table.saveWithNewSecret(after);
     if (state == Credential.State.NOT_EXPORTED) {
       table.endEarlierSecrets(after);
@@ -171,7 +244,8 @@ public record Devices(
         state == Credential.State.EXPORTED
             ? "Exported a new secret for "
             : "Rotated the secret, for ";
-    audit.admin(actor, after.id(), what + credentials.cipher());
+    String instead = before.credential().isOwn() ? ", in place of its own keys" : "";
+    audit.admin(actor, after.id(), what + credentials.cipher() + instead);
     return after;
   }
 
@@ -182,6 +256,7 @@ public record Devices(
             table
                 .find(id)
                 .filter(it -> it.credential().state() == Credential.State.EXPORTED)
+                .filter(it -> !it.credential().isOwn())
                 .map(it -> it.baseContext(keys.vault())));
   }
 

@@ -6,7 +6,16 @@ import org.ubipri.prisec.coap.context.Credentials;
 
 /** A new secret that is not yet in force, for a device as it was when the secret was made. */
 public record Handout(Device device, Credentials credentials) {
-  /** The sender id stays, so that a holder of the old secret is still named in refusals. */
+  /** For the cipher that the device has, or the default if it has none. */
+  public static Handout to(Device device) {
+    Cipher cipher = device.credential().cipher();
+    return to(device, cipher != null ? cipher : device.description().defaultBaseCipher());
+  }
+
+  /**
+   * A sender id that the gateway drew stays, so that a holder of the old secret is still named in
+   * refusals. One that the device brought may be shared, or not fit the cipher.
+   */
   public static Handout to(Device device, Cipher cipher) {
     Credentials fresh = Credentials.generate(cipher);
     return new Handout(
@@ -15,7 +24,9 @@ public record Handout(Device device, Credentials credentials) {
             cipher,
             fresh.masterSecret(),
             fresh.masterSalt(),
-            HexFormat.of().parseHex(device.credential().identity()),
+            device.credential().isOwn()
+                ? fresh.senderId()
+                : HexFormat.of().parseHex(device.credential().identity()),
             fresh.recipientId()));
   }
 }

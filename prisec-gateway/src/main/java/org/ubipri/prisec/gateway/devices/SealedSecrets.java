@@ -3,9 +3,8 @@ package org.ubipri.prisec.gateway.devices;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
-import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import org.ubipri.prisec.SealedHeader;
-import org.ubipri.prisec.coap.context.Credentials;
 import org.ubipri.prisec.error.CannotOpenException;
 import org.ubipri.prisec.error.UnavailableException;
 import org.ubipri.prisec.gateway.database.Database;
@@ -26,7 +25,7 @@ public record SealedSecrets(Database database, DeviceTable devices) implements S
           database.allowPauses();
           Vault vault = keys.vault();
           List<Device> sample = devices.page(null, "", SAMPLE);
-          List<UnavailableException> failures = forEachOpened(sample, vault, (device, it) -> {});
+          List<UnavailableException> failures = forEachOpened(sample, vault, device -> {});
           if (!sample.isEmpty() && failures.size() == sample.size()) {
             throw failures.get(0);
           }
@@ -63,22 +62,18 @@ public record SealedSecrets(Database database, DeviceTable devices) implements S
         forEachOpened(
             devices.withIds(ids),
             vault,
-            (device, context) -> {
-              Credential old = device.credential();
-              Credential anew =
-                  OscoreCredential.seal(vault, device.id(), context, old.state(), old.since());
-              rows.add(List.of(anew.sealed(), device.id()));
-            });
+            device -> rows.add(List.of(device.credential().sealed(), device.id())));
     database.updateEach("UPDATE devices SET sealed_secret = ? WHERE id = ?", rows, row -> row);
     return failures;
   }
 
+  /** Hands over each device whose secret opens, sealed anew. */
   private static List<UnavailableException> forEachOpened(
-      List<Device> all, Vault vault, BiConsumer<Device, Credentials> action) {
+      List<Device> all, Vault vault, Consumer<Device> action) {
     List<UnavailableException> failures = new ArrayList<>();
     for (Device device : all) {
       try {
-        action.accept(device, device.baseContext(vault));
+        action.accept(device.resealed(vault, vault));
       } catch (UnavailableException e) {
         failures.add(e);
       }

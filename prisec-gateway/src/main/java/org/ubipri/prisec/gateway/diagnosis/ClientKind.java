@@ -9,7 +9,9 @@ public enum ClientKind {
   GRANTS,
   /** It uses its base context for everything. */
   STOCK,
-  /** It may be either. */
+  /** It has a pre-shared key, and its handshake picks the cipher. */
+  DTLS,
+  /** It may ask for grants or not. */
   UNHEARD;
 
   @JsonValue

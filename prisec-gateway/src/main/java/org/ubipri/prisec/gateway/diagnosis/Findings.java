@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.Prisec;
+import org.ubipri.prisec.cipher.Cipher;
 import org.ubipri.prisec.coap.internal.admission.Admission;
 import org.ubipri.prisec.coap.internal.admission.Ruling;
 import org.ubipri.prisec.gateway.activity.Activity;
@@ -49,7 +50,9 @@ record Findings(Device device, Standing standing, Activity activity, Prisec pris
     lastProblem().ifPresent(findings::add);
     if (isSinceExport(activity.rotationDueAt())) {
       findings.add(
-          "Its base context has reached a usage limit. It still works, but export it again soon.");
+          "Its base context has reached a usage limit. It still works, but "
+              + renewal()
+              + " soon.");
     }
     Instant seen = activity.seenAt();
     if (seen != null && isSinceExport(seen)) {
@@ -64,16 +67,29 @@ record Findings(Device device, Standing standing, Activity activity, Prisec pris
     return findings;
   }
 
+  private String renewal() {
+    return isOwn() ? "give it new keys" : "export it again";
+  }
+
+  private boolean isOwn() {
+    return device.credential().isOwn();
+  }
+
   private Optional<String> credentials() {
     return switch (device.credential().state()) {
       case EXPORTED -> Optional.empty();
       case NOT_EXPORTED ->
           Optional.of(
-              "No device has its secret. Run 'prisec device export', and give it the files.");
+              isOwn()
+                  ? "Its own keys have been ended. Give it new ones with 'prisec device rotate --keys'."
+                  : "No device has its secret. Run 'prisec device export', and give it the files.");
       case UNSAFE ->
           Optional.of(
               "Its secret is refused, because the database was restored without its high-water mark. "
-                  + Takeover.ADVICE);
+                  + Takeover.ADVICE
+                  + (isOwn()
+                      ? " That leaves out this device, whose keys are its own: give them with 'prisec device rotate --keys'."
+                      : ""));
     };
   }
 
@@ -103,22 +119,29 @@ record Findings(Device device, Standing standing, Activity activity, Prisec pris
     Offer terms = standing.tighten(device.description().terms(), prisec.policy());
     Admission admission =
         Admission.of(prisec, standing.access(), null, terms).accepting(device.waivers().keyBits());
+    int bits = device.credential().bits();
+    if (bits < admission.floor()) {
+      return Optional.of(admission.withSecretBits(bits).onOffer(Offer.any()).reason());
+    }
+    Cipher base = device.credential().cipher();
+    if (base == null) {
+      return Optional.empty();
+    }
     String rule =
         "policy %s allows here (%s; floor %d bits)"
             .formatted(prisec.policy().name(), admission.access(), admission.floor());
     if (admission.onOffer(Offer.any()) instanceof Ruling.Refused) {
       return Optional.of("Its cipher list has nothing that " + rule + ", so it gets no grant.");
     }
-    return admission.onCipher(device.credential().cipher()) instanceof Ruling.Admitted
+    return admission.onCipher(base) instanceof Ruling.Admitted
         ? Optional.empty()
         : Optional.of(
-            "Its base cipher, %s, is not one that %s. A client with grants works; a stock client gets 4.03 until it is rotated to another cipher%s."
+            "Its base cipher, %s, is not one that %s. A client with grants works; a stock client gets 4.03 until it %s another cipher%s."
                 .formatted(
-                    device.credential().cipher(),
+                    base,
                     rule,
-                    admission
-                            .accepting(Admission.LEAST_KEY_BITS)
-                            .needsException(device.credential().cipher())
+                    isOwn() ? "has keys for" : "is rotated to",
+                    admission.accepting(Admission.LEAST_KEY_BITS).needsException(base)
                         ? ", or given an exception with 'prisec device set --accept-key-bits'"
                         : ""));
   }
@@ -144,11 +167,14 @@ record Findings(Device device, Standing standing, Activity activity, Prisec pris
     String advice =
         switch (String.valueOf(activity.problem())) {
           case "BAD_TAG" ->
-              " It probably has credentials from before the last export, "
-                  + ago(device.credential().since())
-                  + ".";
+              isOwn()
+                  ? " Check its secret, salt, ids, ID Context and cipher against what the device has. The ids are from the device's side."
+                  : " It probably has credentials from before the last export, "
+                      + ago(device.credential().since())
+                      + ".";
           case "REPLAY" ->
-              " If this goes on, its counter has gone back, as when credentials are copied or restored. Export it again.";
+              " If this goes on, its counter has gone back, as when credentials are copied or restored. "
+                  + (isOwn() ? "Give it new keys." : "Export it again.");
           default -> "";
         };
     return Optional.of(
@@ -161,8 +187,9 @@ record Findings(Device device, Standing standing, Activity activity, Prisec pris
         !listeners.isEmpty()
             && listeners.stream()
                 .allMatch(it -> it.matches("coap://(127\\.|\\[(0:){7}1\\]|\\[::1\\]).*"));
-    return "Nothing that names it has arrived since its export, %s. Check its power, its network and the address that it sends to%s."
+    return "Nothing that names it has arrived since its %s, %s. Check its power, its network and the address that it sends to%s."
         .formatted(
+            isOwn() ? "keys were taken in" : "export",
             ago(device.credential().since()),
             loopbackOnly ? "; the gateway listens on loopback only" : "");
   }

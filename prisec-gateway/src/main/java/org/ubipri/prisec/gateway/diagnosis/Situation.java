@@ -19,6 +19,7 @@ import org.ubipri.prisec.selection.Offer;
  *
  * @param terms the operator's list of ciphers and profile
  * @param offer null unless the client is known to ask for grants
+ * @param baseCipher for DTLS, the strongest that a handshake can pick
  */
 record Situation(
     ClientKind client,
@@ -27,14 +28,27 @@ record Situation(
     int acceptedKeyBits,
     @Nullable Offer offer,
     Cipher baseCipher,
+    int secretBits,
     @Nullable Environment listener) {
   static Situation of(LoadedDevice device, Standing standing, Activity contact) {
     Credential credential = device.device().credential();
+    Cipher cipher = credential.cipher();
+    if (cipher == null) {
+      return new Situation(
+          ClientKind.DTLS,
+          standing,
+          device.terms(),
+          device.device().waivers().keyBits(),
+          null,
+          Cipher.AES_256_GCM,
+          credential.bits(),
+          contact.listener());
+    }
     Offer offer = contact.offerSince(credential.since());
     ClientKind client =
         offer != null
             ? ClientKind.GRANTS
-            : contact.usedBaseContext(credential.since(), credential.cipher())
+            : contact.usedBaseContext(credential.since(), cipher)
                 ? ClientKind.STOCK
                 : ClientKind.UNHEARD;
     return new Situation(
@@ -43,7 +57,8 @@ record Situation(
         device.terms(),
         device.device().waivers().keyBits(),
         offer,
-        credential.cipher(),
+        cipher,
+        credential.bits(),
         client == ClientKind.UNHEARD ? null : contact.listener());
   }
 
@@ -53,7 +68,9 @@ record Situation(
 
   /** What the device gets. One that has not been heard is taken to ask for grants. */
   Ruling ruling(Prisec prisec) {
-    return client == ClientKind.STOCK ? withBaseContext(prisec) : withGrants(prisec);
+    return client == ClientKind.STOCK || client == ClientKind.DTLS
+        ? withBaseContext(prisec)
+        : withGrants(prisec);
   }
 
   /** A device without an offer is taken to have every cipher that the operator allows it. */
@@ -78,6 +95,7 @@ record Situation(
   private Admission admission(Prisec prisec) {
     return Admission.of(
             prisec, standing.access(), listener, standing.tighten(terms, prisec.policy()))
-        .accepting(acceptedKeyBits);
+        .accepting(acceptedKeyBits)
+        .withSecretBits(secretBits);
   }
 }

@@ -113,18 +113,32 @@ public final class Endings {
     List<Ending> missing = new ArrayList<>();
     for (Ending.Kind kind : Ending.Kind.values()) {
       List<Ending> ofKind = endings.stream().filter(it -> it.kind() == kind).toList();
-      Map<String, Long> stamps = new HashMap<>();
-      database
-          .listAmong(
-              "SELECT name, stamp FROM endings WHERE kind = '" + kind.name() + "' AND name IN (%s)",
-              (row, n) -> Map.entry(row.getString(1), row.getLong(2)),
-              ofKind.stream().map(Ending::name).toList())
-          .forEach(it -> stamps.put(it.getKey(), it.getValue()));
+      Map<String, Long> stamps = storedStamps(kind, ofKind.stream().map(Ending::name).toList());
       ofKind.stream()
           .filter(it -> stamps.getOrDefault(it.name(), Long.MIN_VALUE) < it.stamp())
           .forEach(missing::add);
     }
     return missing;
+  }
+
+  /** The latest stamp of each name that has one. The file counts too, as the database may lag. */
+  public Map<String, Long> stampsOf(Ending.Kind kind, List<String> names) {
+    Map<String, Long> stamps = storedStamps(kind, names);
+    if (file.exists() && !names.isEmpty()) {
+      file.stampsOf(kind, names).forEach((name, stamp) -> stamps.merge(name, stamp, Math::max));
+    }
+    return stamps;
+  }
+
+  private Map<String, Long> storedStamps(Ending.Kind kind, List<String> names) {
+    Map<String, Long> stamps = new HashMap<>();
+    database
+        .listAmong(
+            "SELECT name, stamp FROM endings WHERE kind = '" + kind.name() + "' AND name IN (%s)",
+            (row, n) -> Map.entry(row.getString(1), row.getLong(2)),
+            names)
+        .forEach(it -> stamps.put(it.getKey(), it.getValue()));
+    return stamps;
   }
 
   private long write(String statement, List<Ending> endings) {

@@ -8,7 +8,9 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.sqlite.SQLiteConfig;
 import org.ubipri.prisec.error.UnavailableException;
@@ -74,6 +76,27 @@ record EndingsFile(Path file) {
         }
       }
       return endings;
+    } catch (SQLException e) {
+      throw failure("read", e);
+    }
+  }
+
+  Map<String, Long> stampsOf(Ending.Kind kind, List<String> names) {
+    try (Connection connection = open();
+        PreparedStatement query =
+            connection.prepareStatement("SELECT stamp FROM endings WHERE kind = ? AND name = ?")) {
+      connection.setAutoCommit(false);
+      Map<String, Long> stamps = new HashMap<>();
+      query.setString(1, kind.name());
+      for (String name : names) {
+        query.setString(2, name);
+        try (ResultSet row = query.executeQuery()) {
+          if (row.next()) {
+            stamps.put(name, row.getLong(1));
+          }
+        }
+      }
+      return stamps;
     } catch (SQLException e) {
       throw failure("read", e);
     }

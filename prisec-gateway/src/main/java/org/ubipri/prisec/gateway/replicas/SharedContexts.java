@@ -87,6 +87,12 @@ public final class SharedContexts implements Counters {
   @Override
   public void ensureMark() {}
 
+  /** It lags by a second or two. */
+  @Override
+  public long highWater() {
+    return database.number("SELECT greatest(above, raised_to) FROM fleet");
+  }
+
   /** It does not take the write lock, and so needs no patience. */
   @Override
   public Map<String, Long> reserve(Collection<Device> wanted, int count, Duration patience) {

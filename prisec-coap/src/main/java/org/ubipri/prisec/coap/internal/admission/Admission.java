@@ -22,8 +22,11 @@ import org.ubipri.prisec.selection.Offer;
  * @param access the stricter of the device's own context and its listener's
  * @param terms the server's own for the device, as {@code AccessResolver.termsFor} gives them
  * @param acceptedKeyBits the operator's exception to the floor, or 0
+ * @param secretBits the length of the secret that the device's keys derive from. No cipher counts
+ *     for more.
  */
-public record Admission(Prisec prisec, AccessContext access, Offer terms, int acceptedKeyBits) {
+public record Admission(
+    Prisec prisec, AccessContext access, Offer terms, int acceptedKeyBits, int secretBits) {
   /** No exception goes lower. */
   public static final int LEAST_KEY_BITS = 128;
 
@@ -37,19 +40,30 @@ public record Admission(Prisec prisec, AccessContext access, Offer terms, int ac
   public static Admission of(
       Prisec prisec, AccessContext own, @Nullable Environment listener, Offer terms) {
     return listener == null || own.level() == AccessLevel.BLOCKED
-        ? new Admission(prisec, own, terms, 0)
-        : new Admission(prisec, stricter(prisec.policy(), own, listener), terms, 0);
+        ? new Admission(prisec, own, terms, 0, Integer.MAX_VALUE)
+        : new Admission(
+            prisec, stricter(prisec.policy(), own, listener), terms, 0, Integer.MAX_VALUE);
   }
 
   /** With the exception that {@code AccessResolver.acceptedKeyBitsOf} gives. */
   public Admission accepting(int keyBits) {
-    return keyBits == acceptedKeyBits ? this : new Admission(prisec, access, terms, keyBits);
+    return keyBits == acceptedKeyBits
+        ? this
+        : new Admission(prisec, access, terms, keyBits, secretBits);
+  }
+
+  public Admission withSecretBits(int bits) {
+    return new Admission(prisec, access, terms, acceptedKeyBits, bits);
   }
 
   /** Picks the cipher of a grant. */
   public Ruling onOffer(Offer offer) {
     if (isBlocked()) {
       return BLOCKED;
+    }
+    int needed = Math.max(floor(), offer.minKeyBits());
+    if (secretBits < needed) {
+      return new Ruling.Refused(Reason.NO_COMMON_CIPHER, shortSecret(needed));
     }
     try {
       Decision decision = select(offer);
@@ -82,6 +96,8 @@ public record Admission(Prisec prisec, AccessContext access, Offer terms, int ac
   public Ruling onCipher(Cipher cipher) {
     if (isBlocked()) {
       return BLOCKED;
+    } else if (secretBits < floor()) {
+      return new Ruling.Refused(Reason.BELOW_FLOOR, shortSecret(floor()));
     }
     String objection = objectionTo(cipher);
     return objection == null
@@ -114,7 +130,7 @@ public record Admission(Prisec prisec, AccessContext access, Offer terms, int ac
     return !isBlocked()
         && policy.lists(cipher)
         && cipher.tagBytes() >= policy.minTagBytes()
-        && cipher.keyBits() >= floor();
+        && Math.min(cipher.keyBits(), secretBits) >= floor();
   }
 
   public boolean isBlocked() {
@@ -150,7 +166,13 @@ public record Admission(Prisec prisec, AccessContext access, Offer terms, int ac
     return prisec.equals(other.prisec)
         && access.equals(other.access)
         && terms.equals(other.terms)
-        && acceptedKeyBits == other.acceptedKeyBits;
+        && acceptedKeyBits == other.acceptedKeyBits
+        && secretBits == other.secretBits;
+  }
+
+  private String shortSecret(int needed) {
+    return "Its secret has %d bits, so no cipher counts for the %d that it needs (%s; policy %s). Give it a longer secret."
+        .formatted(secretBits, needed, access, prisec.policy());
   }
 
   private @Nullable String objectionTo(Cipher cipher) {

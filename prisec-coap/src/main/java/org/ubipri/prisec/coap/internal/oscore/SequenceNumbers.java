@@ -46,6 +46,7 @@ public final class SequenceNumbers {
   private final IntToLongFunction reserve;
   private final @Nullable InstantSource clock;
   private final long longestWait;
+  private final long offset;
   private int blockSize = FIRST_BLOCK;
   private long next;
   private long end;
@@ -55,7 +56,12 @@ public final class SequenceNumbers {
   private long lastTick;
 
   private SequenceNumbers(
-      IntToLongFunction reserve, @Nullable InstantSource clock, long longestWait, long end) {
+      IntToLongFunction reserve,
+      @Nullable InstantSource clock,
+      long longestWait,
+      long end,
+      long offset) {
+    this.offset = offset;
     this.reserve = reserve;
     this.clock = clock;
     this.longestWait = longestWait;
@@ -64,7 +70,7 @@ public final class SequenceNumbers {
 
   /** For keys that die with this process, whose numbers therefore need no record. */
   public static SequenceNumbers inMemory() {
-    return new SequenceNumbers(count -> LIMIT, null, 0, LIMIT);
+    return new SequenceNumbers(count -> LIMIT, null, 0, LIMIT, 0);
   }
 
   /**
@@ -73,12 +79,17 @@ public final class SequenceNumbers {
    * @param reserve durably sets aside so many numbers and returns the first, or throws
    */
   public static SequenceNumbers durable(IntToLongFunction reserve) {
-    return new SequenceNumbers(reserve, null, 0, 0);
+    return new SequenceNumbers(reserve, null, 0, 0, 0);
   }
 
   /** The same with pacing, if the store's numbers come from the clock. */
   public static SequenceNumbers paced(IntToLongFunction reserve, InstantSource clock) {
-    return new SequenceNumbers(reserve, clock, SequenceClock.MAX_LEAD, 0);
+    return paced(reserve, clock, 0);
+  }
+
+  /** The same, with {@code offset} added to each number that is handed out. */
+  public static SequenceNumbers paced(IntToLongFunction reserve, InstantSource clock, long offset) {
+    return new SequenceNumbers(reserve, clock, SequenceClock.MAX_LEAD, 0, offset);
   }
 
   /**
@@ -86,7 +97,7 @@ public final class SequenceNumbers {
    * what a paced process can have set aside: beyond that, numbers have been sent early already.
    */
   public static SequenceNumbers brieflyPaced(IntToLongFunction reserve, InstantSource clock) {
-    return new SequenceNumbers(reserve, clock, LARGEST_PACED_BLOCK, 0);
+    return new SequenceNumbers(reserve, clock, LARGEST_PACED_BLOCK, 0, 0);
   }
 
   /** Makes sure that a number is at hand. */
@@ -96,7 +107,7 @@ public final class SequenceNumbers {
     }
     int count = isPacedAt(tick()) ? Math.min(blockSize, LARGEST_PACED_BLOCK) : blockSize;
     long first = reserve.applyAsLong(count);
-    if (first >= LIMIT) {
+    if (first >= LIMIT - offset) {
       throw new ProtectionException(
           Reason.KEY_EXHAUSTED, "The context has used every sequence number. Rotate it.");
     }
@@ -106,7 +117,7 @@ public final class SequenceNumbers {
           "The context store went back to sequence number " + first + " from " + end + ".");
     }
     next = first;
-    end = Math.min(first + count, LIMIT);
+    end = Math.min(first + count, LIMIT - offset);
     blockSize = Math.min(2 * count, LARGEST_BLOCK);
   }
 
@@ -122,7 +133,7 @@ public final class SequenceNumbers {
       lastTick = tick;
     }
     taken++;
-    return next++;
+    return offset + next++;
   }
 
   /** Whether a response that can use its request's nonce should, lest the numbers run short. */

@@ -88,7 +88,8 @@ final class AccessChecks {
       DeviceState device, AccessContext access, @Nullable Environment listener) {
     Offer terms = device.resolver().termsFor(device.name());
     return Admission.of(prisec, access, listener, Objects.requireNonNull(terms, "it returned null"))
-        .accepting(device.resolver().acceptedKeyBitsOf(device.name()));
+        .accepting(device.resolver().acceptedKeyBitsOf(device.name()))
+        .withSecretBits(device.enrolment().credentials().secretBits());
   }
 
   /** Returns null while the store still holds the enrolment that the device's keys came from. */

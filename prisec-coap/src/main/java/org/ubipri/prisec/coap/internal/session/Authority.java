@@ -326,8 +326,14 @@ public final class Authority {
   }
 
   SecurityContext openBase(DeviceState device) {
+    long offset;
+    try {
+      offset = store.sequenceOffset(device.enrolment());
+    } catch (RuntimeException e) {
+      throw BaseContexts.storeFailure(e);
+    }
     return BaseContexts.ofServer(
-        device.enrolment().credentials(), count -> reserve(device, count), clock, keys);
+        device.enrolment().credentials(), count -> reserve(device, count), offset, clock, keys);
   }
 
   private long reserve(DeviceState device, int count) {

@@ -27,12 +27,16 @@ final class BaseContexts {
   }
 
   static SecurityContext ofServer(
-      Credentials given, IntToLongFunction reserve, InstantSource clock, KeyCache keys) {
+      Credentials given,
+      IntToLongFunction reserve,
+      long offset,
+      InstantSource clock,
+      KeyCache keys) {
     return SecurityContext.durable(
         () -> masterKey(given),
         /* senderId= */ given.recipientId(),
         /* recipientId= */ given.senderId(),
-        SequenceNumbers.paced(withReasons(reserve), clock),
+        SequenceNumbers.paced(withReasons(reserve), clock, offset),
         keys);
   }
 

@@ -1,7 +1,6 @@
 package org.ubipri.prisec.gateway.devices.cache;
 
 import java.util.HashSet;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -18,6 +17,9 @@ import org.ubipri.prisec.gateway.database.ChangeFeed;
 import org.ubipri.prisec.gateway.database.Changes;
 import org.ubipri.prisec.gateway.devices.Device;
 import org.ubipri.prisec.gateway.devices.DeviceTable;
+import org.ubipri.prisec.gateway.devices.OscoreCredential;
+import org.ubipri.prisec.gateway.devices.PskCredential;
+import org.ubipri.prisec.gateway.devices.own.OwnKeys;
 import org.ubipri.prisec.gateway.keys.Keys;
 
 /**
@@ -70,9 +72,9 @@ public final class DeviceCache implements ChangeFeed.Follower, AutoCloseable {
         () -> {
           onNewSecret = listener;
           LongAdder count = new LongAdder();
-          table.forEachSenderId(
-              senderId -> {
-                index.add(senderId);
+          table.forEachHandle(
+              handle -> {
+                index.add(handle);
                 count.increment();
               });
           size = count.intValue();
@@ -85,9 +87,10 @@ public final class DeviceCache implements ChangeFeed.Follower, AutoCloseable {
 
   @Override
   public void note(Changes.Change change) {
-    String senderId = change.senderId();
-    if (senderId != null) {
-      index.add(senderId);
+    String handle = change.handle();
+    if (handle != null) {
+      index.add(handle);
+      loaded.noteHandle(handle);
     }
     if (change.kind() == Changes.Kind.ROLES) {
       changedOwners.add(change.name());
@@ -106,6 +109,7 @@ public final class DeviceCache implements ChangeFeed.Follower, AutoCloseable {
     readAgain(due);
     if (kinds.contains(Changes.Kind.DEVICE) || kinds.contains(Changes.Kind.IMPORT)) {
       countIsDue.set(true);
+      index.forgetShared();
     }
     if (size < COUNTED_AT_ONCE) {
       count();
@@ -145,37 +149,59 @@ public final class DeviceCache implements ChangeFeed.Follower, AutoCloseable {
     }
   }
 
-  /** Starts to bring in the device with a sender id. Empty if there is none. */
-  public Optional<CompletionStage<?>> fetch(byte[] senderId) {
-    if (senderId.length >= Long.BYTES) {
-      return Optional.empty();
-    }
-    LoadedDevice known = loaded.withSenderId(senderId);
+  /** Starts to bring in the device that an OSCORE request names. Empty if there is none. */
+  public Optional<CompletionStage<?>> fetch(byte[] senderId, byte @Nullable [] idContext) {
+    return senderId.length >= Long.BYTES
+        ? Optional.empty()
+        : fetch(withSenderId(senderId, idContext), OscoreCredential.handleOf(senderId, idContext));
+  }
+
+  /** The same for a DTLS handshake. */
+  public Optional<CompletionStage<?>> fetchPsk(byte[] identity) {
+    return identity.length > OwnKeys.MAX_IDENTITY_BYTES
+        ? Optional.empty()
+        : fetch(withPskIdentity(identity), PskCredential.handleOf(identity));
+  }
+
+  private Optional<CompletionStage<?>> fetch(@Nullable LoadedDevice known, String handle) {
     if (known != null) {
       if (loaded.isUnopened(known)) {
         throw new UnavailableException("The keys that open the device's secret are missing.");
       }
       // It may have come since the look-up.
-      return Optional.ofNullable(known.enrolment()).map(CompletableFuture::completedFuture);
-    }
-    String hex = HexFormat.of().formatHex(senderId);
-    if (!index.mayHave(hex)) {
+      return known.isOpen()
+          ? Optional.of(CompletableFuture.completedFuture(known))
+          : Optional.empty();
+    } else if (!index.mayHave(handle)) {
       return Optional.empty();
     } else if (feed.isBehind()) {
       throw new UnavailableException("The database cannot be read.");
     }
-    return Optional.of(fetches.add(hex));
+    return Optional.of(fetches.add(handle));
   }
 
-  private void fetchAll(List<String> senderIds) {
-    Set<String> missing = new HashSet<>(senderIds);
+  private void fetchAll(List<String> handles) {
+    Set<String> missing = new HashSet<>(handles);
     feed.inTurn(
         () -> {
-          List<Device> found = table.withSenderIds(missing);
+          List<Device> found = table.withHandles(missing);
           loaded.put(found);
-          found.forEach(device -> missing.remove(device.credential().identity()));
-          missing.forEach(index::noteAbsent);
+          found.forEach(device -> missing.remove(device.credential().handle()));
+          missing.forEach(this::fetchSoleHolder);
         });
+  }
+
+  /** A request need not carry its ID Context (RFC 8613, section 5.1). */
+  private void fetchSoleHolder(String senderId) {
+    List<Device> holders = table.withBareId(senderId);
+    if (holders.isEmpty()) {
+      index.noteAbsent(senderId);
+    } else if (holders.size() > 1) {
+      index.noteShared(senderId);
+    } else {
+      loaded.put(holders);
+      loaded.noteSoleHolder(holders.get(0).credential().handle());
+    }
   }
 
   /** Null unless it is in memory, as is every device that has a request under way. */
@@ -183,8 +209,19 @@ public final class DeviceCache implements ChangeFeed.Follower, AutoCloseable {
     return loaded.get(device);
   }
 
-  public @Nullable LoadedDevice withSenderId(byte[] senderId) {
-    return senderId.length < Long.BYTES ? loaded.withSenderId(senderId) : null;
+  public @Nullable LoadedDevice withSenderId(byte[] senderId, byte @Nullable [] idContext) {
+    if (senderId.length >= Long.BYTES) {
+      return null;
+    }
+    return idContext == null
+        ? loaded.withSenderId(senderId)
+        : loaded.withHandle(OscoreCredential.handleOf(senderId, idContext));
+  }
+
+  public @Nullable LoadedDevice withPskIdentity(byte[] identity) {
+    return identity.length > OwnKeys.MAX_IDENTITY_BYTES
+        ? null
+        : loaded.withHandle(PskCredential.handleOf(identity));
   }
 
   /** It follows the device for as long as that is retained. */

@@ -13,12 +13,13 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.ubipri.prisec.coap.context.Enrolment;
 import org.ubipri.prisec.error.PrisecException;
 import org.ubipri.prisec.error.UnavailableException;
 import org.ubipri.prisec.gateway.context.standing.RoleTable;
 import org.ubipri.prisec.gateway.devices.Credential;
 import org.ubipri.prisec.gateway.devices.Device;
+import org.ubipri.prisec.gateway.devices.OscoreCredential;
+import org.ubipri.prisec.gateway.devices.PskCredential;
 import org.ubipri.prisec.gateway.devices.SealedSecrets;
 import org.ubipri.prisec.gateway.keys.Keys;
 import org.ubipri.prisec.gateway.keys.Vault;
@@ -36,7 +37,15 @@ final class LoadedDevices {
   private final Keys keys;
   private final int maxSpare;
   private final Map<String, DeviceEntry> byId = new ConcurrentHashMap<>();
+
+  /** Those that a sender id alone names, which is nearly all. */
   private final Map<Long, LoadedDevice> bySenderId = new ConcurrentHashMap<>();
+
+  /** Those with an ID Context or a PSK identity. */
+  private final Map<String, LoadedDevice> byHandle = new ConcurrentHashMap<>();
+
+  /** The handles of devices with an ID Context whose sender id no other device has. */
+  private final Map<Long, String> soleHolders = new ConcurrentHashMap<>();
 
   /** Those that are not retained, oldest first. */
   private final Set<String> spare = new LinkedHashSet<>();
@@ -70,7 +79,31 @@ final class LoadedDevices {
 
   /** The id has under eight bytes. */
   @Nullable LoadedDevice withSenderId(byte[] senderId) {
-    return bySenderId.get(keyOf(senderId));
+    Long key = keyOf(senderId);
+    LoadedDevice found = bySenderId.get(key);
+    String handle = found == null ? soleHolders.get(key) : null;
+    return handle == null ? found : byHandle.get(handle);
+  }
+
+  /** For a handle that is more than a sender id. */
+  @Nullable LoadedDevice withHandle(String handle) {
+    return byHandle.get(handle);
+  }
+
+  /** Lets requests without an ID Context find a device that is here. */
+  synchronized void noteSoleHolder(String handle) {
+    if (byHandle.containsKey(handle)) {
+      soleHolders.put(keyOf(OscoreCredential.bareIdIn(handle)), handle);
+    }
+  }
+
+  /** A device has this handle, so no other is the sole holder of its sender id. */
+  void noteHandle(String handle) {
+    if (!soleHolders.isEmpty() && !PskCredential.isHandle(handle)) {
+      soleHolders.computeIfPresent(
+          keyOf(OscoreCredential.bareIdIn(handle)),
+          (id, known) -> known.equals(handle) ? known : null);
+    }
   }
 
   List<String> idsOwnedBy(Set<String> owners) {
@@ -106,19 +139,18 @@ final class LoadedDevices {
       LoadedDevice loaded = closed.get(i);
       LoadedDevice known = get(device.id());
       if (known != null
-          && known.enrolment() != null
+          && known.isOpen()
           && known.device().credential().equals(loaded.device().credential())) {
-        list(loaded.with(known.enrolment(), known.spare()), false);
+        list(loaded.withSecretOf(known), false);
         continue;
       }
       // Only a new secret needs the keys, so a block takes effect even if they have gone.
       Optional<Vault> vault =
           vaults.computeIfAbsent(
               SealedSecrets.keyOf(device.credential().sealed()), this::vaultIfAny);
-      Enrolment enrolment = vault.map(it -> enrolmentOf(device, it)).orElse(null);
-      loaded = loaded.with(enrolment, loaded.spare());
+      loaded = vault.isEmpty() ? loaded : opened(loaded, device, vault.get());
       list(loaded, vault.isEmpty());
-      if (enrolment != null && device.credential().state() == Credential.State.EXPORTED) {
+      if (loaded.enrolment() != null && device.credential().state() == Credential.State.EXPORTED) {
         renewed.add(loaded);
       }
     }
@@ -135,14 +167,14 @@ final class LoadedDevices {
   }
 
   /** One damaged row shuts out its own device, and not the fleet. */
-  private static @Nullable Enrolment enrolmentOf(Device device, Vault vault) {
+  private static LoadedDevice opened(LoadedDevice closed, Device device, Vault vault) {
     try {
       return device.credential().state() == Credential.State.UNSAFE
-          ? null
-          : new Enrolment(device.id(), device.baseContext(vault));
+          ? closed
+          : closed.opened(device, vault);
     } catch (UnavailableException e) {
       LOG.error("{}", e.getMessage());
-      return null;
+      return closed;
     }
   }
 
@@ -153,9 +185,13 @@ final class LoadedDevices {
     DeviceEntry entry = byId.computeIfAbsent(loaded.id(), id -> new DeviceEntry());
     LoadedDevice old = entry.current;
     entry.current = loaded;
-    bySenderId.put(keyOf(loaded), loaded);
-    if (old != null) {
-      bySenderId.remove(keyOf(old), old);
+    if (isBare(loaded)) {
+      bySenderId.put(keyOf(loaded.handle()), loaded);
+    } else {
+      byHandle.put(loaded.handle(), loaded);
+    }
+    if (old != null && !old.handle().equals(loaded.handle())) {
+      unlist(old);
     }
     if (!lacksKeys) {
       unopened.remove(loaded.id());
@@ -170,7 +206,7 @@ final class LoadedDevices {
     if (entry != null) {
       LoadedDevice old = Objects.requireNonNull(entry.current);
       entry.current = null;
-      bySenderId.remove(keyOf(old), old);
+      unlist(old);
     }
     spare.remove(id);
     unopened.remove(id);
@@ -198,11 +234,21 @@ final class LoadedDevices {
     }
   }
 
-  private static long keyOf(LoadedDevice loaded) {
-    return keyOf(loaded.device().credential().identity());
+  /** Another device may have taken its handle already. */
+  private void unlist(LoadedDevice old) {
+    if (isBare(old)) {
+      bySenderId.remove(keyOf(old.handle()), old);
+    } else if (byHandle.remove(old.handle(), old)
+        && old.device().credential() instanceof OscoreCredential it) {
+      soleHolders.remove(keyOf(it.identity()), old.handle());
+    }
   }
 
-  static long keyOf(String senderId) {
+  private static boolean isBare(LoadedDevice loaded) {
+    return loaded.device().credential() instanceof OscoreCredential it && it.idContext() == null;
+  }
+
+  private static long keyOf(String senderId) {
     return keyOf(HexFormat.of().parseHex(senderId));
   }
 

@@ -5,10 +5,11 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import java.security.SecureRandom;
 import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicLongArray;
+import org.ubipri.prisec.gateway.devices.OscoreCredential;
 
 /**
- * Tells from memory that a sender id is no device's, so that made-up ones do not reach the
- * database. It is a Bloom filter, whose size is fixed: a larger fleet only lets more ids through.
+ * Tells from memory that a handle is no device's, so that made-up ones do not reach the database.
+ * It is a Bloom filter, whose size is fixed: a larger fleet only lets more ids through.
  */
 final class SenderIndex {
   /** These let one unknown id in a million through, with 60 bits for each device. */
@@ -29,34 +30,58 @@ final class SenderIndex {
   private final Cache<String, Boolean> absent =
       Caffeine.newBuilder().maximumSize(MAX_ABSENT).executor(Runnable::run).build();
 
-  /** Ids are in hexadecimal, and have under eight bytes. */
-  void add(String senderId) {
-    SplittableRandom hashes = hashesOf(senderId);
+  private final Cache<String, Boolean> shared =
+      Caffeine.newBuilder().maximumSize(MAX_ABSENT).executor(Runnable::run).build();
+
+  /** A request may leave out its ID Context, so the bare sender id gets through too. */
+  void add(String handle) {
+    addExactly(handle);
+    String bareId = OscoreCredential.bareIdIn(handle);
+    if (bareId.length() < handle.length()) {
+      addExactly(bareId);
+    }
+  }
+
+  private void addExactly(String handle) {
+    SplittableRandom hashes = hashesOf(handle);
     for (int i = 0; i < HASHES; i++) {
       long hash = hashes.nextLong();
       words.accumulateAndGet(wordOf(hash), 1L << hash, (word, bit) -> word | bit);
     }
-    absent.invalidate(senderId);
+    absent.invalidate(handle);
   }
 
   /** It holds until the id is added again. */
-  void noteAbsent(String senderId) {
-    absent.put(senderId, true);
+  void noteAbsent(String handle) {
+    absent.put(handle, true);
   }
 
-  boolean mayHave(String senderId) {
-    SplittableRandom hashes = hashesOf(senderId);
+  /** For a sender id that several devices share. It holds until {@link #forgetShared}. */
+  void noteShared(String senderId) {
+    shared.put(senderId, true);
+  }
+
+  void forgetShared() {
+    shared.invalidateAll();
+  }
+
+  boolean mayHave(String handle) {
+    SplittableRandom hashes = hashesOf(handle);
     for (int i = 0; i < HASHES; i++) {
       long hash = hashes.nextLong();
       if ((words.get(wordOf(hash)) & (1L << hash)) == 0) {
         return false;
       }
     }
-    return absent.getIfPresent(senderId) == null;
+    return absent.getIfPresent(handle) == null && shared.getIfPresent(handle) == null;
   }
 
-  private SplittableRandom hashesOf(String senderId) {
-    return new SplittableRandom(salt ^ LoadedDevices.keyOf(senderId));
+  private SplittableRandom hashesOf(String handle) {
+    long seed = salt;
+    for (int i = 0; i < handle.length(); i++) {
+      seed = new SplittableRandom(seed ^ handle.charAt(i)).nextLong();
+    }
+    return new SplittableRandom(seed);
   }
 
   /** By the high bits, since a shift takes the low six. */

@@ -39,6 +39,12 @@ public record ExportFolder(
 
   /** Exports one device into the folder itself, and returns its files. */
   public List<Path> write(Device device) {
+    return write(device, false);
+  }
+
+  /** The same, in place of the device's own keys if {@code replaceOwnKeys}. */
+  public List<Path> write(Device device, boolean replaceOwnKeys) {
+    Devices.requireReplaceable(device, replaceOwnKeys);
     try (ExportDrafts drafts = new ExportDrafts(folder, listener::waits)) {
       for (Map.Entry<Draft, List<Path>> late : settle(drafts).entrySet()) {
         Draft it = late.getKey();
@@ -46,7 +52,7 @@ public record ExportFolder(
           return late.getValue();
         }
       }
-      Handout handout = Handout.to(device, device.credential().cipher());
+      Handout handout = Handout.to(device);
       Draft draft = Draft.of(handout, format, false);
       try {
         drafts.write(draft, handout.credentials());
@@ -84,7 +90,7 @@ public record ExportFolder(
   private void writeEach(ExportDrafts drafts, List<Device> due) {
     List<Handout> handouts = new ArrayList<>();
     for (Device device : due) {
-      Handout handout = Handout.to(device, device.credential().cipher());
+      Handout handout = Handout.to(device);
       try {
         drafts.write(Draft.of(handout, format, true), handout.credentials());
         handouts.add(handout);

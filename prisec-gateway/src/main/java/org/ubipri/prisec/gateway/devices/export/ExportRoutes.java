@@ -26,8 +26,13 @@ public record ExportRoutes(Devices devices, ChangeFeed feed) {
    *
    * @param gateway ignored, since credentials hold for every address
    * @param folder where the files will lie on the device; by default its working folder
+   * @param replaceOwnKeys must be true for a device that has keys of its own, which stop working
    */
-  record Export(@Nullable String format, @Nullable String gateway, @Nullable String folder) {}
+  record Export(
+      @Nullable String format,
+      @Nullable String gateway,
+      @Nullable String folder,
+      @Nullable Boolean replaceOwnKeys) {}
 
   /** {@code warning} is null unless the export has cut off a device that had been heard. */
   record ExportedFiles(Map<String, String> files, @Nullable String warning) {
@@ -48,7 +53,11 @@ public record ExportRoutes(Devices devices, ChangeFeed feed) {
     String folder = Objects.requireNonNullElse(export.folder(), ".");
     Map<String, String> files = new TreeMap<>();
     String warning = devices.cutOffWarning(devices.get(id)).orElse(null);
-    devices.export(actor, id, credentials -> files.putAll(format.files(credentials, folder)));
+    devices.export(
+        actor,
+        id,
+        Boolean.TRUE.equals(export.replaceOwnKeys()),
+        credentials -> files.putAll(format.files(credentials, folder)));
     return feed.applied(new ExportedFiles(files, warning));
   }
 

@@ -1,6 +1,7 @@
 package org.ubipri.prisec.gateway.devices.sheet;
 
 import java.util.List;
+import java.util.Objects;
 import org.ubipri.prisec.gateway.common.ConflictException;
 import org.ubipri.prisec.gateway.database.Database;
 import org.ubipri.prisec.gateway.devices.Device;
@@ -71,7 +72,14 @@ public final class DeviceImport implements AutoCloseable {
 
   private static List<Device> sealedAnew(List<Device> devices, Vault vault) {
     return devices.stream()
-        .map(it -> it.with(DeviceRules.newSecret(it.id(), it.credential().cipher(), vault)))
+        .map(
+            it ->
+                new Device(
+                    it.id(),
+                    it.description(),
+                    it.whereabouts(),
+                    DeviceRules.newSecret(
+                        it.id(), Objects.requireNonNull(it.credential().cipher()), vault)))
         .toList();
   }
 
