@@ -16,14 +16,16 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.ubipri.prisec.cipher.Cipher;
 import org.ubipri.prisec.coap.exchange.Peer;
 import org.ubipri.prisec.gateway.activity.Recorder;
 import org.ubipri.prisec.gateway.devices.Credential;
 import org.ubipri.prisec.gateway.devices.Device;
 import org.ubipri.prisec.gateway.devices.NewDevice;
-import org.ubipri.prisec.gateway.devices.export.CredentialFormat;
 import org.ubipri.prisec.gateway.devices.export.ExportFolder;
+import org.ubipri.prisec.gateway.devices.export.ExportFormat;
 import org.ubipri.prisec.policy.AccessContext;
 import org.ubipri.prisec.policy.AccessLevel;
 import org.ubipri.prisec.policy.Environment;
@@ -173,6 +175,66 @@ class ExportTest extends StoreCase implements ExportFolder.Listener {
     afterSkip.run();
   }
 
+  @ParameterizedTest
+  @CsvSource({"aiocoap, 01", "json, 01", "libcoap, 01", "c, ''", "'c,wireshark', ''"})
+  void eachClientThatCanTakeAServerIdGetsOne(String format, String serverId) {
+    add("meter", "AES-CCM-16-64-128");
+
+    new ExportFolder(devices(), "test", ExportFormat.parse(format), out, this)
+        .write(devices().get("meter"));
+
+    assertThat(devices().get("meter").baseContext(store.keys().vault()).recipientId())
+        .isEqualTo(HexFormat.of().parseHex(serverId));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"libcoap, libcoap runs only", "'json,wireshark', Wireshark decrypts only"})
+  void aCipherThatTheProgramLacksLeavesTheSecretAsItIs(String format, String cause) {
+    export("a");
+    Device before = devices().get("a");
+    ExportFolder export =
+        new ExportFolder(devices(), "test", ExportFormat.parse(format), out, this);
+
+    assertThatThrownBy(() -> export.write(before))
+        .hasMessageContainingAll(cause, "rotate ID --cipher AES-CCM-16-64-128");
+
+    assertThat(devices().get("a")).isEqualTo(before);
+    assertThat(out).isEmptyDirectory();
+  }
+
+  @Test
+  void wiresharksTableHoldsTheDevicesSecretAndOutlastsAnInterruption() {
+    Stream.of("m1", "m2").forEach(id -> add(id, "AES-CCM-16-64-128"));
+    ExportFolder export =
+        new ExportFolder(devices(), "test", ExportFormat.parse("Wireshark, libcoap"), out, this);
+    afterExport = ExportTest::stop;
+    assertThatThrownBy(() -> export.writeNew(it -> it.id().startsWith("m"))).hasMessage("stopped");
+    afterExport = () -> {};
+
+    export.writeNew(it -> it.id().startsWith("m"));
+
+    Device device = devices().get("m2");
+    String secret =
+        HexFormat.of().formatHex(device.baseContext(store.keys().vault()).masterSecret());
+    assertThat(out.resolve("m2/oscore.conf")).content().contains(secret);
+    assertThat(out.resolve("m2/oscore_contexts"))
+        .hasContent(
+            "`%s`,`01`,`%s`,``,``,`AES-CCM-16-64-128 (CCM*)`"
+                .formatted(device.credential().identity(), secret)
+                .replace('`', '"'));
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "wireshark, Name its format",
+    "'json,c', one client's format",
+    "'', libcoap",
+    "pcap, wireshark"
+  })
+  void anExportIsForOneClient(String format, String cause) {
+    assertThatThrownBy(() -> ExportFormat.parse(format)).hasMessageContaining(cause);
+  }
+
   private static void stop() {
     throw new IllegalStateException("stopped");
   }
@@ -182,7 +244,7 @@ class ExportTest extends StoreCase implements ExportFolder.Listener {
   }
 
   private ExportFolder to(Path place) {
-    return new ExportFolder(devices(), "test", CredentialFormat.AIOCOAP, place, this);
+    return new ExportFolder(devices(), "test", ExportFormat.parse("aiocoap"), place, this);
   }
 
   private void exportNew(Path place) {

@@ -11,10 +11,15 @@ import org.junit.jupiter.api.condition.DisabledIf;
 import org.ubipri.prisec.coap.context.Enrolment;
 import org.ubipri.prisec.gateway.activity.Recorder;
 import org.ubipri.prisec.gateway.backup.Backups;
+import org.ubipri.prisec.gateway.devices.own.TypedKeys;
 import org.ubipri.prisec.gateway.store.Store;
 
 /** The claims that stand in for a device's Echo. */
 class NoChallengeTest extends StoreCase {
+  private static final String SECRET = "8f3a1c77d20be9645a01fe38c4b7926d";
+  private static final TypedKeys OWN =
+      new TypedKeys(SECRET, null, "0a", "0b", null, null, null, null, null);
+
   private Enrolment meter;
 
   @BeforeEach
@@ -78,6 +83,24 @@ class NoChallengeTest extends StoreCase {
     skipChallenge(store, "meter", false);
     skipChallenge(store, "meter", true);
     assertThat(claimsAfterAStart(2)).isTrue();
+  }
+
+  @Test
+  void keysThatAnotherServerMayHaveServedNeedAKnownNumber() {
+    skipChallenge(store, "meter", true);
+    devices().replaceKeys("test", "meter", null, OWN);
+    meter = new Enrolment("meter", devices().get("meter").baseContext(store.keys().vault()));
+
+    assertThat(claimsAfterAStart(7)).isFalse();
+    assertThatThrownBy(() -> skipChallenge(store, "meter", true))
+        .hasMessageContaining("Let it send one request");
+    hear(70);
+    skipChallenge(store, "meter", true);
+    assertThat(claimsAfterAStart(70)).isFalse();
+    assertThat(claimsAfterAStart(71)).isTrue();
+
+    devices().replaceKeys("test", "meter", null, TypedKeys.psk("meter", SECRET));
+    assertThatThrownBy(() -> skipChallenge(store, "meter", true)).hasMessageContaining("DTLS");
   }
 
   @Test

@@ -25,6 +25,7 @@ import org.ubipri.prisec.gateway.context.Contexts;
 import org.ubipri.prisec.gateway.devices.Credential;
 import org.ubipri.prisec.gateway.devices.export.CredentialFormat;
 import org.ubipri.prisec.gateway.devices.export.ExportFolder;
+import org.ubipri.prisec.gateway.devices.export.ExportFormat;
 import org.ubipri.prisec.gateway.operators.Token;
 import org.ubipri.prisec.gateway.operators.Tokens;
 import tools.jackson.databind.json.JsonMapper;
@@ -185,7 +186,7 @@ class SecretsTest extends StoreCase {
                 new ExportFolder(
                         devices(),
                         "test",
-                        CredentialFormat.AIOCOAP,
+                        new ExportFormat(CredentialFormat.AIOCOAP, false),
                         out,
                         new ExportFolder.Listener() {})
                     .write(devices().get("lamp")))

@@ -109,6 +109,10 @@ final class Replica implements AutoCloseable {
   /** Enrols a device, and writes its files into a folder. */
   Path export(String id, String format, Path export) throws IOException {
     api("POST", "/devices", "{`id`:`" + id + "`,`level`:`basic`,`environment`:`private`}");
+    return exportEnrolled(id, format, export);
+  }
+
+  Path exportEnrolled(String id, String format, Path export) throws IOException {
     String reply = api("POST", "/devices/" + id + "/export", "{`format`:`" + format + "`}");
     for (Map.Entry<String, JsonValue> file :
         Json.parse(reply, "the export").get("files").members().entrySet()) {

@@ -26,7 +26,7 @@ public final class CfOscore {
     return context(credentials, false);
   }
 
-  static CoapEndpoint endpoint(OSCoreCtxDB contexts) {
+  public static CoapEndpoint endpoint(OSCoreCtxDB contexts) {
     return new CoapEndpoint.Builder()
         .setConfiguration(Transport.defaultConfiguration())
         .setInetSocketAddress(Wiretap.ANY_PORT)

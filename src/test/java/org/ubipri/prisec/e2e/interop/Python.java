@@ -23,8 +23,17 @@ public final class Python {
   }
 
   public static String program(String name) {
-    Path program = SCRIPTS.resolve(".venv/bin").resolve(name);
-    String advice = "Run .ci/interop-setup to install the Python peers";
+    return installed("bin/" + name);
+  }
+
+  /** A libcoap that has OSCORE. */
+  public static String libcoapClient() {
+    return installed("libcoap/coap-client");
+  }
+
+  private static String installed(String path) {
+    Path program = SCRIPTS.resolve(".venv").resolve(path);
+    String advice = "Run .ci/interop-setup to install the peers";
     if (Boolean.parseBoolean(System.getenv("CI"))) {
       assertThat(program).as(advice).exists();
     }

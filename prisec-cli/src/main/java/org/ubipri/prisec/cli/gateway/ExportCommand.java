@@ -16,6 +16,7 @@ import org.ubipri.prisec.gateway.devices.Device;
 import org.ubipri.prisec.gateway.devices.Devices;
 import org.ubipri.prisec.gateway.devices.export.CredentialFormat;
 import org.ubipri.prisec.gateway.devices.export.ExportFolder;
+import org.ubipri.prisec.gateway.devices.export.ExportFormat;
 import org.ubipri.prisec.internal.text.Text;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -29,7 +30,8 @@ import picocli.CommandLine.Parameters;
     footer = {
       "  prisec device export lamp --format json --out lamp",
       "  prisec device export --new --format aiocoap --out sensors",
-      "  prisec device export --new --group lights --format c --out lights"
+      "  prisec device export --new --group lights --format c --out lights",
+      "  prisec device export meter --format libcoap,wireshark --out meter"
     })
 final class ExportCommand extends AdminCommand {
   @Parameters(paramLabel = "ID", arity = "0..1", description = "The device's id.")
@@ -61,9 +63,10 @@ final class ExportCommand extends AdminCommand {
       names = "--format",
       required = true,
       paramLabel = "FORMAT",
-      description = "aiocoap, json or c.",
+      description =
+          "aiocoap, libcoap, json or c. Add wireshark for a table with which it decrypts the traffic.",
       completionCandidates = Choices.CredentialFormats.class)
-  private String format = "";
+  private List<String> formats = List.of();
 
   @SuppressWarnings("unused") // Scripts may give it, but credentials hold for every address.
   @Option(names = "--gateway", hidden = true)
@@ -112,10 +115,10 @@ final class ExportCommand extends AdminCommand {
       throw new InvalidInputException(
           "--replace-own-keys goes with one device's id, and not with --new.");
     }
+    ExportFormat format = ExportFormat.parse(String.join(",", formats));
     Devices devices = admin.devices();
     Progress progress = new Progress();
-    ExportFolder export =
-        new ExportFolder(devices, actor(), CredentialFormat.parse(format), folder, progress);
+    ExportFolder export = new ExportFolder(devices, actor(), format, folder, progress);
     if (id == null) {
       exportNew(export, group == null ? device -> true : devices.inGroup(group), progress);
       return;
@@ -131,7 +134,8 @@ final class ExportCommand extends AdminCommand {
             + id
             + " to "
             + folder
-            + ". Move them to the device; never copy them.");
+            + ". Move them to the device; never copy them."
+            + adviceOn(format));
   }
 
   private void confirm(String warning) {
@@ -158,6 +162,15 @@ final class ExportCommand extends AdminCommand {
     }
     report(
         JsonOutput.object().set("ids", JsonOutput.strings(progress.ids)),
-        done + ". Move them to the devices; never copy them.");
+        done + ". Move them to the devices; never copy them." + adviceOn(export.format()));
+  }
+
+  private static String adviceOn(ExportFormat format) {
+    return (format.client() == CredentialFormat.LIBCOAP
+            ? " Always run libcoap with both files: -E oscore.conf,oscore.seq."
+            : "")
+        + (format.withWireshark()
+            ? " Keep oscore_contexts for Wireshark, and secret. It does not cover traffic under grants."
+            : "");
   }
 }

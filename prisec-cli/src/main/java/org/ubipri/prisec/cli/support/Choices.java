@@ -8,7 +8,7 @@ import org.ubipri.prisec.avr.Optimization;
 import org.ubipri.prisec.avr.Workshop;
 import org.ubipri.prisec.cipher.Cipher;
 import org.ubipri.prisec.gateway.audit.AuditEvent;
-import org.ubipri.prisec.gateway.devices.export.CredentialFormat;
+import org.ubipri.prisec.gateway.devices.export.ExportFormat;
 import org.ubipri.prisec.gateway.operators.Token;
 import org.ubipri.prisec.internal.shipped.ShippedProfiles;
 import org.ubipri.prisec.policy.AccessLevel;
@@ -104,7 +104,7 @@ public abstract class Choices implements Iterable<String> {
   public static final class CredentialFormats extends Choices {
     @Override
     protected Stream<?> values() {
-      return Stream.of(CredentialFormat.values());
+      return ExportFormat.names().stream();
     }
   }
 

@@ -50,13 +50,12 @@ public final class Selector {
   }
 
   /**
-   * Picks with an operator's floor in place of the policy's, where that is lower.
+   * Picks with an operator's floor in place of the usual one, for a user who is not Blocked.
    *
-   * @throws RefusedException if there is no cipher, or the user is Blocked
+   * @throws RefusedException if there is no cipher
    */
-  public Decision selectByException(AccessContext context, int floor, Offer offer) {
-    int usual = policy.minKeyBits(context);
-    RankedDecision decision = decide(context, Math.min(floor, usual), offer);
+  public Decision selectByException(AccessContext context, int floor, int usual, Offer offer) {
+    RankedDecision decision = decide(context, floor, offer);
     return decision.minKeyBits() < usual
         ? decision.adding(", by an exception to the floor of " + usual)
         : decision;

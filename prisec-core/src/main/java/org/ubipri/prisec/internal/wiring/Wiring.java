@@ -55,8 +55,9 @@ public final class Wiring {
 
   /** Like {@code selectFor}, but with an operator's floor. No public method can lower one. */
   public static Decision selectByException(
-      Wired prisec, AccessContext context, int floor, Offer offer) {
-    return Objects.requireNonNull(prisec.remote).selectByException(context, floor, offer);
+      Wired prisec, AccessContext context, int floor, int usualFloor, Offer offer) {
+    return Objects.requireNonNull(prisec.remote)
+        .selectByException(context, floor, usualFloor, offer);
   }
 
   /** Makes a builder use exactly these backends, whatever its native mode. */

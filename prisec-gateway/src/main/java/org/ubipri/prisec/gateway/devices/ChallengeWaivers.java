@@ -3,6 +3,7 @@ package org.ubipri.prisec.gateway.devices;
 import java.time.Instant;
 import java.util.List;
 import org.slf4j.LoggerFactory;
+import org.ubipri.prisec.error.InvalidInputException;
 import org.ubipri.prisec.gateway.activity.Activity;
 import org.ubipri.prisec.gateway.activity.ActivityTable;
 import org.ubipri.prisec.gateway.audit.AuditTable;
@@ -19,6 +20,9 @@ public record ChallengeWaivers(DeviceTable devices, AuditTable audit) {
   Device begin(Device device) {
     if (device.waivers().skipsChallenge()) {
       return device;
+    } else if (device.credential() instanceof PskCredential) {
+      throw new InvalidInputException(
+          Text.quote(device.id()) + " uses DTLS, which has no Echo challenge to waive.");
     }
     Instant since = device.credential().since();
     long above =
@@ -29,7 +33,9 @@ public record ChallengeWaivers(DeviceTable devices, AuditTable audit) {
   private long requireUnused(Device device) {
     Instant since = device.credential().since();
     Activity heard = activity().of(device.id());
-    if (heard.lastHeardSince(since).isPresent() || heard.wasChallengedSince(since)) {
+    if (device.credential().isOwn()
+        || heard.lastHeardSince(since).isPresent()
+        || heard.wasChallengedSince(since)) {
       throw new ConflictException(
           "Nothing says how far the counter of %s has come, so its old requests could run again. Let it send one request, which is challenged, and repeat this a few seconds later."
               .formatted(Text.quote(device.id())));

@@ -42,6 +42,10 @@ public record Devices(
   public interface Delivery {
     /** Runs before the secret is committed. If it throws, the device keeps its old one. */
     void deliver(Credentials credentials);
+
+    default boolean takesServerId() {
+      return true;
+    }
   }
 
   public Device get(String id) {
@@ -113,7 +117,10 @@ public record Devices(
           Vault vault = keys.vault();
           ledger.requireUnshared(before.id(), own, vault);
           Credential given = Credential.sealOwn(own, vault, before.id(), nextGeneration(before));
-          Device after = ledger.save(List.of(before.with(given))).get(0);
+          // Another server may have run requests under these keys.
+          Device challenged = before.with(before.waivers().withUnchallengedAbove(null));
+          Device after = ledger.save(List.of(challenged.with(given))).get(0);
+          auditWithdrawals(actor, before, after);
           table.endEarlierSecrets(after);
           audit.admin(actor, after.id(), "Replaced the secret with " + keysOf(after));
           return after;
@@ -153,12 +160,7 @@ public record Devices(
           DeviceRules.requireOwnerForRules(after.description(), after.whereabouts());
           table.save(List.of(after));
           audit.admin(actor, after.id(), "Changed to " + summaryOf(after));
-          if (before.waivers().keyBits() != 0 && after.waivers().keyBits() == 0) {
-            audit.admin(actor, after.id(), "Withdrew the exception to its floor");
-          }
-          if (before.waivers().skipsChallenge() && !after.waivers().skipsChallenge()) {
-            audit.admin(actor, after.id(), "It is challenged again");
-          }
+          auditWithdrawals(actor, before, after);
           return after;
         });
   }
@@ -200,7 +202,7 @@ public record Devices(
         () -> {
           Device before = get(id);
           requireReplaceable(before, replaceOwnKeys);
-          Handout handout = Handout.to(before);
+          Handout handout = Handout.to(before).withServerId(delivery.takesServerId());
           Device after =
               putInForce(
                   actor, before, handout.credentials(), Credential.State.EXPORTED, keys.vault());
@@ -279,6 +281,15 @@ public record Devices(
           table.remove(known);
           audit.admin(actor, known, "Removed");
         });
+  }
+
+  private void auditWithdrawals(String actor, Device before, Device after) {
+    if (before.waivers().keyBits() != 0 && after.waivers().keyBits() == 0) {
+      audit.admin(actor, after.id(), "Withdrew the exception to its floor");
+    }
+    if (before.waivers().skipsChallenge() && !after.waivers().skipsChallenge()) {
+      audit.admin(actor, after.id(), "It is challenged again");
+    }
   }
 
   private static String summaryOf(Device device) {

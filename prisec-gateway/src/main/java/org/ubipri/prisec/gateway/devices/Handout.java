@@ -6,6 +6,23 @@ import org.ubipri.prisec.coap.context.Credentials;
 
 /** A new secret that is not yet in force, for a device as it was when the secret was made. */
 public record Handout(Device device, Credentials credentials) {
+  /** Not empty, which Leshan would refuse. */
+  private static final byte[] SERVER_ID = {1};
+
+  /** A client that can take no server id keeps the empty one. */
+  public Handout withServerId(boolean isTaken) {
+    return isTaken
+        ? new Handout(
+            device,
+            Credentials.of(
+                credentials.cipher(),
+                credentials.masterSecret(),
+                credentials.masterSalt(),
+                credentials.senderId(),
+                SERVER_ID))
+        : this;
+  }
+
   /** For the cipher that the device has, or the default if it has none. */
   public static Handout to(Device device) {
     Cipher cipher = device.credential().cipher();

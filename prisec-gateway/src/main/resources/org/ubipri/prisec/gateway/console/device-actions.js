@@ -225,14 +225,19 @@ export function downloadCredentials(device) {
     ["json", "PRISEC's Java client"],
     ["c", "PRISEC's C client"],
     ["aiocoap", "aiocoap"],
+    ["libcoap", "libcoap"],
+  ]);
+  const wireshark = select([
+    ["", "No"],
+    [",wireshark", "Add its table"],
   ]);
   const folder = input(".");
   const forAiocoap = h("div", { hidden: true }, field("Folder", folder, "Where the files will lie on the device"));
   format.addEventListener("change", () => (forAiocoap.hidden = format.value !== "aiocoap"));
   async function action() {
     const path = `${devicePath(device.id)}/export`;
-    if (format.value === "aiocoap") {
-      const json = { format: format.value, folder: folder.value };
+    if (["aiocoap", "libcoap"].includes(format.value) || wireshark.value !== "") {
+      const json = { format: format.value + wireshark.value, folder: folder.value };
       save(`${device.id}-credentials.zip`, await (await request("POST", `/api/v1${path}.zip`, { json })).blob());
     } else {
       /** @type {{files: Record<string, string>}} */
@@ -255,6 +260,7 @@ export function downloadCredentials(device) {
     h("p", {}, "Move the file to the device, and never copy it: two holders of one secret would reuse nonces."),
     field("Client", format),
     forAiocoap,
+    field("Wireshark", wireshark, "It decrypts only AES-CCM-16-64-128, and no traffic under grants."),
   );
 }
 

@@ -33,6 +33,8 @@ public record Admission(
   /** Keys have 128, 192 or 256 bits. */
   private static final int KEY_BITS_STEP = 64;
 
+  private static final String WAY_OUT = ", or make an exception with --accept-key-bits";
+
   public static final Ruling.Refused BLOCKED =
       new Ruling.Refused(Reason.BLOCKED, "The user is Blocked here.");
 
@@ -75,7 +77,8 @@ public record Admission(
 
   /** An exception is for what would be refused, so it gives up no more bits than it must. */
   private Decision select(Offer offer) {
-    for (int bits = usualFloor(); bits > floor(); bits -= KEY_BITS_STEP) {
+    int most = Math.min(usualFloor(), secretBits - secretBits % KEY_BITS_STEP);
+    for (int bits = most; bits > floor(); bits -= KEY_BITS_STEP) {
       try {
         return selectAt(bits, offer);
       } catch (RefusedException tooHigh) {
@@ -87,8 +90,8 @@ public record Admission(
 
   private Decision selectAt(int bits, Offer offer) {
     Offer narrow = terms.equals(Offer.any()) ? offer : narrowed(offer, bits);
-    return bits < prisec.policy().minKeyBits(access)
-        ? Wiring.selectByException(prisec, access, bits, narrow)
+    return bits < usualFloor()
+        ? Wiring.selectByException(prisec, access, bits, usualFloor(), narrow)
         : prisec.selectFor(access, narrow);
   }
 
@@ -109,9 +112,7 @@ public record Admission(
   }
 
   private String wayOut(Cipher cipher) {
-    return !permits(cipher) && accepting(LEAST_KEY_BITS).permits(cipher)
-        ? ", or make an exception with --accept-key-bits"
-        : "";
+    return !permits(cipher) && accepting(LEAST_KEY_BITS).permits(cipher) ? WAY_OUT : "";
   }
 
   private String howItMeetsTheFloor(Cipher cipher) {
@@ -171,8 +172,8 @@ public record Admission(
   }
 
   private String shortSecret(int needed) {
-    return "Its secret has %d bits, so no cipher counts for the %d that it needs (%s; policy %s). Give it a longer secret."
-        .formatted(secretBits, needed, access, prisec.policy());
+    return "Its secret has %d bits, so no cipher counts for the %d that it needs (%s; policy %s). Give it a longer secret%s."
+        .formatted(secretBits, needed, access, prisec.policy(), needed == floor() ? WAY_OUT : "");
   }
 
   private @Nullable String objectionTo(Cipher cipher) {

@@ -230,7 +230,10 @@ final class Responder {
         return;
       }
       try {
-        MessageCodec.seal(response, arrival.binding(), observed, arrival.session().context());
+        // cf-oscore, which needs that waiver, would drop notifications that all have the number 0.
+        boolean numberInside = observed && arrival.session().skipsChallenge();
+        MessageCodec.seal(
+            response, arrival.binding(), observed, numberInside, arrival.session().context());
       } catch (SequenceNumbers.TooEarly e) {
         early.add(exchange, response, e.delay(), this::resume);
         return;

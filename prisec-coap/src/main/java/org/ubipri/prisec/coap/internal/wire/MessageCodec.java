@@ -61,10 +61,20 @@ public final class MessageCodec {
    */
   public static void seal(
       Response response, Binding request, boolean observed, SecurityContext context) {
+    seal(response, request, observed, false, context);
+  }
+
+  /** The same, with a notification's number inside the protection too if {@code numberInside}. */
+  public static void seal(
+      Response response,
+      Binding request,
+      boolean observed,
+      boolean numberInside,
+      SecurityContext context) {
     OptionSet inner = response.getOptions();
     List<Option> options = inner.asSortedList();
     Integer observe = inner.getObserve();
-    if (observe != null) {
+    if (observe != null && !numberInside) {
       // Section 4.1.3.5.2: the inner Observe is empty, as the Partial IV orders notifications.
       options.replaceAll(
           option ->

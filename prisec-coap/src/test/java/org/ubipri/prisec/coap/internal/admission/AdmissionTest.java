@@ -55,6 +55,16 @@ class AdmissionTest {
   }
 
   @Test
+  void aShortSecretNeedsItWhateverTheCipher() {
+    assertThat(accepting(0).withSecretBits(160).onOffer(Offer.any()).reason())
+        .contains("160 bits", "--accept-key-bits");
+    assertThat(accepting(128).withSecretBits(160).onOffer(Offer.any()).reason())
+        .contains("at least 128 key bits", "exception");
+    assertThat(accepting(128).withSecretBits(160).onCipher(Cipher.AES_256_GCM).reason())
+        .contains("exception");
+  }
+
+  @Test
   void itNeitherRaisesAFloorNorGoesUnder128() {
     AccessContext at128 = AccessContext.of(AccessLevel.BASIC, Environment.PRIVATE);
 

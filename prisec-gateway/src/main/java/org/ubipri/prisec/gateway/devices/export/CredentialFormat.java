@@ -13,7 +13,9 @@ public enum CredentialFormat {
   /** For PRISEC's Java client. */
   JSON,
   /** For provisioning the C client. */
-  C;
+  C,
+  /** For {@code coap-client -E}. */
+  LIBCOAP;
 
   public static CredentialFormat parse(String text) {
     return Names.parse("format", text, values());
@@ -29,6 +31,7 @@ public enum CredentialFormat {
       case AIOCOAP -> AiocoapFiles.of(credentials, folder);
       case JSON -> Map.of(ExportText.MAIN_FILE, CredentialsFile.toJson(credentials));
       case C -> ProvisioningFile.of(credentials);
+      case LIBCOAP -> LibcoapFiles.of(credentials);
     };
   }
 

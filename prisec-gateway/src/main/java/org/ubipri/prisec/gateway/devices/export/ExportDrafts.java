@@ -31,11 +31,12 @@ final class ExportDrafts implements AutoCloseable {
   static final String FOLDER = ".prisec-export";
 
   private static final Pattern NAME =
-      Pattern.compile("(here|below)-(aiocoap|json|c)-(\\p{XDigit}{16})-(.+)");
+      Pattern.compile(
+          "(here|below)-((?:aiocoap|json|c|libcoap)(?:,wireshark)?)-(\\p{XDigit}{16})-(.+)");
 
   /** {@code isBelow} if its files go in a folder with the device's name. */
-  record Draft(boolean isBelow, CredentialFormat format, String fingerprint, String id) {
-    static Draft of(Handout handout, CredentialFormat format, boolean isBelow) {
+  record Draft(boolean isBelow, ExportFormat format, String fingerprint, String id) {
+    static Draft of(Handout handout, ExportFormat format, boolean isBelow) {
       return new Draft(
           isBelow, format, fingerprintOf(handout.credentials()), handout.device().id());
     }
@@ -72,7 +73,7 @@ final class ExportDrafts implements AutoCloseable {
               it ->
                   new Draft(
                       it.group(1).equals("below"),
-                      CredentialFormat.parse(it.group(2)),
+                      ExportFormat.parse(it.group(2)),
                       it.group(3),
                       it.group(4)))
           .toList();

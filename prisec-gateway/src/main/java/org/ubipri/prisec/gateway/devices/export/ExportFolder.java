@@ -22,7 +22,7 @@ import org.ubipri.prisec.internal.text.Text;
  * the old secret in force, and the next export to the folder finishes what a later one left.
  */
 public record ExportFolder(
-    Devices devices, String actor, CredentialFormat format, Path folder, Listener listener) {
+    Devices devices, String actor, ExportFormat format, Path folder, Listener listener) {
   /** Few enough that their commit holds up no other change. */
   private static final int AT_ONCE = 200;
 
@@ -48,11 +48,11 @@ public record ExportFolder(
     try (ExportDrafts drafts = new ExportDrafts(folder, listener::waits)) {
       for (Map.Entry<Draft, List<Path>> late : settle(drafts).entrySet()) {
         Draft it = late.getKey();
-        if (!it.isBelow() && it.format() == format && it.id().equals(device.id())) {
+        if (!it.isBelow() && it.format().equals(format) && it.id().equals(device.id())) {
           return late.getValue();
         }
       }
-      Handout handout = Handout.to(device);
+      Handout handout = Handout.to(device).withServerId(format.takesServerId());
       Draft draft = Draft.of(handout, format, false);
       try {
         drafts.write(draft, handout.credentials());
@@ -90,7 +90,7 @@ public record ExportFolder(
   private void writeEach(ExportDrafts drafts, List<Device> due) {
     List<Handout> handouts = new ArrayList<>();
     for (Device device : due) {
-      Handout handout = Handout.to(device);
+      Handout handout = Handout.to(device).withServerId(format.takesServerId());
       try {
         drafts.write(Draft.of(handout, format, true), handout.credentials());
         handouts.add(handout);

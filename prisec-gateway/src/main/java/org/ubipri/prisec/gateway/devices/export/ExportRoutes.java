@@ -13,6 +13,7 @@ import org.springframework.web.bind.annotation.RequestAttribute;
 import org.springframework.web.bind.annotation.RequestBody;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RestController;
+import org.ubipri.prisec.coap.context.Credentials;
 import org.ubipri.prisec.gateway.database.ChangeFeed;
 import org.ubipri.prisec.gateway.devices.Devices;
 import org.ubipri.prisec.gateway.http.AdminApi;
@@ -24,6 +25,7 @@ public record ExportRoutes(Devices devices, ChangeFeed feed) {
   /**
    * A request for credentials.
    *
+   * @param format a client's, such as libcoap, which a comma and wireshark may follow
    * @param gateway ignored, since credentials hold for every address
    * @param folder where the files will lie on the device; by default its working folder
    * @param replaceOwnKeys must be true for a device that has keys of its own, which stop working
@@ -42,22 +44,36 @@ public record ExportRoutes(Devices devices, ChangeFeed feed) {
     }
   }
 
+  private record Reply(ExportFormat format, String folder, Map<String, String> files)
+      implements Devices.Delivery {
+    @Override
+    public void deliver(Credentials credentials) {
+      files.putAll(format.files(credentials, folder));
+    }
+
+    @Override
+    public boolean takesServerId() {
+      return format.takesServerId();
+    }
+
+    @Override
+    public String toString() {
+      return format.toString();
+    }
+  }
+
   @Operation(
       summary =
           "Make a new secret, and return the files for the device. The earlier secret stops working")
   @PostMapping("/devices/{id}/export")
   ExportedFiles exportDevice(
       @RequestAttribute String actor, @PathVariable String id, @RequestBody Export export) {
-    CredentialFormat format =
-        CredentialFormat.parse(Objects.requireNonNullElse(export.format(), ""));
+    ExportFormat format = ExportFormat.parse(Objects.requireNonNullElse(export.format(), ""));
     String folder = Objects.requireNonNullElse(export.folder(), ".");
     Map<String, String> files = new TreeMap<>();
     String warning = devices.cutOffWarning(devices.get(id)).orElse(null);
     devices.export(
-        actor,
-        id,
-        Boolean.TRUE.equals(export.replaceOwnKeys()),
-        credentials -> files.putAll(format.files(credentials, folder)));
+        actor, id, Boolean.TRUE.equals(export.replaceOwnKeys()), new Reply(format, folder, files));
     return feed.applied(new ExportedFiles(files, warning));
   }
 
