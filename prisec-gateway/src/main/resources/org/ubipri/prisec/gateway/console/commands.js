@@ -48,7 +48,7 @@ export function commandList(commands, onCancel) {
       [stop, message(command.resultCode, command.result, command.resultBase64), reason !== null && muted(` ${reason}`)],
     ];
   }
-  return table("Recent commands", ["Command", "State", "Time", "Result"], commands.map(row), "stacked");
+  return table("Recent commands", ["Command", "State", "Time", ["Result", "roomy"]], commands.map(row), "stacked");
 }
 
 /** @param {Command} command */

@@ -51,7 +51,7 @@ export type Command = {
   method: string | null;
   path: string | null;
   payload: string | null;
-  payloadBase64: string;
+  payloadBase64: string | null;
   result: string | null;
   resultBase64: string | null;
   resultCode: string | null;

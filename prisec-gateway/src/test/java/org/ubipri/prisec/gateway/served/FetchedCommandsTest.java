@@ -143,7 +143,7 @@ class FetchedCommandsTest extends SiteCase {
   }
 
   @ParameterizedTest
-  @CsvSource({"false, ?ttl=700ms", "false, ''", "true, ''"})
+  @CsvSource({"false, ?ttl=1500ms", "false, ''", "true, ''"})
   void aRetransmittedGetDrawsNoReplyWhoseCommandHasEnded(boolean observes, String ttl)
       throws Exception {
     try (LossyLink link = new LossyLink(site)) {
