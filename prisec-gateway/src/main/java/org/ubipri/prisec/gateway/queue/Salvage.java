@@ -31,6 +31,8 @@ public final class Salvage {
           .formatted(String.join(", ", COLUMNS), Database.marks(COLUMNS.size()));
 
   /**
+   * What became of the messages that the backup lacks.
+   *
    * @param orphaned messages that stay behind, since the backup lacks their devices
    * @param incomplete whether the replaced database is too damaged to be read to its end
    */
