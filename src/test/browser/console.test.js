@@ -4,6 +4,7 @@ import "./console/fleet.js";
 import "./console/commands.js";
 import "./console/policy.js";
 import "./console/secrets.js";
+import "./console/own-keys.js";
 import "./console/layout.js";
 import "./console/queues.js";
 import "./console/access.js";

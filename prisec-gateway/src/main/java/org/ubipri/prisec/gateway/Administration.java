@@ -129,7 +129,13 @@ public final class Administration implements AutoCloseable {
 
   public DeviceImports imports() {
     return new DeviceImports(
-        store.database(), store.devices(), store.audit(), store.keys(), deviceRules());
+        store.database(),
+        store.devices(),
+        store.audit(),
+        store.keys(),
+        deviceRules(),
+        ledger(),
+        store.counters()::ensureMark);
   }
 
   public DeviceViews views() {

@@ -125,7 +125,7 @@ class ImportTest extends StoreCase {
     Sheet sheet =
         DeviceSheet.parse("id,level,environment,Room\na,basic,private,ana\n".getBytes(UTF_8));
 
-    assertThat(adminOf(store).imports().run("test", sheet, true)).isOne();
+    assertThat(adminOf(store).imports().run("test", sheet, true).devices()).isOne();
     assertThat(sheet.unknownHeadings()).containsExactly("Room");
     assertThat(store.devices().count()).isZero();
   }

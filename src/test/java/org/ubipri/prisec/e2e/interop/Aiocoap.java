@@ -8,12 +8,12 @@ import org.ubipri.prisec.cipher.Cipher;
 import org.ubipri.prisec.coap.context.Credentials;
 
 /** Writes the folder in which aiocoap keeps one end of an OSCORE context. */
-final class Aiocoap {
+public final class Aiocoap {
   private static final HexFormat HEX = HexFormat.of();
 
   private Aiocoap() {}
 
-  static String clientContext(Path folder, Credentials credentials) throws IOException {
+  public static String clientContext(Path folder, Credentials credentials) throws IOException {
     return write(folder, credentials, credentials.senderId(), credentials.recipientId());
   }
 

@@ -2,6 +2,7 @@ package org.ubipri.prisec.cli.gateway;
 
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.cipher.Cipher;
 import org.ubipri.prisec.cli.support.Choices;
@@ -16,12 +17,14 @@ import org.ubipri.prisec.gateway.devices.DeviceChange;
 import org.ubipri.prisec.gateway.devices.NewDevice;
 import org.ubipri.prisec.gateway.devices.Waivers;
 import org.ubipri.prisec.gateway.devices.sheet.DeviceSheet;
+import org.ubipri.prisec.gateway.devices.sheet.Imported;
 import org.ubipri.prisec.gateway.diagnosis.Diagnosis;
 import org.ubipri.prisec.internal.table.Sheet;
 import org.ubipri.prisec.internal.text.Text;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
+import tools.jackson.databind.node.ObjectNode;
 
 /** {@code prisec device}. */
 @Command(
@@ -47,6 +50,9 @@ import picocli.CommandLine.Parameters;
     })
 public final class DeviceCommand {
   private DeviceCommand() {}
+
+  private static final String KEYS_FILE =
+      "A CSV file with keys that the device has, in the columns of 'device import'. It has one row, or the column id.";
 
   private abstract static class OnDevice extends AdminCommand {
     @Parameters(index = "0", paramLabel = "ID", description = "The device's id.")
@@ -91,10 +97,11 @@ public final class DeviceCommand {
 
   @Command(
       name = "add",
-      description = "Enrol a device. Then export its credentials.",
+      description = "Enrol a device. Then export its credentials, unless it has keys of its own.",
       footer = {
         "  prisec device add lamp --level basic --environment private",
-        "  prisec device add door --level rules --environment private --owner ana --profile arduino-uno"
+        "  prisec device add door --level rules --environment private --owner ana --profile arduino-uno",
+        "  prisec device add meter --level basic --environment private --keys meter.csv"
       })
   static final class Add extends Describing {
     @Option(
@@ -117,12 +124,16 @@ public final class DeviceCommand {
         names = "--cipher",
         paramLabel = "NAME",
         description =
-            "The cipher of its base context. By default ChaCha20-Poly1305, or the strongest of --ciphers.",
+            "The cipher of its base context. By default ChaCha20-Poly1305, or the strongest of --ciphers; with --keys, AES-CCM-16-64-128.",
         completionCandidates = Choices.Ciphers.class)
     private @Nullable String cipher;
 
+    @Option(names = "--keys", paramLabel = "FILE", description = KEYS_FILE)
+    private @Nullable Path keys;
+
     @Override
     void run(Administration admin) {
+      DeviceSheet.KeysOfOne own = keys == null ? null : DeviceSheet.keysOf(id, keys, cipher);
       Device added =
           admin
               .devices()
@@ -135,10 +146,10 @@ public final class DeviceCommand {
                       owner,
                       groups,
                       profile,
-                      cipher,
+                      own == null ? cipher : own.cipher(),
                       ciphers,
                       acceptKeyBits(),
-                      null));
+                      own == null ? null : own.keys()));
       print(List.of(admin.views().view(added)), false);
     }
   }
@@ -185,7 +196,7 @@ public final class DeviceCommand {
     @Parameters(
         paramLabel = "FILE",
         description =
-            "Columns: id, level, environment, and optionally owner, groups, profile, cipher, ciphers.")
+            "Columns: id, level, environment, and optionally owner, groups, profile, cipher, ciphers, accept_key_bits. A device's own keys: master_secret, master_salt, sender_id, recipient_id, id_context and server_sequence_number; or psk_identity with psk_hex or psk_text.")
     private Path file = Path.of("");
 
     @Option(names = "--dry-run", description = "Check the file, and change nothing.")
@@ -195,23 +206,42 @@ public final class DeviceCommand {
     void run(Administration admin) {
       Sheet sheet = DeviceSheet.read(file);
       List<String> ignored = sheet.unknownHeadings();
-      ignored.forEach(heading -> output.warn("The column " + Text.quote(heading) + " is ignored."));
-      int count;
+      Imported done;
       try {
-        count = admin.imports().run(actor(), sheet, dryRun);
+        done = admin.imports().run(actor(), sheet, dryRun);
       } catch (BadRowsException e) {
         throw badRows(e);
       }
-      report(
+      ignored.forEach(heading -> output.warn("The column " + Text.quote(heading) + " is ignored."));
+      done.notes().forEach(output::warn);
+      String count =
+          DeviceText.count(done.devices())
+              + (done.withOwnKeys() == 0
+                  ? ""
+                  : ", " + done.withOwnKeys() + " with keys of their own");
+      ObjectNode json =
           JsonOutput.object()
-              .put("devices", count)
-              .put("dryRun", dryRun)
-              .set("ignoredColumns", JsonOutput.strings(ignored)),
+              .put("devices", done.devices())
+              .put("withOwnKeys", done.withOwnKeys())
+              .put("dryRun", dryRun);
+      json.set("ignoredColumns", JsonOutput.strings(ignored));
+      json.set("notes", JsonOutput.strings(done.notes()));
+      report(
+          json,
           dryRun
-              ? "The file is good, and would add " + DeviceText.count(count) + "."
-              : "Imported "
-                  + DeviceText.count(count)
-                  + ". For their credentials, run 'prisec device export --new'.");
+              ? "The file is good, and would add " + count + "."
+              : "Imported " + count + "." + nextSteps(done));
+    }
+
+    private static String nextSteps(Imported done) {
+      if (done.withOwnKeys() == 0) {
+        return " For their credentials, run 'prisec device export --new'.";
+      }
+      String others =
+          done.withOwnKeys() < done.devices()
+              ? " For the others' credentials, run 'prisec device export --new'."
+              : "";
+      return " The keys are sealed, and the file still has them in the clear." + others;
     }
 
     /** With JSON the rows go into the one message, since a program reads no standard error. */
@@ -291,8 +321,12 @@ public final class DeviceCommand {
 
   @Command(
       name = "rotate",
-      description = "Replace a device's secret. It is shut out until it gets a new export.",
-      footer = "  prisec device rotate lamp --cipher AES-256-GCM")
+      description =
+          "Replace a device's secret. Without --keys, it is shut out until it gets a new export.",
+      footer = {
+        "  prisec device rotate lamp --cipher AES-256-GCM",
+        "  prisec device rotate meter --keys new-keys.csv"
+      })
   static final class Rotate extends OnDevice {
     @Option(
         names = "--cipher",
@@ -301,9 +335,19 @@ public final class DeviceCommand {
         completionCandidates = Choices.Ciphers.class)
     private @Nullable Cipher cipher;
 
+    @Option(names = "--keys", paramLabel = "FILE", description = KEYS_FILE)
+    private @Nullable Path keys;
+
     @Override
     void run(Administration admin) {
-      print(List.of(admin.views().view(admin.devices().rotate(actor(), id, cipher))), false);
+      Device rotated;
+      if (keys == null) {
+        rotated = admin.devices().rotate(actor(), id, cipher);
+      } else {
+        DeviceSheet.KeysOfOne own = DeviceSheet.keysOf(id, keys, Objects.toString(cipher, null));
+        rotated = admin.devices().replaceKeys(actor(), id, own.cipher(), own.keys());
+      }
+      print(List.of(admin.views().view(rotated)), false);
     }
   }
 

@@ -209,7 +209,10 @@ public record DeviceTable(Database database, Changes changes, Endings endings) {
   /** Adds devices that nobody has a secret of, and returns those whose id or sender id is taken. */
   public List<Device> addUnexported(List<Device> devices) {
     changes.note(Changes.Kind.IMPORT, List.of(""));
-    if (database.updateEach(ADD, devices, DeviceTable::valuesOf) == devices.size()) {
+    Set<String> bareIds = bareIdsAmong(devices);
+    List<Device> free =
+        devices.stream().filter(it -> !bareIds.contains(it.credential().handle())).toList();
+    if (database.updateEach(ADD, free, DeviceTable::valuesOf) == devices.size()) {
       return List.of();
     }
     Set<String> stored =
@@ -217,6 +220,16 @@ public record DeviceTable(Database database, Changes changes, Endings endings) {
             .map(it -> it.credential().sealed())
             .collect(Collectors.toSet());
     return devices.stream().filter(it -> !stored.contains(it.credential().sealed())).toList();
+  }
+
+  private Set<String> bareIdsAmong(List<Device> devices) {
+    return database.exists("SELECT 1 FROM devices WHERE bare_id IS NOT NULL")
+        ? Set.copyOf(
+            database.listAmong(
+                "SELECT DISTINCT bare_id FROM devices WHERE bare_id IN (%s)",
+                (row, n) -> row.getString(1),
+                devices.stream().map(it -> it.credential().handle()).toList()))
+        : Set.of();
   }
 
   /** Adds devices, or replaces those with the same ids. */

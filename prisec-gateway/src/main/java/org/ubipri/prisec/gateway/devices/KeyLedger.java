@@ -32,11 +32,19 @@ public record KeyLedger(Database database, DeviceTable table, LongSupplier highW
   /** Two of the largest blocks: what a replica can reserve before the mark has it. */
   private static final long UNPACED_MARGIN = 1 << 17;
 
-  /** What no other device may have too. */
+  /** Something about a device's keys that another device may have too. */
   public record Claim(Kind kind, String value) {
     public enum Kind {
       HANDLE,
-      KEY
+      KEY,
+      /** With an ID Context or without. Devices may share it. */
+      SENDER_ID,
+      /** The gateway's key, which any device has had at any time. */
+      PAST_KEY
+    }
+
+    public boolean isExclusive() {
+      return kind == Kind.HANDLE || kind == Kind.KEY;
     }
 
     /** Says what is wrong if {@code other} has it too, and names no key. */
@@ -66,22 +74,50 @@ public record KeyLedger(Database database, DeviceTable table, LongSupplier highW
     claims.add(
         new Claim(
             Claim.Kind.HANDLE, OscoreCredential.handleOf(context.senderId(), context.idContext())));
-    claims.addAll(keysOf(context));
+    List<Claim> keysOfBoth = keysOf(context);
+    claims.addAll(keysOfBoth);
+    claims.add(
+        new Claim(Claim.Kind.SENDER_ID, OscoreCredential.handleOf(context.senderId(), null)));
+    claims.add(new Claim(Claim.Kind.PAST_KEY, keysOfBoth.get(1).value()));
     return claims;
   }
 
+  /** Whether an enrolled device has what one of these has, and may not share. */
+  public boolean anyClashes(List<Device> devices) {
+    List<Claim> claims = new ArrayList<>();
+    for (Device device : devices) {
+      claims.add(new Claim(Claim.Kind.HANDLE, device.credential().handle()));
+      if (device.credential() instanceof OscoreCredential it && it.own() != null) {
+        claims.add(new Claim(Claim.Kind.KEY, it.own().deviceKey()));
+        claims.add(new Claim(Claim.Kind.KEY, it.own().serverKey()));
+      }
+    }
+    return !holdersOf(claims).isEmpty();
+  }
+
+  /** The device's, and then the gateway's. */
   private static List<Claim> keysOf(Credentials context) {
     return Stream.of(context.senderId(), context.recipientId())
         .map(id -> new Claim(Claim.Kind.KEY, context.keyFingerprint(id)))
         .toList();
   }
 
-  /** The id of the enrolled device that has each of these, if one does. */
+  /**
+   * The id of the enrolled device that has each of these, if one does. A past key has an empty one.
+   */
   public Map<Claim, String> holdersOf(Collection<Claim> claims) {
     Map<Claim, String> holders = new HashMap<>();
     findHolders(Claim.Kind.HANDLE, "sender_id", claims, holders);
     findHolders(Claim.Kind.KEY, "device_key", claims, holders);
     findHolders(Claim.Kind.KEY, "server_key", claims, holders);
+    findHolders(Claim.Kind.SENDER_ID, "sender_id", claims, holders);
+    // One at a time, since a whole fleet can share one.
+    for (String id : valuesOf(Claim.Kind.SENDER_ID, claims)) {
+      table.withBareId(id).forEach(it -> holders.put(new Claim(Claim.Kind.SENDER_ID, id), it.id()));
+    }
+    earlierOffsets(valuesOf(Claim.Kind.PAST_KEY, claims))
+        .keySet()
+        .forEach(key -> holders.put(new Claim(Claim.Kind.PAST_KEY, key), ""));
     return holders;
   }
 
@@ -91,8 +127,12 @@ public record KeyLedger(Database database, DeviceTable table, LongSupplier highW
         .listAmong(
             "SELECT " + column + ", id FROM devices WHERE " + column + " IN (%s)",
             (row, n) -> Map.entry(new Claim(kind, row.getString(1)), row.getString(2)),
-            claims.stream().filter(it -> it.kind() == kind).map(Claim::value).toList())
+            valuesOf(kind, claims))
         .forEach(it -> holders.put(it.getKey(), it.getValue()));
+  }
+
+  private static List<String> valuesOf(Claim.Kind kind, Collection<Claim> claims) {
+    return claims.stream().filter(it -> it.kind() == kind).map(Claim::value).distinct().toList();
   }
 
   /** Whether they could be from an export, whose keys only {@link #forEachExportedKey} knows. */
@@ -121,7 +161,7 @@ public record KeyLedger(Database database, DeviceTable table, LongSupplier highW
 
   /** Call it inside the write that gives them to the device with this id. */
   void requireUnshared(String id, OwnKeys keys, Vault vault) {
-    List<Claim> claims = claimsOf(keys);
+    List<Claim> claims = claimsOf(keys).stream().filter(Claim::isExclusive).toList();
     Map<Claim, String> holders = holdersOf(claims);
     if (resemblesAnExport(keys)) {
       forEachExportedKey(
@@ -141,7 +181,7 @@ public record KeyLedger(Database database, DeviceTable table, LongSupplier highW
   }
 
   /** Of these fingerprints, those that the gateway has had as its own key before. */
-  public Map<String, Long> earlierOffsets(List<String> serverKeys) {
+  private Map<String, Long> earlierOffsets(List<String> serverKeys) {
     return table.endings().stampsOf(Ending.Kind.KEY, serverKeys);
   }
 

@@ -2,13 +2,17 @@ package org.ubipri.prisec.gateway.diagnosis;
 
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.ubipri.prisec.Prisec;
 import org.ubipri.prisec.gateway.activity.Activity;
 import org.ubipri.prisec.gateway.config.GatewayConfig;
 import org.ubipri.prisec.gateway.devices.Device;
 import org.ubipri.prisec.gateway.devices.DeviceViews;
+import org.ubipri.prisec.gateway.devices.OscoreCredential;
 import org.ubipri.prisec.gateway.store.Store;
+import org.ubipri.prisec.internal.text.Text;
 
 /** Gathers all that is known of one device. {@code prisec} has the policy in force. */
 public record Diagnoses(Store store, DeviceViews views, Supplier<Prisec> prisec) {
@@ -26,12 +30,32 @@ public record Diagnoses(Store store, DeviceViews views, Supplier<Prisec> prisec)
         new Findings(device, views.standingOf(device), activity, prisec.get(), Instant.now());
     return new Diagnosis(
         views.view(device),
-        findings.all(
-            store.lastStart(),
-            store.deployment().replicas(),
-            store.roles().of(device.description().owner())),
+        Stream.concat(
+                findings
+                    .all(
+                        store.lastStart(),
+                        store.deployment().replicas(),
+                        store.roles().of(device.description().owner()))
+                    .stream(),
+                sharedSenderId(device).stream())
+            .toList(),
         activity,
         routes,
         store.audit().page(device.id(), null, Long.MAX_VALUE, LATEST_EVENTS));
+  }
+
+  private Optional<String> sharedSenderId(Device device) {
+    if (!(device.credential() instanceof OscoreCredential it) || it.idContext() == null) {
+      return Optional.empty();
+    }
+    return Stream.concat(
+            store.devices().withHandles(List.of(it.identity())).stream(),
+            store.devices().withBareId(it.identity()).stream())
+        .filter(other -> !other.id().equals(device.id()))
+        .findFirst()
+        .map(
+            other ->
+                Text.quote(other.id())
+                    + " has the same sender id, so only a request that carries its ID Context finds it.");
   }
 }

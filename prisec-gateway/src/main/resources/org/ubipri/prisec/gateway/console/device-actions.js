@@ -2,7 +2,8 @@
 import { api, devicePath, request } from "./api.js";
 import { h } from "./dom.js";
 import { ENVIRONMENTS, LEVELS, counted } from "./format.js";
-import { ask, field, input, select, verbatim } from "./forms.js";
+import { ask, field, input, select, tell, verbatim } from "./forms.js";
+import { keyFields } from "./own-keys.js";
 import { name, notice, toast } from "./widgets.js";
 
 /** @import { Choices, Device } from "./types.js" */
@@ -20,6 +21,7 @@ const CHALLENGES = [
   ["echo", "Echo"],
   ["none", "None: its client cannot answer"],
 ];
+const OSCORES_DEFAULT = "OSCORE's default, AES-CCM-16-64-128";
 const DOWNLOAD_GRACE_MS = 60_000;
 
 /**
@@ -77,34 +79,52 @@ export function enrol() {
   const environment = select(ENVIRONMENTS, "unknown");
   const description = descriptionFields();
   const cipher = choiceList([["", "The strongest that it has"]], (choices) => choices.ciphers);
+  const cipherField = field("Base cipher", cipher, "A stock client uses it for everything");
+  const keys = keyFields("The gateway makes them", cipherField);
+  keys.kind.addEventListener("change", () => {
+    cipher.options[0].text = keys.kind.value === "" ? "The strongest that it has" : OSCORES_DEFAULT;
+  });
   async function action() {
-    const typed = { id: id.value, level: level.value, environment: environment.value, cipher: cipher.value };
+    const typed = { id: id.value, level: level.value, environment: environment.value, keys: keys.read() };
+    const json = { ...typed, cipher: cipherField.hidden ? null : cipher.value, ...description.read() };
     /** @type {Device} */
-    const device = await api("POST", "/devices", { json: { ...typed, ...description.read() } });
-    toast("Enrolled. Next, download its credentials.");
+    const device = await api("POST", "/devices", { json });
+    toast(device.ownKeys ? "Enrolled. Its keys are sealed." : "Enrolled. Next, download its credentials.");
     location.hash = devicePath(device.id);
   }
   return ask(
     { title: "Enrol a device", confirm: "Enrol", action },
     field("Id", id, "Up to 64 characters, without slashes"),
     h("div", { class: "pairs" }, field("Level", level), field("Environment", environment), description.fields),
-    field("Base cipher", cipher, "A stock client uses it for everything"),
+    keys.fields,
+    cipherField,
   );
 }
 
-export function importSheet() {
+export async function importSheet() {
   const file = h("input", { type: "file", accept: ".csv,.tsv,.txt", required: true });
+  /** @type {string[]} */
+  const notes = [];
   async function action() {
-    /** @type {{devices: number, ignoredColumns: string[]}} */
-    const { devices, ignoredColumns } = await api("POST", "/devices.csv", { body: file.files?.[0] });
-    const ignored = ignoredColumns.length > 0 ? ` Ignored columns: ${ignoredColumns.join(", ")}.` : "";
-    toast(`Enrolled ${counted(devices, "device")}.${ignored}`);
+    /** @type {{devices: number, ignoredColumns: string[], notes: string[]}} */
+    const done = await api("POST", "/devices.csv", { body: file.files?.[0] });
+    const ignored = done.ignoredColumns.length > 0 ? ` Ignored columns: ${done.ignoredColumns.join(", ")}.` : "";
+    toast(`Enrolled ${counted(done.devices, "device")}.${ignored}`);
+    notes.push(...done.notes);
   }
-  return ask(
+  const isDone = await ask(
     { title: "Import devices", confirm: "Import", action },
     h("p", {}, "Every row is enrolled, or none is."),
     field("CSV file", file, "Columns id, level and environment; optionally owner, groups, profile, ciphers and cipher"),
+    h(
+      "p",
+      { class: "muted" },
+      "Devices can bring their own keys: master_secret, master_salt, sender_id, recipient_id and id_context for OSCORE, ",
+      "or psk_identity with psk_hex or psk_text for DTLS.",
+    ),
   );
+  if (notes.length > 0) tell("The devices are enrolled, but", ...notes.map((note) => notice("warn", note)));
+  return isDone;
 }
 
 /**
@@ -196,16 +216,27 @@ function unblockWithLevel(device) {
 
 /** @param {Device} device */
 export function rotate(device) {
-  const cipher = choiceList(verbatim([device.cipher]), (choices) => choices.ciphers);
+  const cipher = choiceList(device.cipher ? verbatim([device.cipher]) : [["", OSCORES_DEFAULT]], (all) => all.ciphers);
+  const cipherField = field("Base cipher", cipher);
+  const keys = keyFields("A secret that nobody has", cipherField);
+  const shutOut = notice("warn", "The device is shut out until it gets new credentials.");
+  keys.kind.addEventListener("change", () => (shutOut.hidden = keys.kind.value !== ""));
   async function action() {
-    const json = cipher.value === device.cipher ? {} : { cipher: cipher.value };
-    await api("POST", `${devicePath(device.id)}/rotate`, { json });
+    const own = keys.read();
+    if (own) {
+      const json = { cipher: cipherField.hidden ? null : cipher.value, keys: own };
+      await api("PUT", `${devicePath(device.id)}/keys`, { json });
+    } else {
+      const json = cipher.value === (device.cipher ?? "") ? {} : { cipher: cipher.value };
+      await api("POST", `${devicePath(device.id)}/rotate`, { json });
+    }
     toast("Rotated. The old secret no longer works.");
   }
   return ask(
     { title: ["Rotate the secret of ", name(device.id), "?"], confirm: "Rotate", danger: true, action },
-    notice("warn", "The new secret is one that nobody has. The device is shut out until it gets new credentials."),
-    field("Base cipher", cipher),
+    keys.fields,
+    cipherField,
+    shutOut,
   );
 }
 
@@ -232,28 +263,31 @@ export function downloadCredentials(device) {
     [",wireshark", "Add its table"],
   ]);
   const folder = input(".");
+  const replaceOwnKeys = device.ownKeys !== null;
   const forAiocoap = h("div", { hidden: true }, field("Folder", folder, "Where the files will lie on the device"));
   format.addEventListener("change", () => (forAiocoap.hidden = format.value !== "aiocoap"));
   async function action() {
     const path = `${devicePath(device.id)}/export`;
     if (["aiocoap", "libcoap"].includes(format.value) || wireshark.value !== "") {
-      const json = { format: format.value + wireshark.value, folder: folder.value };
+      const json = { format: format.value + wireshark.value, folder: folder.value, replaceOwnKeys };
       save(`${device.id}-credentials.zip`, await (await request("POST", `/api/v1${path}.zip`, { json })).blob());
     } else {
       /** @type {{files: Record<string, string>}} */
-      const { files } = await api("POST", path, { json: { format: format.value } });
+      const { files } = await api("POST", path, { json: { format: format.value, replaceOwnKeys } });
       for (const [file, content] of Object.entries(files)) save(`${device.id}-${file}`, new Blob([content]));
     }
     toast("Downloaded. Move the file to the device, and keep no copy.");
   }
   const isInUse = device.credentials === "exported";
+  const usualConfirm = isInUse ? "Replace the secret and download" : "Download";
   return ask(
     {
       title: ["Download credentials for ", name(device.id)],
-      confirm: isInUse ? "Replace the secret and download" : "Download",
-      danger: isInUse,
+      confirm: replaceOwnKeys ? "Replace its own keys and download" : usualConfirm,
+      danger: isInUse || replaceOwnKeys,
       action,
     },
+    replaceOwnKeys && notice("warn", "It has keys of its own. Go on only if you can load others into the device."),
     isInUse
       ? notice("warn", "This replaces the secret. The credentials that the device has now stop working at once.")
       : h("p", {}, "Each download makes a new secret, and the one before it stops working."),

@@ -6,6 +6,7 @@ import * as actions from "./device-actions.js";
 import { fill, h, update } from "./dom.js";
 import { eventList } from "./events.js";
 import { capital } from "./format.js";
+import { keyFacts } from "./own-keys.js";
 import { badge, button, card, facts, failure, heading, levelBadge, muted, name, when } from "./widgets.js";
 
 /** @import { Command, Device, Diagnosis, Events, Explanation, Visit } from "./types.js" */
@@ -20,9 +21,9 @@ const SOURCES = new Map([
   ["location-report", "Its own location report"],
 ]);
 const CREDENTIALS = /** @type {const} */ ({
-  exported: ["Exported", "good"],
-  "not-exported": ["Not exported", "warn"],
-  unsafe: ["Unsafe", "bad"],
+  exported: ["Exported", "good", "Its own keys"],
+  "not-exported": ["Not exported", "warn", "Own keys ended"],
+  unsafe: ["Unsafe", "bad", "Unsafe"],
 });
 
 /**
@@ -51,16 +52,15 @@ function contextFacts({ level, environment, source, expiresAt, minKeyBits, accep
 
 /** @param {Diagnosis} diagnosis */
 function enrolmentFacts({ device, activity, routes }) {
-  const [state, tone] = CREDENTIALS[device.credentials];
+  const [state, tone, ownState] = CREDENTIALS[device.credentials];
   return facts([
     ["Owner", listOr(device.owner === null ? [] : [device.owner], "None")],
     ["Groups", listOr(device.groups, "None")],
     ["Profile", device.profile ?? muted("The one that it names")],
     ["Ciphers", listOr(device.ciphers, "Any")],
     ["Routes", listOr(routes, "None")],
-    ["Credentials", badge(state, tone)],
-    ["Base cipher", device.cipher],
-    ["Sender id", h("code", {}, device.senderId)],
+    ["Credentials", badge(device.ownKeys === null ? state : ownState, tone)],
+    ...keyFacts(device),
     device.noChallenge && ["Challenge", badge("Waived", "warn")],
     activity.address !== null && ["Last address", activity.address],
   ]);
@@ -69,6 +69,7 @@ function enrolmentFacts({ device, activity, routes }) {
 /** @param {Explanation} explanation */
 function basis({ client, offeredAt }) {
   if (offeredAt !== null) return ["It asks for grants. This follows from its last offer, ", when(offeredAt), "."];
+  if (client === "dtls") return ["It has a pre-shared key, and its DTLS handshake picks the cipher."];
   return client === "stock"
     ? ["It is a stock client: it asks for no grants, and uses its base cipher for everything."]
     : ["It has not been heard yet. This is what a grant would be, if it has every cipher that you allow it."];
@@ -84,13 +85,13 @@ function cipherCard(device, explanation) {
     "Cipher",
     verdict(cipher, reason),
     device.level !== "blocked" && h("p", { class: "muted" }, basis(explanation)),
-    decision !== null && client !== "stock" && grounds(decision),
+    decision !== null && client !== "stock" && client !== "dtls" && grounds(decision),
   );
 }
 
 /** @param {Explanation} explanation */
 function alternativesCard({ client, decision }) {
-  if (decision === null) return null;
+  if (decision === null || client === "dtls") return null;
   const { profile, level, environment, messageBytes, objective, candidates } = decision;
   const offered = candidates.filter(({ exclusion }) => exclusion !== "not offered").map(({ cipher }) => cipher);
   const question = new URLSearchParams({ profile: profile ?? "", level, environment, objective });

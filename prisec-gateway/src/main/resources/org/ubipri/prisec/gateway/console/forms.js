@@ -117,3 +117,17 @@ export function ask({ title, confirm, danger, action }, ...content) {
     });
   });
 }
+
+/**
+ * Says what is too important for a toast.
+ * @param {string} title
+ * @param {Child[]} content
+ */
+export function tell(title, ...content) {
+  const dialog = h("dialog", { "aria-labelledby": "dialog-title" });
+  const actions = h("div", { class: "actions" }, h("button", { class: "primary" }, "Close"));
+  dialog.append(h("form", { method: "dialog" }, h("h2", { id: "dialog-title" }, title), ...content, actions));
+  dialog.addEventListener("close", () => dialog.remove());
+  document.body.append(dialog);
+  dialog.showModal();
+}

@@ -1,7 +1,7 @@
 // What the admin API sends. /api/v1/openapi.json is the reference.
 
 export type Identity = { name: string; role: "admin" | "read-only" };
-export type Client = "grants" | "stock" | "unheard";
+export type Client = "grants" | "stock" | "dtls" | "unheard";
 
 export type Device = {
   id: string;
@@ -17,8 +17,9 @@ export type Device = {
   groups: string[];
   profile: string | null;
   ciphers: string[];
-  cipher: string;
-  senderId: string;
+  cipher: string | null;
+  senderId: string | null;
+  ownKeys: { bits: number; recipientId: string | null; idContext: string | null; pskIdentity: string | null } | null;
   credentials: "exported" | "not-exported" | "unsafe";
   lastSeen: string | null;
 };

@@ -12,6 +12,7 @@ import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVParser;
 import org.apache.commons.csv.CSVRecord;
 import org.ubipri.prisec.error.InvalidInputException;
+import org.ubipri.prisec.internal.text.Redaction;
 import org.ubipri.prisec.internal.text.Text;
 
 /**
@@ -61,8 +62,12 @@ record Header(List<String> headings, CSVFormat format, int offset, int line) {
         return best;
       }
     }
+    boolean anyIsRequired = columns.stream().anyMatch(Column::required);
     String needed =
-        columns.stream().filter(Column::required).map(Column::name).collect(joining(", "));
+        columns.stream()
+            .filter(it -> it.required() || !anyIsRequired)
+            .map(Column::name)
+            .collect(joining(", "));
     if (text.isBlank()) {
       throw new InvalidInputException(source + ": is empty. It needs the columns " + needed + ".");
     }
@@ -75,7 +80,11 @@ record Header(List<String> headings, CSVFormat format, int offset, int line) {
                 source,
                 best.line(),
                 String.join(", ", best.missing(columns)),
-                best.headings().stream().limit(20).map(Text::quote).collect(joining(", "))));
+                best.headings().stream()
+                    .limit(20)
+                    .map(Redaction::hideKeys)
+                    .map(Text::quote)
+                    .collect(joining(", "))));
   }
 
   static InvalidInputException tooLong(String source, int line) {

@@ -9,8 +9,10 @@ public final class Row {
   private final Sheet sheet;
   private final int line;
   private final List<String> cells;
+  private final List<String> untrimmed;
 
-  Row(Sheet sheet, int line, List<String> cells) {
+  Row(Sheet sheet, int line, List<String> cells, List<String> untrimmed) {
+    this.untrimmed = untrimmed;
     this.sheet = sheet;
     this.line = line;
     this.cells = cells;
@@ -39,6 +41,29 @@ public final class Row {
     }
     int index = sheet.indexOf(column);
     return index >= 0 && index < cells.size() ? cells.get(index) : "";
+  }
+
+  /**
+   * A cell as it was written, for text in which every character counts.
+   *
+   * @throws InvalidInputException if the file leaves open which characters those are
+   */
+  public String exactText(String column) {
+    if (text(column).isEmpty()) {
+      return "";
+    }
+    String exact = untrimmed.get(sheet.indexOf(column));
+    if (cells.size() > sheet.headings().size()) {
+      throw error("has more cells than the header. Quote a cell that holds the separator.");
+    } else if (exact.equals(exact.strip()) && sheet.isPadded(column, line)) {
+      throw error(
+          column + " begins or ends with a space. Remove it, or quote the cell if it belongs.");
+    }
+    return exact;
+  }
+
+  List<String> untrimmed() {
+    return untrimmed;
   }
 
   public boolean isNumber(String column) {
@@ -72,6 +97,6 @@ public final class Row {
 
   /** An exception whose message starts with the file and the line. */
   public InvalidInputException error(String cause) {
-    return new InvalidInputException(sheet.source() + ":" + line + ": " + cause);
+    return sheet.error(line, cause);
   }
 }

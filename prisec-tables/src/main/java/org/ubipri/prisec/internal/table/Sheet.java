@@ -14,6 +14,8 @@ import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.Iterator;
@@ -23,6 +25,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVParser;
 import org.apache.commons.csv.CSVRecord;
 import org.jspecify.annotations.Nullable;
@@ -64,6 +67,7 @@ public final class Sheet {
   private final int skipped;
 
   private final Map<String, Integer> indexes = new HashMap<>();
+  private final Map<String, BitSet> paddedLines = new HashMap<>();
   private @Nullable Numbers numbers;
 
   private Sheet(Content content, String source, List<Column> columns) throws IOException {
@@ -181,14 +185,19 @@ public final class Sheet {
 
   /** Like {@link #rows}, without holding them all. */
   public void forEach(Consumer<Row> action) {
+    forEach(header.format(), action);
+  }
+
+  private void forEach(CSVFormat format, Consumer<Row> action) {
     try (RowReader in = new RowReader(new InputStreamReader(content.open(), charset))) {
       in.skip(skipped);
-      CSVParser parser = CSVParser.parse(in, header.format());
+      CSVParser parser = CSVParser.parse(in, format);
       Iterator<CSVRecord> records = parser.iterator();
       for (int line = header.line(); hasNext(records, in, line); ) {
-        List<String> cells = Header.cells(records.next());
+        CSVRecord record = records.next();
+        List<String> cells = Header.cells(record);
         if (!cells.equals(headings()) && !cells.stream().allMatch(String::isEmpty)) {
-          action.accept(new Row(this, line, cells));
+          action.accept(new Row(this, line, cells, Arrays.asList(record.values())));
         }
         line = header.line() + (int) parser.getCurrentLineNumber();
       }
@@ -210,8 +219,35 @@ public final class Sheet {
     }
   }
 
-  String source() {
-    return source;
+  /** Whether it is no Unicode, so that what is not ASCII may have been misread. */
+  public boolean isEncodingGuessed() {
+    return !charset.name().contains("UTF");
+  }
+
+  /** An exception whose message starts with the file and the header's line. */
+  public InvalidInputException error(String cause) {
+    return error(header.line(), cause);
+  }
+
+  public InvalidInputException error(int line, String cause) {
+    return new InvalidInputException(source + ":" + line + ": " + cause);
+  }
+
+  /** The parser drops the spaces around a cell without quotes, so this takes a pass of its own. */
+  boolean isPadded(String column, int line) {
+    return paddedLines.computeIfAbsent(column, this::findPadded).get(line);
+  }
+
+  private BitSet findPadded(String column) {
+    BitSet lines = new BitSet();
+    int index = indexOf(column);
+    forEach(
+        header.format().builder().setIgnoreSurroundingSpaces(false).get(),
+        row -> {
+          String cell = index < row.untrimmed().size() ? row.untrimmed().get(index) : "";
+          lines.set(row.line(), !cell.equals(cell.strip()));
+        });
+    return lines;
   }
 
   int indexOf(String column) {

@@ -47,6 +47,7 @@ public final class Authority {
   private final SteadyClock clock = new SteadyClock();
   private final Residents devices;
   private final ContextStore store;
+  private final DeviceIds deviceIds;
   private final AccessResolver access;
   private final AccessChecks checks;
   private final Succession succession;
@@ -78,6 +79,7 @@ public final class Authority {
       long now,
       long room) {
     this.store = store;
+    this.deviceIds = new DeviceIds(store);
     this.devices = new Residents(grants::size, room);
     this.access = access;
     this.checks = new AccessChecks(prisec);
@@ -261,7 +263,10 @@ public final class Authority {
     devices.shed(now);
   }
 
-  /** Frees what removed devices and long-expired grants hold. Nothing depends on it for safety. */
+  /**
+   * Frees what removed devices and long-expired grants hold. It also ends a grant whose id a device
+   * has been enrolled with since. Nothing depends on it for safety.
+   */
   private void sweep(long now) {
     synchronized (this) {
       if (now - lastSweep < SWEEP_PERIOD) {
@@ -274,6 +279,10 @@ public final class Authority {
         device.dropStaleGrants(now);
       }
     }
+    grants
+        .values()
+        .forEach(
+            grant -> deviceIds.ifTaken(grant.senderId(), () -> grant.state().dropGrant(grant)));
   }
 
   int liveGrants() {
@@ -288,11 +297,19 @@ public final class Authority {
             devices.admit(
                 enrolment.device(), () -> new DeviceState(this, enrolment, store, access));
       }
-      if (state.enrolment().equals(enrolment)) {
+      if (isOf(state, enrolment)) {
         return state.base();
       }
       state.revoke();
     }
+  }
+
+  /** Equal keys may have been enrolled anew, which only the store can tell. */
+  @SuppressWarnings("ReferenceEquality") // The usual case, which needs no look-up.
+  private boolean isOf(DeviceState state, Enrolment enrolment) {
+    return state.enrolment() == enrolment
+        || (state.enrolment().equals(enrolment)
+            && (checks.checkEnrolment(state) == null || !state.isRevoked()));
   }
 
   private Optional<Enrolment> enrolmentOf(byte[] senderId, byte @Nullable [] idContext) {
@@ -315,7 +332,7 @@ public final class Authority {
     byte[] id;
     do {
       id = randomBytes(Answer.SENDER_ID_BYTES);
-    } while (enrolmentOf(id, null).isPresent());
+    } while (deviceIds.mayBeTaken(id));
     return id;
   }
 

@@ -244,6 +244,10 @@ final class DeviceState {
     return Duration.ofNanos(ClockUtil.nanoRealtime() - forgotAGrantAt);
   }
 
+  synchronized void dropGrant(ServerGrant grant) {
+    drop(grant::equals);
+  }
+
   synchronized void dropStaleGrants(long now) {
     drop(grant -> grant.isStale(now));
   }

@@ -1,6 +1,7 @@
 package org.ubipri.prisec.coap.internal.session;
 
 import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -82,6 +83,10 @@ public final class ServerGrant extends ServerSession {
   @Override
   public boolean isUnaccounted() {
     return tenure != null && !tenure.holds();
+  }
+
+  byte[] senderId() {
+    return ByteBuffer.allocate(Integer.BYTES).putInt(id).array();
   }
 
   @Override

@@ -2,8 +2,10 @@ package org.ubipri.prisec.coap.internal.session;
 
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
+import java.util.Optional;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.coap.context.Credentials;
 import org.ubipri.prisec.coap.context.Enrolment;
 import org.ubipri.prisec.coap.exchange.Peer;
 import org.ubipri.prisec.coap.internal.admission.Admission;
@@ -67,8 +69,14 @@ public abstract class ServerSession extends OscoreSession {
   public final UUID idempotencyKey(RequestId request) {
     CborWriter info = new CborWriter().array(3).text("PRISEC-REQUEST-1");
     info.integer(request.grant()).integer(request.number());
-    byte[] secret = enrolment().credentials().masterSecret();
-    ByteBuffer key = ByteBuffer.wrap(Hkdf.derive(secret, new byte[0], info.toBytes(), 16));
+    Credentials own = enrolment().credentials();
+    if (request.grant() == 0) {
+      // A fleet can share a secret, and its base contexts all count alike.
+      info.bytes(own.masterSalt()).bytes(own.senderId());
+      Optional.ofNullable(own.idContext()).ifPresent(info::bytes);
+    }
+    ByteBuffer key =
+        ByteBuffer.wrap(Hkdf.derive(own.masterSecret(), new byte[0], info.toBytes(), 16));
     // Version 4 and variant 2 of RFC 9562, which services that check a key's form expect.
     return new UUID((key.getLong() & ~0xF000L) | 0x4000L, (key.getLong() >>> 2) | Long.MIN_VALUE);
   }

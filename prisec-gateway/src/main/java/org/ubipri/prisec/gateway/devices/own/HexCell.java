@@ -28,14 +28,16 @@ public final class HexCell {
 
   private static final Pattern PLAIN = Pattern.compile("\\p{XDigit}*");
   private static final Pattern DIGITS = Pattern.compile("\\d+");
+  private static final Pattern SCIENTIFIC =
+      Pattern.compile("\\d([.,]\\d+)?[eE][+-]\\d+|\\d[.,]\\d+[eE]\\d+");
+  private static final Pattern FORMULA_ERROR =
+      Pattern.compile("#(?:N/[AD]|NV|[\\p{Lu}/0¡¿]+[!?]|#+)|Err:\\d+");
   private static final Pattern SEPARATOR = Pattern.compile("[\\h:]+");
 
   /** The first that matches names the damage. */
   private static final List<Map.Entry<Pattern, String>> DAMAGE =
       List.of(
-          damage(
-              "\\d+([.,]\\d+)?[eE][+-]\\d+|\\d+[.,]\\d+[eE]\\d+|(?i:inf(inity)?)",
-              "a number in scientific notation"),
+          Map.entry(SCIENTIFIC, "a number in scientific notation"),
           damage("#.*|Err:\\d+", "a formula's error"),
           damage("=.*", "a formula"),
           damage("\\d{1,3}([.,'’\\h]\\d{3})+", "a number with thousands separators"),
@@ -103,6 +105,18 @@ public final class HexCell {
               + damage
               + ", which is what a spreadsheet can make of hexadecimal."
               + REMEDY);
+    }
+  }
+
+  /** Refuses text that a spreadsheet has plainly made of a long number, or of a formula. */
+  public static void requireUndamagedText(String column, String text) {
+    if (SCIENTIFIC.matcher(text).matches() || (isRounded(text) && text.length() > PRECISION + 1)) {
+      throw new InvalidInputException(
+          column
+              + " is a number that a spreadsheet has rounded. Take it from its source again, into a column that is formatted as text.");
+    } else if (FORMULA_ERROR.matcher(text).matches() || text.startsWith("=\"")) {
+      throw new InvalidInputException(
+          column + " is a formula, or a formula's error. Save its value.");
     }
   }
 

@@ -19,7 +19,7 @@ public final class DeviceImport implements AutoCloseable {
   private final Sheet sheet;
   private final Vault sealedBy;
   private final StagedDevices staged;
-  private final int count;
+  private final Imported result;
 
   public DeviceImport(DeviceImports imports, Sheet sheet) {
     this.imports = imports;
@@ -28,15 +28,18 @@ public final class DeviceImport implements AutoCloseable {
     this.sealedBy = database.write(imports.keys()::vault);
     this.staged = new StagedDevices();
     try {
-      this.count = imports.check(sheet, staged, row -> staged.add(row.sealedBy(sealedBy)));
+      this.result = imports.check(sheet, staged, row -> staged.add(row.sealedBy(sealedBy)));
     } catch (RuntimeException e) {
       staged.close();
       throw e;
     }
   }
 
-  /** Enrols all or none, and returns how many there are. */
-  public int commit(String actor) {
+  /** Enrols all or none. */
+  public Imported commit(String actor) {
+    if (result.withOwnKeys() > 0) {
+      imports.beforeKeys().run();
+    }
     try {
       return database.write(() -> addAll(actor));
     } catch (ConflictException enrolledMeanwhile) {
@@ -46,7 +49,7 @@ public final class DeviceImport implements AutoCloseable {
     }
   }
 
-  private int addAll(String actor) {
+  private Imported addAll(String actor) {
     database.allowPauses();
     Vault vault = imports.keys().vault();
     // This spares a start from checking each secret of a new fleet.
@@ -54,18 +57,45 @@ public final class DeviceImport implements AutoCloseable {
         "UPDATE state SET sealed_under = ? WHERE NOT EXISTS (SELECT 1 FROM devices)",
         vault.sealingKey());
     boolean wasRotated = !vault.sealingKey().equals(sealedBy.sealingKey());
-    staged.forEachPage(page -> add(wasRotated ? sealedAnew(page, vault) : page, vault));
-    imports.audit().admin(actor, null, "Imported " + count + " devices");
-    return count;
+    // Own keys come first, since a sender id that is drawn can make way.
+    staged.forEachPage(
+        true,
+        page ->
+            addOwn(
+                wasRotated
+                    ? page.stream().map(it -> it.resealed(sealedBy, vault)).toList()
+                    : page));
+    staged.forEachPage(false, page -> add(wasRotated ? sealedAnew(page, vault) : page, vault));
+    staged.forEachException(
+        (id, bits) ->
+            imports
+                .audit()
+                .admin(actor, id, "Imported; as an exception, " + bits + " key bits are accepted"));
+    String own =
+        result.withOwnKeys() == 0 ? "" : ", " + result.withOwnKeys() + " with their own keys";
+    imports.audit().admin(actor, null, "Imported " + result.devices() + " devices" + own);
+    return result;
+  }
+
+  private void addOwn(List<Device> devices) {
+    requireNew(devices);
+    if (imports.ledger().anyClashes(devices)) {
+      throw new ConflictException("Some of the keys were enrolled during the import.");
+    }
+    imports.ledger().save(devices);
+  }
+
+  private void requireNew(List<Device> devices) {
+    if (!imports.enrolledAmong(devices.stream().map(Device::id).toList()).isEmpty()) {
+      throw new ConflictException("Some of the devices were enrolled during the import.");
+    }
   }
 
   /** Among a million devices, two are likely to draw the same sender id. */
   private void add(List<Device> devices, Vault vault) {
     List<Device> left = imports.devices().addUnexported(devices);
     while (!left.isEmpty()) {
-      if (!imports.enrolledAmong(left.stream().map(Device::id).toList()).isEmpty()) {
-        throw new ConflictException("Some of the devices were enrolled during the import.");
-      }
+      requireNew(left);
       left = imports.devices().addUnexported(sealedAnew(left, vault));
     }
   }

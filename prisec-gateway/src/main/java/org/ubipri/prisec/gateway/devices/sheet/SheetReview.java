@@ -2,17 +2,19 @@ package org.ubipri.prisec.gateway.devices.sheet;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.OptionalInt;
 import java.util.Set;
-import java.util.function.BiFunction;
+import java.util.TreeMap;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.error.InvalidInputException;
 import org.ubipri.prisec.gateway.common.BadRowsException;
 import org.ubipri.prisec.gateway.common.Labels;
 import org.ubipri.prisec.gateway.devices.DeviceRules;
-import org.ubipri.prisec.gateway.devices.NewDevice;
+import org.ubipri.prisec.gateway.devices.own.TypedKeys;
 import org.ubipri.prisec.internal.table.Row;
 import org.ubipri.prisec.internal.table.Sheet;
 import org.ubipri.prisec.internal.text.Text;
@@ -27,78 +29,116 @@ final class SheetReview {
 
   private static final int ROWS_AT_ONCE = 100;
 
+  /**
+   * A row as far as it could be read by itself.
+   *
+   * @param fault null if there is a device; it starts with the file and the line
+   * @param isLegible false if its cells may have slipped, so that none may be quoted
+   */
+  private record Reading(
+      Row row, DeviceRules.@Nullable Checked device, @Nullable String fault, boolean isLegible) {}
+
   private final DeviceRules rules;
-  private final Function<List<String>, Set<String>> enrolledAmong;
-  private final BiFunction<String, Integer, OptionalInt> earlierLine;
+  private final Roster roster;
+  private final KeyReview keys;
   private final Consumer<DeviceRules.Checked> action;
-  private final List<Row> waiting = new ArrayList<>();
+  private final List<Reading> waiting = new ArrayList<>();
   private final List<String> problems = new ArrayList<>();
   private int count;
+  private int withOwnKeys;
 
-  /** {@code earlierLine} is told each id and its line, and says where it has seen the id before. */
-  SheetReview(
-      DeviceRules rules,
-      Function<List<String>, Set<String>> enrolledAmong,
-      BiFunction<String, Integer, OptionalInt> earlierLine,
-      Consumer<DeviceRules.Checked> action) {
+  SheetReview(DeviceRules rules, Roster roster, Consumer<DeviceRules.Checked> action) {
     this.rules = rules;
-    this.enrolledAmong = enrolledAmong;
-    this.earlierLine = earlierLine;
+    this.roster = roster;
+    this.keys = new KeyReview(roster);
     this.action = action;
   }
 
-  /** Returns the number of devices, or throws {@link BadRowsException}. */
-  int run(Sheet sheet) {
+  /** Throws {@link BadRowsException} unless every row is good. */
+  Imported run(Sheet sheet) {
+    KeyColumns columns = new KeyColumns(sheet);
     sheet.forEach(
         row -> {
-          waiting.add(row);
+          waiting.add(read(row, columns));
           if (waiting.size() == ROWS_AT_ONCE) {
             checkWaiting();
           }
         });
     checkWaiting();
+    if (problems.isEmpty()) {
+      Map<Integer, String> clashes = new TreeMap<>();
+      keys.finish(clashes::put);
+      clashes.entrySet().stream()
+          .limit(MAX_PROBLEMS)
+          .forEach(
+              it ->
+                  problems.add(
+                      String.valueOf(sheet.error(it.getKey(), it.getValue()).getMessage())));
+    }
     if (!problems.isEmpty()) {
       throw new BadRowsException(problems);
     }
     if (count == 0) {
       throw new InvalidInputException("The file has a header, but no devices below it.");
     }
-    return count;
+    return new Imported(count, withOwnKeys, keys.notes());
+  }
+
+  private Reading read(Row row, KeyColumns columns) {
+    TypedKeys own;
+    try {
+      own = columns.keysIn(row);
+    } catch (InvalidInputException e) {
+      return new Reading(row, null, e.getMessage(), false);
+    }
+    try {
+      return new Reading(row, rules.check(DeviceSheet.typedIn(row, own)), null, true);
+    } catch (InvalidInputException e) {
+      return new Reading(row, null, row.error(String.valueOf(e.getMessage())).getMessage(), true);
+    }
   }
 
   private void checkWaiting() {
-    Set<String> enrolled = enrolledAmong.apply(waiting.stream().map(SheetReview::idIn).toList());
-    waiting.forEach(row -> check(row, enrolled));
+    Set<String> enrolled =
+        roster.enrolledAmong(
+            waiting.stream().filter(Reading::isLegible).map(it -> idIn(it.row())).toList());
+    keys.prepare(
+        waiting.stream()
+            .map(Reading::device)
+            .filter(Objects::nonNull)
+            .map(DeviceRules.Checked::keys)
+            .filter(Objects::nonNull)
+            .toList());
+    waiting.forEach(reading -> check(reading, enrolled));
     waiting.clear();
   }
 
   private static String idIn(Row row) {
-    try {
-      return Labels.normalise(row.text("id"));
-    } catch (InvalidInputException reportedInItsTurn) {
-      return "";
-    }
+    return Labels.normalise(row.text("id"));
   }
 
-  private void check(Row row, Set<String> enrolled) {
+  private void check(Reading reading, Set<String> enrolled) {
     if (problems.size() == MAX_PROBLEMS) {
       String last = problems.remove(MAX_PROBLEMS - 1);
       problems.add(last + " Later rows were not checked.");
       throw new BadRowsException(problems);
     }
-    NewDevice typed;
+    Row row = reading.row();
+    DeviceRules.Checked device = reading.device();
     try {
-      typed = DeviceSheet.typedIn(row);
-    } catch (InvalidInputException e) {
-      problems.add(String.valueOf(e.getMessage()));
-      return;
-    }
-    DeviceRules.Checked device;
-    try {
-      requireNew(idIn(row), row.line(), enrolled);
-      device = rules.check(typed);
+      if (reading.isLegible()) {
+        requireNew(idIn(row), row.line(), enrolled);
+      }
+      if (device != null && device.keys() != null) {
+        keys.check(device.keys(), row);
+        withOwnKeys++;
+      }
     } catch (InvalidInputException e) {
       problems.add(String.valueOf(row.error(String.valueOf(e.getMessage())).getMessage()));
+      return;
+    }
+    if (device == null) {
+      problems.add(String.valueOf(reading.fault()));
       return;
     }
     count++;
@@ -108,7 +148,7 @@ final class SheetReview {
   }
 
   private void requireNew(String id, int line, Set<String> enrolled) {
-    OptionalInt earlier = id.isEmpty() ? OptionalInt.empty() : earlierLine.apply(id, line);
+    OptionalInt earlier = id.isEmpty() ? OptionalInt.empty() : roster.earlierLine(id, line);
     if (ROUNDED_NUMBER.matcher(id).matches()) {
       throw new InvalidInputException(
           "The id "

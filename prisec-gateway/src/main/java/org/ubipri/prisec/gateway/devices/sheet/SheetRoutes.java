@@ -32,7 +32,12 @@ public record SheetRoutes(DeviceImports imports, ChangeFeed feed) {
   private static final int MAX_SHEET_BYTES = 32 << 20;
   private static final String CSV = "text/csv;charset=UTF-8";
 
-  record Imported(int devices, boolean dryRun, List<String> ignoredColumns) {}
+  record ImportReport(
+      int devices,
+      int withOwnKeys,
+      boolean dryRun,
+      List<String> ignoredColumns,
+      List<String> notes) {}
 
   @Operation(summary = "Write the fleet as CSV, without secrets")
   @GetMapping(path = "/devices.csv", produces = CSV)
@@ -59,7 +64,7 @@ public record SheetRoutes(DeviceImports imports, ChangeFeed feed) {
               required = true,
               content = @Content(mediaType = "text/csv", schema = @Schema(type = "string"))))
   @PostMapping("/devices.csv")
-  Imported importSheet(
+  ImportReport importSheet(
       @RequestAttribute String actor,
       HttpServletRequest request,
       @RequestParam(defaultValue = "false") boolean dryRun)
@@ -67,8 +72,10 @@ public record SheetRoutes(DeviceImports imports, ChangeFeed feed) {
     try (Spool spool = new Spool()) {
       RequestBodies.copyBody(request, MAX_SHEET_BYTES, spool.output());
       Sheet sheet = DeviceSheet.parse(spool::open);
-      int devices = imports.run(actor, sheet, dryRun);
-      return feed.applied(new Imported(devices, dryRun, sheet.unknownHeadings()));
+      Imported done = imports.run(actor, sheet, dryRun);
+      return feed.applied(
+          new ImportReport(
+              done.devices(), done.withOwnKeys(), dryRun, sheet.unknownHeadings(), done.notes()));
     }
   }
 }

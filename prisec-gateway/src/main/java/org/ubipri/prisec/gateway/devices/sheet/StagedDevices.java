@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.function.Consumer;
+import java.util.function.ObjIntConsumer;
 import org.sqlite.SQLiteConfig;
 import org.ubipri.prisec.error.UnavailableException;
 import org.ubipri.prisec.gateway.database.Database;
@@ -54,9 +55,14 @@ final class StagedDevices implements AutoCloseable {
     try {
       addLine.setString(1, id);
       addLine.setInt(2, line);
-      if (addLine.executeUpdate() > 0) {
-        return OptionalInt.empty();
-      }
+      return addLine.executeUpdate() > 0 ? OptionalInt.empty() : lineOf(id);
+    } catch (SQLException e) {
+      throw failure(e);
+    }
+  }
+
+  OptionalInt lineOf(String id) {
+    try {
       findLine.setString(1, id);
       try (ResultSet row = findLine.executeQuery()) {
         return row.next() ? OptionalInt.of(row.getInt(1)) : OptionalInt.empty();
@@ -79,9 +85,12 @@ final class StagedDevices implements AutoCloseable {
   }
 
   /** In order of their ids, in which a database takes them fastest. */
-  void forEachPage(Consumer<List<Device>> action) {
+  void forEachPage(boolean withOwnKeys, Consumer<List<Device>> action) {
+    String which = withOwnKeys ? "IS NOT NULL" : "IS NULL";
     try (Statement statement = connection.createStatement();
-        ResultSet rows = statement.executeQuery("SELECT * FROM devices ORDER BY id")) {
+        ResultSet rows =
+            statement.executeQuery(
+                "SELECT * FROM devices WHERE secret_bits " + which + " ORDER BY id")) {
       List<Device> page = new ArrayList<>();
       for (boolean more = rows.next(); more; ) {
         page.add(DeviceTable.read(rows, 0));
@@ -90,6 +99,20 @@ final class StagedDevices implements AutoCloseable {
           action.accept(List.copyOf(page));
           page.clear();
         }
+      }
+    } catch (SQLException e) {
+      throw failure(e);
+    }
+  }
+
+  /** Gives each device that has an exception to its floor, with the key bits that are accepted. */
+  void forEachException(ObjIntConsumer<String> action) {
+    try (Statement statement = connection.createStatement();
+        ResultSet rows =
+            statement.executeQuery(
+                "SELECT id, accept_key_bits FROM devices WHERE accept_key_bits > 0")) {
+      while (rows.next()) {
+        action.accept(rows.getString(1), rows.getInt(2));
       }
     } catch (SQLException e) {
       throw failure(e);
