@@ -24,7 +24,8 @@ public final class Comparison {
         soak        millions of requests, through a grant's message limit
         gateway     the packaged gateway: 100,000 devices, and five million requests
         replica     the same on a PostgreSQL of its own: what a grant and a request cost each
-        million     a million devices, a tenth of them active, on SQLite and on PostgreSQL\
+        million     a million devices, a tenth of them active, on SQLite and on PostgreSQL
+        backlog     the heap with a thousand and with a million queued messages\
       """;
 
   private enum Part {
@@ -37,7 +38,8 @@ public final class Comparison {
     SOAK,
     GATEWAY,
     REPLICA,
-    MILLION;
+    MILLION,
+    BACKLOG;
 
     void run(Effort effort) throws IOException, InterruptedException {
       switch (this) {
@@ -51,6 +53,7 @@ public final class Comparison {
         case GATEWAY -> Jvm.run(Jvm.TIMING, GatewayLoad.class, effort);
         case REPLICA -> Jvm.run(Jvm.TIMING, ReplicaLoad.class, effort);
         case MILLION -> Jvm.run(Jvm.TIMING, Million.class, effort);
+        case BACKLOG -> Jvm.run(Jvm.TIMING, Backlog.class, effort);
       }
     }
   }

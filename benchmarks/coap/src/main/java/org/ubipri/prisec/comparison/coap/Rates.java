@@ -35,6 +35,9 @@ final class Rates {
   private static final double TURN_SECONDS = 0.6;
   private static final int MAX_EACH = 3000;
 
+  /** Compilers count calls, and code that runs once for each commit needs thousands of them. */
+  private static final int MIN_EACH_TO_WARM_UP = 150;
+
   /** One row of the table. Its turns take about as long as any other's. */
   private static final class Lane {
     final String name;
@@ -79,7 +82,7 @@ final class Rates {
   }
 
   /** By the command alone, so that another build of it can be measured. */
-  private static List<Credentials> enrol(Path home) throws IOException, InterruptedException {
+  static List<Credentials> enrol(Path home) throws IOException, InterruptedException {
     Path out = home.resolve("credentials");
     GatewayLoad.command(home, "device", "import", GatewayLoad.sheetOf(home, 2 * Generator.CLIENTS));
     GatewayLoad.command(home, "device", "export", "--new", "--format=json", "--out=" + out);
@@ -175,7 +178,9 @@ final class Rates {
       for (Lane lane : order) {
         Generator.Turn turn;
         try {
-          turn = generator.play(lane.work, lane.each);
+          turn =
+              generator.play(
+                  lane.work, round < 0 ? Math.max(lane.each, MIN_EACH_TO_WARM_UP) : lane.each);
         } catch (IOException e) {
           throw new IOException(lane.name + " failed", e);
         }
