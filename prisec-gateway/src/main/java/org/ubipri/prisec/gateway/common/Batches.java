@@ -8,9 +8,11 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.eclipse.californium.elements.util.DaemonThreadFactory;
 import org.ubipri.prisec.error.UnavailableException;
 
@@ -24,7 +26,6 @@ public final class Batches<T> implements AutoCloseable {
       (int) Math.min(20_000, Runtime.getRuntime().maxMemory() >> 15);
 
   private static final long LONGEST_GATHERING = Duration.ofMillis(10).toNanos();
-  private static final long GATHERING_STEP = Duration.ofNanos(50_000).toNanos();
 
   private record Job<T>(T item, CompletableFuture<Boolean> done) {}
 
@@ -33,27 +34,25 @@ public final class Batches<T> implements AutoCloseable {
   private final ExecutorService thread;
   private final int atOnce;
   private final Consumer<List<T>> work;
-
-  private final boolean gathers;
+  private final Predicate<T> comesBack;
+  private final Semaphore gathered = new Semaphore(0);
+  private volatile int expected = Integer.MAX_VALUE;
 
   public Batches(String name, int atOnce, Consumer<List<T>> work) {
-    this(name, atOnce, work, false);
+    this(name, atOnce, work, it -> false);
   }
 
   /**
-   * For callers who come back as soon as they are answered. They would split into two groups that
-   * take turns at the disk, so a batch waits for them, but no longer than the last one took.
+   * @param comesBack whether an item's caller brings the next as soon as it is answered. Such
+   *     callers would split into two groups that take turns at the disk, so a batch waits for them,
+   *     but no longer than the last one took.
    */
-  public static <T> Batches<T> gathering(String name, int atOnce, Consumer<List<T>> work) {
-    return new Batches<>(name, atOnce, work, true);
-  }
-
-  private Batches(String name, int atOnce, Consumer<List<T>> work, boolean gathers) {
-    this.gathers = gathers;
+  public Batches(String name, int atOnce, Consumer<List<T>> work, Predicate<T> comesBack) {
     this.thread =
         Executors.newSingleThreadExecutor(new DaemonThreadFactory("gateway-" + name + "-"));
     this.atOnce = atOnce;
     this.work = work;
+    this.comesBack = comesBack;
   }
 
   /** The result fails if the item's batch does. */
@@ -61,6 +60,9 @@ public final class Batches<T> implements AutoCloseable {
     Job<T> job = new Job<>(item, new CompletableFuture<>());
     if (!waiting.offer(job)) {
       throw new UnavailableException("Too many requests wait for the database.");
+    }
+    if (waiting.size() >= expected) {
+      gathered.release();
     }
     if (!scheduled.getAndSet(true)) {
       thread.execute(this::runWaiting);
@@ -74,13 +76,12 @@ public final class Batches<T> implements AutoCloseable {
     while (waiting.drainTo(batch, atOnce) > 0) {
       long start = System.nanoTime();
       try {
-        work.accept(batch.stream().map(Job::item).toList());
+        List<T> items = batch.stream().map(Job::item).toList();
+        work.accept(items);
         long took = System.nanoTime() - start;
-        int expected = Math.min(atOnce, batch.size() + waiting.size());
+        long next = waiting.size() + items.stream().filter(comesBack).count();
         batch.forEach(job -> job.done().complete(true));
-        if (gathers) {
-          gather(expected, Math.min(took, LONGEST_GATHERING));
-        }
+        gather((int) Math.min(atOnce, next), Math.min(took, LONGEST_GATHERING));
       } catch (RuntimeException | OutOfMemoryError e) {
         batch.forEach(job -> job.done().completeExceptionally(e));
       }
@@ -88,11 +89,17 @@ public final class Batches<T> implements AutoCloseable {
     }
   }
 
-  private void gather(int expected, long nanos) {
-    long start = System.nanoTime();
-    while (waiting.size() < expected && System.nanoTime() - start < nanos) {
-      LockSupport.parkNanos(GATHERING_STEP);
+  private void gather(int count, long nanos) {
+    gathered.drainPermits();
+    expected = count;
+    try {
+      if (waiting.size() < count) {
+        var unused = gathered.tryAcquire(nanos, TimeUnit.NANOSECONDS);
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
     }
+    expected = Integer.MAX_VALUE;
   }
 
   @Override

@@ -16,6 +16,7 @@ import org.ubipri.prisec.internal.text.Text;
 /** One gateway's file. Several processes may use it at once, and every commit is durable. */
 public record Sqlite(Path file) implements Engine {
   private static final int MAX_CONNECTIONS = 64;
+  private static final int CHECKPOINT_PAGES = 4000;
 
   /** As a URI, since the driver would take a question mark in a path for its options. */
   public String url() {
@@ -43,6 +44,8 @@ public record Sqlite(Path file) implements Engine {
     config.setBusyTimeout((int) LOCK_PATIENCE.toMillis());
     config.setSynchronous(SQLiteConfig.SynchronousMode.FULL);
     config.enforceForeignKeys(true);
+    // A busy queue writes the same pages again and again, and a checkpoint copies each only once.
+    config.setWalAutocheckpoint(CHECKPOINT_PAGES);
     // The driver would run a second query after each insert.
     config.setGetGeneratedKeys(false);
     // Otherwise a secret under a retired key would linger in free pages.

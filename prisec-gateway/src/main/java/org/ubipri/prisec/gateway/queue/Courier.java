@@ -42,8 +42,11 @@ final class Courier {
   /** What a turn has beyond the route's timeout: for the commit that takes it, and to end it. */
   private static final Duration SLACK = Duration.ofSeconds(5);
 
-  /** While messages arrive, it leaves them this many times as much of the writer as it takes. */
-  private static final int YIELD = 3;
+  /**
+   * While messages arrive, it rests this many times as long as its statements took. A round's share
+   * of the commit, and its requests, cost about twice as much again.
+   */
+  private static final int YIELD = 8;
 
   /** What all couriers of a gateway share. */
   record Depot(Database database, Keys keys, ChangeFeed feed, QueueWriter writer) {}
@@ -57,6 +60,8 @@ final class Courier {
   private final BlockingQueue<Lanes.Ended> ended = new LinkedBlockingQueue<>();
   private final LogGate failures = new LogGate();
   private final LogGate refusals = new LogGate();
+  private final MessageSeal.Opener opener = new MessageSeal.Opener();
+  private volatile boolean resting;
   private volatile boolean stopping;
   private volatile boolean abandoned;
 
@@ -82,13 +87,15 @@ final class Courier {
   }
 
   void wake() {
-    LockSupport.unpark(thread);
+    if (!resting) {
+      LockSupport.unpark(thread);
+    }
   }
 
   /** It takes no more lanes, and ends once it has given back those that it has. */
   void stop() {
     stopping = true;
-    wake();
+    LockSupport.unpark(thread);
   }
 
   boolean hasEnded() {
@@ -200,7 +207,7 @@ final class Courier {
     String device = turn.lane().device();
     QueuedMessage message;
     try {
-      message = QueuedMessage.decode(device, MessageSeal.open(vault, turn.lane(), turn.content()));
+      message = QueuedMessage.decode(device, opener.open(vault, turn.lane(), turn.content()));
     } catch (UnavailableException e) {
       return CompletableFuture.completedFuture(Outcome.refused(String.valueOf(e.getMessage())));
     }
@@ -224,8 +231,10 @@ final class Courier {
   private void rest(long nanos) {
     boolean wasStopping = stopping;
     long end = System.nanoTime() + nanos;
+    resting = true;
     for (long left = nanos; left > 0 && stopping == wasStopping; left = end - System.nanoTime()) {
       LockSupport.parkNanos(left);
     }
+    resting = false;
   }
 }

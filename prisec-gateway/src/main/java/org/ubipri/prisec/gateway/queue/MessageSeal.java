@@ -3,10 +3,12 @@ package org.ubipri.prisec.gateway.queue;
 import java.nio.ByteBuffer;
 import java.security.GeneralSecurityException;
 import java.security.SecureRandom;
+import java.util.Arrays;
 import javax.crypto.AEADBadTagException;
 import javax.crypto.Cipher;
 import javax.crypto.spec.GCMParameterSpec;
 import javax.crypto.spec.SecretKeySpec;
+import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.error.UnavailableException;
 import org.ubipri.prisec.gateway.keys.Vault;
 import org.ubipri.prisec.internal.cbor.CborWriter;
@@ -62,25 +64,35 @@ final class MessageSeal {
     }
   }
 
-  /** Throws {@link UnavailableException} if it is damaged, another lane's, or its key is gone. */
-  static byte[] open(Vault vault, Lane lane, byte[] sealed) {
-    ByteBuffer in = ByteBuffer.wrap(sealed);
-    int keyLength = in.remaining() < Short.BYTES ? 0 : Short.toUnsignedInt(in.getShort());
-    if (in.remaining() < keyLength + NONCE_BYTES + TAG_BYTES) {
-      throw new UnavailableException("The message does not open: it is cut short.");
-    }
-    byte[] sealedKey = new byte[keyLength];
-    byte[] nonce = new byte[NONCE_BYTES];
-    in.get(sealedKey).get(nonce);
-    byte[] key = vault.open(() -> sealedKey, KEY_PLACE, () -> "The message");
-    try {
-      Cipher cipher = newCipher();
-      start(cipher, Cipher.DECRYPT_MODE, key, nonce, lane);
-      return cipher.doFinal(sealed, in.position(), in.remaining());
-    } catch (AEADBadTagException e) {
-      throw new UnavailableException("The message does not open: it has been changed or moved.", e);
-    } catch (GeneralSecurityException e) {
-      throw new IllegalStateException(e);
+  /** Remembers the last key, which the next message most likely shares. Not for several threads. */
+  static final class Opener {
+    private final Cipher cipher = newCipher();
+    private byte @Nullable [] lastSealedKey;
+    private byte[] key = {};
+
+    /** Throws {@link UnavailableException} if it is damaged, another lane's, or its key is gone. */
+    byte[] open(Vault vault, Lane lane, byte[] sealed) {
+      ByteBuffer in = ByteBuffer.wrap(sealed);
+      int keyLength = in.remaining() < Short.BYTES ? 0 : Short.toUnsignedInt(in.getShort());
+      if (in.remaining() < keyLength + NONCE_BYTES + TAG_BYTES) {
+        throw new UnavailableException("The message does not open: it is cut short.");
+      }
+      byte[] sealedKey = new byte[keyLength];
+      byte[] nonce = new byte[NONCE_BYTES];
+      in.get(sealedKey).get(nonce);
+      if (!Arrays.equals(sealedKey, lastSealedKey)) {
+        key = vault.open(() -> sealedKey, KEY_PLACE, () -> "The message");
+        lastSealedKey = sealedKey;
+      }
+      try {
+        start(cipher, Cipher.DECRYPT_MODE, key, nonce, lane);
+        return cipher.doFinal(sealed, in.position(), in.remaining());
+      } catch (AEADBadTagException e) {
+        throw new UnavailableException(
+            "The message does not open: it has been changed or moved.", e);
+      } catch (GeneralSecurityException e) {
+        throw new IllegalStateException(e);
+      }
     }
   }
 

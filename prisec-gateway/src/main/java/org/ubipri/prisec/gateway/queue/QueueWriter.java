@@ -26,7 +26,8 @@ final class QueueWriter implements AutoCloseable {
 
   private final Database database;
   private final Keys keys;
-  private final Batches<Job> batches = Batches.gathering("queue", AT_ONCE, this::commit);
+  private final Batches<Job> batches =
+      new Batches<>("queue", AT_ONCE, this::commit, it -> it.entrant() != null);
   private final AtomicLong waitingBytes = new AtomicLong();
   private final AtomicLong taken = new AtomicLong();
   private @Nullable MessageSeal seal;

@@ -43,6 +43,7 @@ public record SealedMessages(Database database) implements SealedRows {
   @Override
   public List<UnavailableException> reseal(List<String> ids, Vault vault) {
     MessageSeal seal = new MessageSeal(vault);
+    MessageSeal.Opener opener = new MessageSeal.Opener();
     List<UnavailableException> failures = new ArrayList<>();
     List<List<?>> rows = new ArrayList<>();
     database.preferIndexes();
@@ -53,7 +54,7 @@ public record SealedMessages(Database database) implements SealedRows {
           Lane lane = Lane.read(row);
           long id = row.getLong("id");
           try {
-            byte[] message = MessageSeal.open(vault, lane, Lanes.contentOf(row));
+            byte[] message = opener.open(vault, lane, Lanes.contentOf(row));
             rows.add(List.of(seal.seal(lane, message), seal.sealedUnder(), id));
           } catch (UnavailableException e) {
             failures.add(

@@ -56,6 +56,8 @@ class QueueStoreTest {
   private static final Outcome DELIVERED = new Outcome(Outcome.Kind.DELIVERED, "", Duration.ZERO);
   private static final Outcome FAILED = new Outcome(Outcome.Kind.FAILED, "Down.", Duration.ZERO);
 
+  private final MessageSeal.Opener opener = new MessageSeal.Opener();
+
   @TempDir Path folder;
   private GatewayHome home;
   private Store store;
@@ -132,7 +134,7 @@ class QueueStoreTest {
 
   private String payloadOf(Lanes.Turn turn) {
     byte[] opened =
-        MessageSeal.open(store.keys().vaultFor(turn.sealedUnder()), turn.lane(), turn.content());
+        opener.open(store.keys().vaultFor(turn.sealedUnder()), turn.lane(), turn.content());
     return QueuedMessage.decode(turn.lane().device(), opened).toRequest().getPayloadString();
   }
 
@@ -309,14 +311,14 @@ class QueueStoreTest {
     assertThat(new String(turn.content(), StandardCharsets.ISO_8859_1)).doesNotContain("door");
     assertThat(payloadOf(turn)).contains("door");
     for (Lane other : List.of(new Lane("b", ROUTE), new Lane("a", "/s"), new Lane("a/", "r"))) {
-      assertThatThrownBy(() -> MessageSeal.open(vault, other, turn.content()))
+      assertThatThrownBy(() -> opener.open(vault, other, turn.content()))
           .hasMessageContaining("changed or moved");
     }
     for (int i = 0; i < turn.content().length; i++) {
       byte[] changed = turn.content().clone();
       changed[i] ^= (byte) 0x80;
       for (byte[] damaged : List.of(changed, Arrays.copyOf(turn.content(), i))) {
-        assertThatThrownBy(() -> MessageSeal.open(vault, turn.lane(), damaged))
+        assertThatThrownBy(() -> opener.open(vault, turn.lane(), damaged))
             .isInstanceOf(UnavailableException.class);
       }
     }
