@@ -12,6 +12,12 @@ step("an import is all or nothing, and the list searches and pages", async () =>
   await upload(...rows, "odd,boss,private,");
   await button("Import", dialog()).click();
   await sees("'boss'", dialog().getByRole("listitem"));
+  await upload("weak,basic,public,AES-128-GCM");
+  await dialog().getByLabel("Dry run").selectOption("true");
+  await button("Import", dialog()).click();
+  await sees("The policy would refuse 1 of the devices.", dialog());
+  await press("Escape");
+  await button("Import CSV").click();
   await upload(...rows);
   await confirm("Import");
   await sees("1–25 of 61 devices");

@@ -24,6 +24,7 @@ import org.ubipri.prisec.gateway.devices.DeviceViews;
 import org.ubipri.prisec.gateway.devices.Devices;
 import org.ubipri.prisec.gateway.devices.KeyLedger;
 import org.ubipri.prisec.gateway.devices.sheet.DeviceImports;
+import org.ubipri.prisec.gateway.devices.sheet.RefusalCount;
 import org.ubipri.prisec.gateway.diagnosis.Diagnoses;
 import org.ubipri.prisec.gateway.diagnosis.Diagnosis;
 import org.ubipri.prisec.gateway.keys.KeyRotation;
@@ -135,7 +136,8 @@ public final class Administration implements AutoCloseable {
         store.keys(),
         deviceRules(),
         ledger(),
-        store.counters()::ensureMark);
+        store.counters()::ensureMark,
+        () -> new RefusalCount(prisec(), config(), store.roles()));
   }
 
   public DeviceViews views() {

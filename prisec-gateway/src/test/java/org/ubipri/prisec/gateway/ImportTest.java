@@ -11,6 +11,8 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.ubipri.prisec.cipher.Cipher;
 import org.ubipri.prisec.gateway.common.BadRowsException;
 import org.ubipri.prisec.gateway.context.ContextChange;
@@ -20,6 +22,7 @@ import org.ubipri.prisec.gateway.devices.Device;
 import org.ubipri.prisec.gateway.devices.OscoreCredential;
 import org.ubipri.prisec.gateway.devices.sheet.DeviceImport;
 import org.ubipri.prisec.gateway.devices.sheet.DeviceSheet;
+import org.ubipri.prisec.gateway.devices.sheet.Imported;
 import org.ubipri.prisec.internal.table.Sheet;
 
 class ImportTest extends StoreCase {
@@ -50,6 +53,71 @@ class ImportTest extends StoreCase {
         .run("test", DeviceSheet.parse(saved.replace("\n", "\r\n").getBytes(UTF_16)), false);
 
     assertThat(sheet()).isEqualTo(expected).contains("Sala 3,rules,public,ana,,,LEA-256-GCM");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void itSaysWhomThePolicyWouldRefuseAndTheWayOut(boolean dryRun) {
+    String file =
+        """
+        id,level,environment,owner,cipher,accept_key_bits
+        home,basic,private,,AES-CCM-16-64-128,
+        a,basic,public,,AES-CCM-16-64-128,
+        b,basic,public,,AES-CCM-16-64-128,
+        c,basic,public,,AES-CCM-16-64-128,
+        d,basic,public,,AES-CCM-16-64-128,
+        excused,basic,public,,AES-CCM-16-64-128,128
+        strong,admin,public,,,
+        roleless,rules,public,ana,,128
+        """;
+
+    Imported done =
+        adminOf(store).imports().run("test", DeviceSheet.parse(file.getBytes(UTF_8)), dryRun);
+
+    assertThat(done.refused()).isEqualTo(5);
+    assertThat(done.notes())
+        .satisfiesExactly(
+            it -> assertThat(it).isEqualTo("The policy would refuse 5 of the devices."),
+            it ->
+                assertThat(it)
+                    .contains(
+                        "'a', 'b', 'c' and 1 more: ",
+                        "has a key under 192 bits",
+                        "asks for grants"),
+            it -> assertThat(it).isEqualTo("'roleless': The user is Blocked here."),
+            it -> assertThat(it).contains("let in 4 of them", "accept_key_bits"));
+    assertThat(idsIn(store)).hasSize(dryRun ? 0 : 8);
+  }
+
+  @Test
+  void aKeyThatIsTooShortForItsPlaceIsCountedToo() {
+    String file =
+        "id,level,environment,psk_identity,psk_hex\nshort,admin,private,short,8f3a1c77d20be9645a01fe38c4b7926d";
+
+    Imported done =
+        adminOf(store).imports().run("test", DeviceSheet.parse(file.getBytes(UTF_8)), true);
+
+    assertThat(done.refused()).isOne();
+    assertThat(done.notes().toString())
+        .contains("'short': Its secret has 128 bits", "let in 1 of them")
+        .doesNotContain("grants");
+  }
+
+  @Test
+  void theColumnOfExceptionsIsAuditedAndWrittenAgain() {
+    load("id,level,environment,accept_key_bits\nmeter,basic,public,128\nlamp,basic,public,\n");
+    String written = sheet();
+    assertThat(store.audit().page("meter", null, Long.MAX_VALUE, 9).toString())
+        .contains("128 key bits are accepted");
+    idsIn(store).forEach(id -> devices().remove("test", id));
+
+    load(written);
+
+    assertThat(devices().get("meter").waivers().keyBits()).isEqualTo(128);
+    assertThat(devices().get("lamp").waivers().keyBits()).isZero();
+    assertThatThrownBy(() -> load("id,level,environment,accept_key_bits\nodd,basic,public,64\n"))
+        .isInstanceOfSatisfying(
+            BadRowsException.class, it -> assertThat(it.problems().get(0)).contains("128 or 192"));
   }
 
   @Test

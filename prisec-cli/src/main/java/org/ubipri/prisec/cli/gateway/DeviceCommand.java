@@ -176,7 +176,7 @@ public final class DeviceCommand {
       if (challenge && noChallenge) {
         throw new InvalidInputException("Choose either --challenge or --no-challenge.");
       }
-      Boolean skips = challenge || noChallenge ? noChallenge : null;
+      Boolean skips = (challenge || noChallenge) ? noChallenge : null;
       DeviceChange change =
           new DeviceChange(owner, groups, profile, ciphers, acceptKeyBits(), skips);
       if (change.equals(DeviceChange.NONE)) {
@@ -223,6 +223,7 @@ public final class DeviceCommand {
           JsonOutput.object()
               .put("devices", done.devices())
               .put("withOwnKeys", done.withOwnKeys())
+              .put("refused", done.refused())
               .put("dryRun", dryRun);
       json.set("ignoredColumns", JsonOutput.strings(ignored));
       json.set("notes", JsonOutput.strings(done.notes()));

@@ -103,19 +103,25 @@ export function enrol() {
 
 export async function importSheet() {
   const file = h("input", { type: "file", accept: ".csv,.tsv,.txt", required: true });
+  const dryRun = select([
+    ["false", "No: enrol them"],
+    ["true", "Yes: only check the file"],
+  ]);
   /** @type {string[]} */
   const notes = [];
   async function action() {
     /** @type {{devices: number, ignoredColumns: string[], notes: string[]}} */
-    const done = await api("POST", "/devices.csv", { body: file.files?.[0] });
+    const done = await api("POST", `/devices.csv?dryRun=${dryRun.value}`, { body: file.files?.[0] });
     const ignored = done.ignoredColumns.length > 0 ? ` Ignored columns: ${done.ignoredColumns.join(", ")}.` : "";
-    toast(`Enrolled ${counted(done.devices, "device")}.${ignored}`);
+    const outcome = dryRun.value === "true" ? "The file is good, and would add" : "Enrolled";
+    toast(`${outcome} ${counted(done.devices, "device")}.${ignored}`);
     notes.push(...done.notes);
   }
   const isDone = await ask(
     { title: "Import devices", confirm: "Import", action },
     h("p", {}, "Every row is enrolled, or none is."),
-    field("CSV file", file, "Columns id, level and environment; optionally owner, groups, profile, ciphers and cipher"),
+    field("CSV file", file, "Columns id, level and environment; optionally owner, groups, profile, ciphers, cipher and accept_key_bits"),
+    field("Dry run", dryRun),
     h(
       "p",
       { class: "muted" },
@@ -123,7 +129,8 @@ export async function importSheet() {
       "or psk_identity with psk_hex or psk_text for DTLS.",
     ),
   );
-  if (notes.length > 0) tell("The devices are enrolled, but", ...notes.map((note) => notice("warn", note)));
+  const title = dryRun.value === "true" ? "The file is good, but" : "The devices are enrolled, but";
+  if (notes.length > 0) tell(title, ...notes.map((note) => notice("warn", note)));
   return isDone;
 }
 

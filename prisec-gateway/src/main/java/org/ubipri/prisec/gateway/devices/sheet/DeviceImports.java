@@ -6,6 +6,7 @@ import java.util.OptionalInt;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.ubipri.prisec.gateway.audit.AuditTable;
 import org.ubipri.prisec.gateway.database.Database;
@@ -28,7 +29,8 @@ public record DeviceImports(
     Keys keys,
     DeviceRules rules,
     KeyLedger ledger,
-    Runnable beforeKeys) {
+    Runnable beforeKeys,
+    Supplier<RefusalCount> refusals) {
 
   /**
    * Enrols every device of a spreadsheet, or none.
@@ -55,7 +57,10 @@ public record DeviceImports(
   }
 
   Imported check(Sheet sheet, StagedDevices lines, Consumer<DeviceRules.Checked> action) {
-    return new SheetReview(rules, new StoredRoster(this, lines), action).run(sheet);
+    RefusalCount count = refusals.get();
+    return new SheetReview(rules, new StoredRoster(this, lines), action.andThen(count::add))
+        .run(sheet)
+        .with(count);
   }
 
   Set<String> enrolledAmong(Collection<String> ids) {

@@ -81,7 +81,7 @@ final class SheetReview {
     if (count == 0) {
       throw new InvalidInputException("The file has a header, but no devices below it.");
     }
-    return new Imported(count, withOwnKeys, keys.notes());
+    return new Imported(count, withOwnKeys, 0, keys.notes());
   }
 
   private Reading read(Row row, KeyColumns columns) {

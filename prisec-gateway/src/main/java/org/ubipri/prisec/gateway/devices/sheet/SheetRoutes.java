@@ -35,6 +35,7 @@ public record SheetRoutes(DeviceImports imports, ChangeFeed feed) {
   record ImportReport(
       int devices,
       int withOwnKeys,
+      int refused,
       boolean dryRun,
       List<String> ignoredColumns,
       List<String> notes) {}
@@ -75,7 +76,12 @@ public record SheetRoutes(DeviceImports imports, ChangeFeed feed) {
       Imported done = imports.run(actor, sheet, dryRun);
       return feed.applied(
           new ImportReport(
-              done.devices(), done.withOwnKeys(), dryRun, sheet.unknownHeadings(), done.notes()));
+              done.devices(),
+              done.withOwnKeys(),
+              done.refused(),
+              dryRun,
+              sheet.unknownHeadings(),
+              done.notes()));
     }
   }
 }
