@@ -16,6 +16,9 @@ import org.ubipri.prisec.gateway.commands.Instruction;
 import org.ubipri.prisec.gateway.commands.NewCommand;
 import org.ubipri.prisec.gateway.commands.StoredCommand;
 import org.ubipri.prisec.gateway.config.DefinedPolicy;
+import org.ubipri.prisec.gateway.devices.Devices;
+import org.ubipri.prisec.gateway.devices.NewDevice;
+import org.ubipri.prisec.gateway.devices.own.TypedKeys;
 import org.ubipri.prisec.gateway.requests.Payload;
 import org.ubipri.prisec.gateway.store.Store;
 
@@ -71,10 +74,17 @@ class DatabaseMoveTest extends FleetCase {
 
   @Test
   void everythingArrivesAndNoNumberIsUsedAgain() throws IOException {
+    String key = "0102030405060708090a0b0c0d0e0f10";
+    Devices devices = StoreCase.adminOf(a.store).devices();
+    devices.replaceKeys("test", ODD, null, TypedKeys.psk("urn:odd", key));
+    devices.add(
+        "test",
+        new NewDevice("own", "basic", "private", null, null, null, null, null)
+            .with(new TypedKeys(key, "aa", "", "01", "0x", "5000000000", null, null, null)));
     List<Object> before = contentOf(a.store);
     var events = a.store.audit().page(null, null, Long.MAX_VALUE, 99);
 
-    assertThat(move().devices()).isEqualTo(2);
+    assertThat(move().devices()).isEqualTo(3);
 
     b = node("b", a).start();
     assertThat(contentOf(b.store)).isEqualTo(before);

@@ -20,7 +20,9 @@ import org.ubipri.prisec.KeyChange;
 import org.ubipri.prisec.Keyring;
 import org.ubipri.prisec.cipher.Cipher;
 import org.ubipri.prisec.coap.context.Credentials;
+import org.ubipri.prisec.coap.context.SequenceClock;
 import org.ubipri.prisec.gateway.common.BadRowsException;
+import org.ubipri.prisec.gateway.devices.OscoreCredential;
 import org.ubipri.prisec.gateway.devices.own.HexCell;
 import org.ubipri.prisec.gateway.devices.sheet.DeviceImport;
 import org.ubipri.prisec.gateway.devices.sheet.DeviceSheet;
@@ -153,6 +155,14 @@ class KeySheetTest extends StoreCase {
           .contains(cases.get(i).get(1))
           .doesNotContain(cases.get(i).get(0));
     }
+  }
+
+  @Test
+  void aServersNumberMayHaveAFractionOfZero() {
+    load(csv(OSCORE + ",server_sequence_number", "KEY,,01,,,5000000000.0"));
+
+    assertThat(((OscoreCredential) devices().get("d2").credential()).offset() + SequenceClock.FIRST)
+        .isBetween(5_000_000_000L, 5_000_001_000L);
   }
 
   @Test

@@ -20,6 +20,7 @@ import org.ubipri.prisec.gateway.database.Database;
 import org.ubipri.prisec.gateway.devices.own.OwnKeys;
 import org.ubipri.prisec.gateway.endings.Ending;
 import org.ubipri.prisec.gateway.keys.Vault;
+import org.ubipri.prisec.internal.lazy.Lazy;
 import org.ubipri.prisec.internal.text.Text;
 
 /**
@@ -29,8 +30,13 @@ import org.ubipri.prisec.internal.text.Text;
  * @param highWater a counter that no secret of this gateway has reached
  */
 public record KeyLedger(Database database, DeviceTable table, LongSupplier highWater) {
-  /** Two of the largest blocks: what a replica can reserve before the mark has it. */
+  /** Two of the largest blocks: what a replica can still reserve while the keys are replaced. */
   private static final long UNPACED_MARGIN = 1 << 17;
+
+  /** For one write of many devices, which then reads the high-water mark only once. */
+  public KeyLedger forOneWrite() {
+    return new KeyLedger(database, table, new Lazy<>(highWater::getAsLong)::get);
+  }
 
   /** Something about a device's keys that another device may have too. */
   public record Claim(Kind kind, String value) {

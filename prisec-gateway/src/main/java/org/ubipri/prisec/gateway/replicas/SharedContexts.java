@@ -87,10 +87,11 @@ public final class SharedContexts implements Counters {
   @Override
   public void ensureMark() {}
 
-  /** It lags by a second or two. */
+  /** The fleet's own figure lags by a second or two, so this reads every context. */
   @Override
   public long highWater() {
-    return database.number("SELECT greatest(above, raised_to) FROM fleet");
+    return database.number(
+        "SELECT greatest(above, raised_to, (SELECT max(next_number) FROM contexts)) FROM fleet");
   }
 
   /** It does not take the write lock, and so needs no patience. */

@@ -104,11 +104,14 @@ public sealed interface OwnKeys {
   private static long firstNumber(@Nullable String typed) {
     if (typed == null || typed.isBlank()) {
       return 0;
-    } else if (!typed.strip().matches("\\d{1,18}")) {
+    }
+    // A program that writes a column with gaps often gives its whole numbers a fraction.
+    String digits = typed.strip().replaceFirst("[.,]00?$", "");
+    if (!digits.matches("\\d{1,18}")) {
       throw new InvalidInputException(
           "server_sequence_number must be a whole number in decimal, with no separators or exponent.");
     }
-    long number = Long.parseLong(typed.strip());
+    long number = Long.parseLong(digits);
     if (number > MAX_SERVER_NUMBER) {
       throw new InvalidInputException(
           "server_sequence_number is over "

@@ -6,6 +6,7 @@ import org.ubipri.prisec.gateway.common.ConflictException;
 import org.ubipri.prisec.gateway.database.Database;
 import org.ubipri.prisec.gateway.devices.Device;
 import org.ubipri.prisec.gateway.devices.DeviceRules;
+import org.ubipri.prisec.gateway.devices.KeyLedger;
 import org.ubipri.prisec.gateway.keys.Vault;
 import org.ubipri.prisec.internal.table.Sheet;
 
@@ -57,11 +58,13 @@ public final class DeviceImport implements AutoCloseable {
         "UPDATE state SET sealed_under = ? WHERE NOT EXISTS (SELECT 1 FROM devices)",
         vault.sealingKey());
     boolean wasRotated = !vault.sealingKey().equals(sealedBy.sealingKey());
+    KeyLedger ledger = imports.ledger().forOneWrite();
     // Own keys come first, since a sender id that is drawn can make way.
     staged.forEachPage(
         true,
         page ->
             addOwn(
+                ledger,
                 wasRotated
                     ? page.stream().map(it -> it.resealed(sealedBy, vault)).toList()
                     : page));
@@ -77,12 +80,12 @@ public final class DeviceImport implements AutoCloseable {
     return result;
   }
 
-  private void addOwn(List<Device> devices) {
+  private void addOwn(KeyLedger ledger, List<Device> devices) {
     requireNew(devices);
-    if (imports.ledger().anyClashes(devices)) {
+    if (ledger.anyClashes(devices)) {
       throw new ConflictException("Some of the keys were enrolled during the import.");
     }
-    imports.ledger().save(devices);
+    ledger.save(devices);
   }
 
   private void requireNew(List<Device> devices) {
