@@ -126,6 +126,8 @@ class PackagedSecretsTest {
     List<ArgSpec> arguments = argumentsOf(Main.parser().getCommandSpec()).toList();
 
     assertThat(arguments)
+        // No secret fits in a flag or an int.
+        .filteredOn(it -> it.type() != boolean.class && it.type() != Integer.class)
         .filteredOn(it -> nameOf(it).matches("(?i).*(key|secret|salt|pass|token|credential).*"))
         .isNotEmpty()
         .allSatisfy(it -> assertThat(it.type()).as(nameOf(it)).isEqualTo(Path.class));

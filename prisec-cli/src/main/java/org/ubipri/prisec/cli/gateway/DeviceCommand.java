@@ -22,6 +22,7 @@ import org.ubipri.prisec.gateway.diagnosis.Diagnosis;
 import org.ubipri.prisec.internal.table.Sheet;
 import org.ubipri.prisec.internal.text.Text;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import tools.jackson.databind.node.ObjectNode;
@@ -87,11 +88,15 @@ public final class DeviceCommand {
         names = "--accept-key-bits",
         paramLabel = "BITS",
         description =
-            "An exception for a device that cannot meet its floor: accept keys of 128 or 192 bits from it.")
-    private @Nullable String keyBits;
+            "An exception for a device that cannot meet its floor: accept keys of 128 or 192 bits from it.",
+        converter = KeyBits.class)
+    @Nullable Integer acceptKeyBits;
+  }
 
-    @Nullable Integer acceptKeyBits() {
-      return keyBits == null ? null : Waivers.parseKeyBits(keyBits);
+  static final class KeyBits implements ITypeConverter<Integer> {
+    @Override
+    public Integer convert(String text) {
+      return Waivers.parseKeyBits(text);
     }
   }
 
@@ -148,7 +153,7 @@ public final class DeviceCommand {
                       profile,
                       own == null ? cipher : own.cipher(),
                       ciphers,
-                      acceptKeyBits(),
+                      acceptKeyBits,
                       own == null ? null : own.keys()));
       print(List.of(admin.views().view(added)), false);
     }
@@ -177,8 +182,7 @@ public final class DeviceCommand {
         throw new InvalidInputException("Choose either --challenge or --no-challenge.");
       }
       Boolean skips = (challenge || noChallenge) ? noChallenge : null;
-      DeviceChange change =
-          new DeviceChange(owner, groups, profile, ciphers, acceptKeyBits(), skips);
+      DeviceChange change = new DeviceChange(owner, groups, profile, ciphers, acceptKeyBits, skips);
       if (change.equals(DeviceChange.NONE)) {
         throw new InvalidInputException(
             "Give --owner, --groups, --profile, --ciphers, --accept-key-bits or --no-challenge. For the level, see 'prisec context set'.");
