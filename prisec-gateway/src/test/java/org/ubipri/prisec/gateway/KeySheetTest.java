@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.DisabledIf;
 import org.ubipri.prisec.KeyChange;
 import org.ubipri.prisec.Keyring;
 import org.ubipri.prisec.cipher.Cipher;
@@ -29,6 +30,7 @@ import org.ubipri.prisec.gateway.devices.sheet.DeviceSheet;
 import org.ubipri.prisec.gateway.devices.sheet.Imported;
 
 /** Files that bring devices' own keys. */
+@DisabledIf(value = TestDatabase.IS_SHARED, disabledReason = "OwnKeysTest imports into PostgreSQL")
 class KeySheetTest extends StoreCase {
   private static final String SECRET = "0102030405060708090a0b0c0d0e0f10";
   private static final String OSCORE =

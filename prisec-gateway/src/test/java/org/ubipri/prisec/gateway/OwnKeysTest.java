@@ -10,8 +10,6 @@ import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledIf;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.ubipri.prisec.KeyChange;
 import org.ubipri.prisec.Keyring;
 import org.ubipri.prisec.coap.context.ContextStore;
@@ -27,6 +25,7 @@ import org.ubipri.prisec.gateway.devices.DeviceView;
 import org.ubipri.prisec.gateway.devices.NewDevice;
 import org.ubipri.prisec.gateway.devices.cache.LoadedDevice;
 import org.ubipri.prisec.gateway.devices.own.TypedKeys;
+import org.ubipri.prisec.gateway.devices.sheet.DeviceSheet;
 import org.ubipri.prisec.gateway.store.Store;
 
 /** Keys that devices bring, in the store and in a gateway's memory. */
@@ -170,7 +169,16 @@ class OwnKeysTest extends StoreCase {
     assertThat(named("01", null)).isEqualTo("first");
     assertThat(named("01", "")).isNull();
 
-    add("second", oscore(SECRET, "01", "", "0x"));
+    String sheet =
+        "id,level,environment,master_secret,sender_id,recipient_id,id_context\nsecond,basic,private,"
+            + SECRET
+            + ",01,,0x";
+    assertThat(
+            adminOf(store)
+                .imports()
+                .run("test", DeviceSheet.parse(sheet.getBytes(UTF_8)), false)
+                .notes())
+        .anyMatch(it -> it.startsWith("Line 2 has the same sender_id as the device 'first'"));
     assertThat(named("01", "")).isEqualTo("second");
     assertThat(named("01", null)).as("either could have sent it").isNull();
 
@@ -182,18 +190,20 @@ class OwnKeysTest extends StoreCase {
     assertThat(named("01", "")).isEqualTo("second");
   }
 
-  @ParameterizedTest
-  @CsvSource({"03,02,", "02,01,", "02,03,", "03,01,", "03,02,0000"})
-  void noTwoDevicesDeriveTheSameKey(String sender, String recipient, String salt) {
+  @Test
+  void noTwoDevicesDeriveTheSameKey() {
     add("first", oscore(SECRET, "01", "02", null));
 
-    assertThatThrownBy(
-            () ->
-                add(
-                    "second",
-                    new TypedKeys(SECRET, salt, sender, recipient, null, null, null, null, null)))
-        .hasMessageStartingWith("It derives the same key as the device 'first'")
-        .hasMessageNotContaining(SECRET);
+    // Sender id, recipient id and salt. HKDF pads a salt with zeros.
+    for (String clash : List.of("03,02,", "02,01,", "02,03,", "03,01,", "03,02,0000")) {
+      String[] parts = clash.split(",", -1);
+      TypedKeys keys =
+          new TypedKeys(SECRET, parts[2], parts[0], parts[1], null, null, null, null, null);
+      assertThatThrownBy(() -> add("second", keys))
+          .as(clash)
+          .hasMessageStartingWith("It derives the same key as the device 'first'")
+          .hasMessageNotContaining(SECRET);
+    }
     add("second", oscore(SECRET, "03", "04", null));
   }
 
