@@ -30,6 +30,10 @@
       <artifactId>prisec-tables</artifactId>
     </dependency>
     <dependency>
+      <groupId>org.eclipse.californium</groupId>
+      <artifactId>scandium</artifactId>
+    </dependency>
+    <dependency>
       <groupId>commons-codec</groupId>
       <artifactId>commons-codec</artifactId>
       <version>1.19.0</version>

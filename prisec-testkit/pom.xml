@@ -24,5 +24,10 @@
       <artifactId>californium-core</artifactId>
       <scope>provided</scope>
     </dependency>
+    <dependency>
+      <groupId>org.eclipse.californium</groupId>
+      <artifactId>scandium</artifactId>
+      <scope>provided</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -34,7 +34,6 @@
     <dependency>
       <groupId>org.eclipse.californium</groupId>
       <artifactId>scandium</artifactId>
-      <version>${californium.version}</version>
     </dependency>
     <dependency>
       <groupId>org.eclipse.californium</groupId>

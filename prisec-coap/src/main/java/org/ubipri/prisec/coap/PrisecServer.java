@@ -10,6 +10,7 @@ import org.eclipse.californium.core.network.Endpoint;
 import org.eclipse.californium.core.network.Exchange;
 import org.eclipse.californium.elements.AddressEndpointContext;
 import org.eclipse.californium.elements.EndpointContext;
+import org.eclipse.californium.elements.config.Configuration;
 import org.eclipse.californium.elements.util.ClockUtil;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.Prisec;
@@ -19,13 +20,16 @@ import org.ubipri.prisec.coap.exchange.CopyCheck;
 import org.ubipri.prisec.coap.exchange.Peer;
 import org.ubipri.prisec.coap.exchange.ProtectionListener;
 import org.ubipri.prisec.coap.exchange.Receipt;
+import org.ubipri.prisec.coap.exchange.SecureTransport;
 import org.ubipri.prisec.coap.exchange.Throttle;
 import org.ubipri.prisec.coap.internal.bounds.Perishable;
+import org.ubipri.prisec.coap.internal.endpoint.ChannelEndpoint;
 import org.ubipri.prisec.coap.internal.endpoint.ServerEndpoints;
 import org.ubipri.prisec.coap.internal.endpoint.ServerRole;
-import org.ubipri.prisec.coap.internal.server.AdmittedRequest;
+import org.ubipri.prisec.coap.internal.server.RunningRequest;
 import org.ubipri.prisec.coap.internal.session.Authority;
 import org.ubipri.prisec.coap.internal.session.Reporter;
+import org.ubipri.prisec.coap.internal.wire.Requests;
 import org.ubipri.prisec.policy.Environment;
 import org.ubipri.prisec.policy.Policy;
 
@@ -86,6 +90,19 @@ public final class PrisecServer {
     return build(transport, environment);
   }
 
+  /**
+   * A new endpoint on a transport that proves devices itself, such as DTLS. Its messages meet the
+   * same policy, limits and bounds as those under OSCORE. Its resources must never wait.
+   *
+   * @param environment that of the transport's network, if it is known
+   */
+  public Endpoint endpoint(
+      SecureTransport transport, Configuration configuration, @Nullable Environment environment) {
+    Reporter own = reporter.at(environment);
+    return new ChannelEndpoint(listeners, own, throttle, transport, configuration, environment)
+        .coap();
+  }
+
   /** Takes effect with the next message. Devices whose decision changes renew by themselves. */
   public void setPolicy(Policy policy) {
     authority.setPolicy(policy);
@@ -93,12 +110,18 @@ public final class PrisecServer {
 
   /**
    * The destination context for a request to a resource that a device serves, at the address of its
-   * last verified message. Empty until it has sent this process one.
+   * last verified message. Empty until it has sent this process one. For a device on a {@link
+   * SecureTransport} it is a {@link SessionContext}.
    */
   public Optional<EndpointContext> destinationOf(String device) {
-    return authority
-        .addressOf(device)
-        .map(address -> new AddressEndpointContext(address, new DeviceName(device)));
+    return listeners
+        .channels()
+        .latestOf(device)
+        .or(
+            () ->
+                authority
+                    .addressOf(device)
+                    .map(address -> new AddressEndpointContext(address, new DeviceName(device))));
   }
 
   /**
@@ -119,7 +142,10 @@ public final class PrisecServer {
    * @throws IllegalArgumentException if it did not arrive at a PRISEC server's endpoint
    */
   public static Optional<String> idempotencyKeyOf(Request request) {
-    return AdmittedRequest.of(request).idempotencyKeyOf(request);
+    RunningRequest running = RunningRequest.of(request);
+    return Requests.isSafe(request)
+        ? Optional.empty()
+        : Optional.of(running.idempotencyKey().toString());
   }
 
   /**
@@ -129,7 +155,7 @@ public final class PrisecServer {
    * @throws IllegalArgumentException if it did not arrive at a PRISEC server's endpoint
    */
   public static Optional<Receipt> receiptOf(Request request) {
-    return AdmittedRequest.of(request).receipt();
+    return RunningRequest.of(request).receipt();
   }
 
   /**
@@ -139,7 +165,7 @@ public final class PrisecServer {
    * @throws IllegalArgumentException if it did not arrive at a PRISEC server's endpoint
    */
   public static boolean isCopyInDoubt(Request request) {
-    return AdmittedRequest.of(request).isCopyInDoubt();
+    return RunningRequest.of(request).isCopyInDoubt();
   }
 
   /**
@@ -150,7 +176,7 @@ public final class PrisecServer {
    * @throws IllegalArgumentException if it did not arrive at a PRISEC server's endpoint
    */
   public static Optional<Peer> readmit(Exchange exchange) {
-    return AdmittedRequest.of(exchange.getRequest()).repeatFor(exchange);
+    return RunningRequest.of(exchange.getRequest()).repeatFor(exchange);
   }
 
   /**

@@ -62,7 +62,9 @@ import org.ubipri.prisec.gateway.inbox.InboxHandler;
 import org.ubipri.prisec.gateway.inbox.InboxRoutes;
 import org.ubipri.prisec.gateway.listeners.Listeners;
 import org.ubipri.prisec.gateway.listeners.RateLimits;
+import org.ubipri.prisec.gateway.listeners.RouteTable;
 import org.ubipri.prisec.gateway.listeners.Router;
+import org.ubipri.prisec.gateway.listeners.dtls.EnrolledKeys;
 import org.ubipri.prisec.gateway.operators.RequestLimit;
 import org.ubipri.prisec.gateway.operators.SessionRoutes;
 import org.ubipri.prisec.gateway.operators.Sessions;
@@ -151,7 +153,6 @@ public final class Gateway implements AutoCloseable {
             tasks,
             path.recorder().traffic(),
             path.listeners(),
-            path.router(),
             mqttCommands);
     List<Object> routes = adminRoutes(store, admin, path, health);
     feed.sync();
@@ -168,16 +169,18 @@ public final class Gateway implements AutoCloseable {
     store.lastStart().started(file, coapAddresses);
   }
 
-  /** The parts that a device's request passes. */
+  /**
+   * What the rest of the gateway needs of the parts that a device's request passes.
+   *
+   * @param chores starts their periodic tasks
+   */
   private record DevicePath(
       Listeners listeners,
-      CommandDelivery commands,
-      BaseContextStore contexts,
       DeviceAccess access,
-      Router router,
-      Queues queues,
+      Recorder recorder,
       Dispatch dispatch,
-      Recorder recorder) {}
+      Queues queues,
+      Runnable chores) {}
 
   private DevicePath serveDevices(
       Store store,
@@ -212,17 +215,12 @@ public final class Gateway implements AutoCloseable {
     CommandDelivery commands = keep(new CommandDelivery(admin.commands(), access, meters));
     UbipriTokens ubipriTokens = store.deployment().ubipriTokens(store.keys());
     Queues queues = keep(new Queues(store.database(), store.keys(), feed, dispatch, meters));
-    Router router =
+    RouteTable routes =
         keep(
-            new Router(
-                access,
-                recorder,
-                dispatch,
-                queues,
+            new RouteTable(
+                new RouteTable.Openers(access, dispatch, queues, ubipriTokens),
                 inbox,
-                commands.resource(),
-                ubipriTokens,
-                meters));
+                commands.resource()));
 
     RateLimits limits = new RateLimits();
 
@@ -230,18 +228,18 @@ public final class Gateway implements AutoCloseable {
         PrisecServer.builder(admin.prisec(), contexts, access)
             .listener(recorder.andThen(commands))
             .throttle(limits)
-            .copyCheck(router)
+            .copyCheck(routes)
             .build();
     settings.follow(
         it -> {
           limits.use(it.rates());
-          router.use(it);
+          routes.use(it);
           protection.setPolicy(it.policy());
         });
 
     gauge("devices", "Enrolled devices", devices::size);
     gauge("devices.in.memory", "Devices that are in memory", devices::inMemory);
-    gauge("forwarding", "Requests that wait for an upstream", router::underWay);
+    gauge("forwarding", "Requests that wait for an upstream", routes::underWay);
     gauge("downloads.bytes", "Bytes of the downloads that are kept", downloads::bytes);
     gauge(
         "settings.problem",
@@ -250,12 +248,27 @@ public final class Gateway implements AutoCloseable {
     gauge(
         "ubipri.problem",
         "1 if the link to UbiPri fails",
-        () -> router.ubipriProblem().isPresent() ? 1 : 0);
-    Listeners listeners = keep(new Listeners(startup, protection, router, dispatch));
+        () -> routes.ubipriProblem().isPresent() ? 1 : 0);
+    Listeners listeners =
+        keep(
+            new Listeners(
+                startup,
+                protection,
+                new Listeners.Doorman(new EnrolledKeys(devices), limits, recorder::failedHandshake),
+                new Router(routes, devices, recorder, meters),
+                dispatch));
+    gauge("dtls.sessions", "DTLS sessions that are open", listeners::dtlsSessions);
+    gauge("dtls.handshakes", "DTLS handshakes that are unfinished", listeners::dtlsHandshakes);
     commands.start(protection, listeners.endpoints(), dispatch.timer());
 
-    return new DevicePath(
-        listeners, commands, contexts, access, router, queues, dispatch, recorder);
+    Runnable chores =
+        () -> {
+          tasks.every(SECOND.dividedBy(4), "Reserving sequence numbers", contexts::reserveAhead);
+          tasks.every(SECOND, "Ending observations", routes::tick);
+          queues.schedule(tasks);
+          commands.schedule(tasks);
+        };
+    return new DevicePath(listeners, access, recorder, dispatch, queues, chores);
   }
 
   private MqttCommands mqttCommands(Store store, Administration admin, Dispatch dispatch) {
@@ -300,17 +313,16 @@ public final class Gateway implements AutoCloseable {
     DeviceAccess access = path.access();
     parts.push(tasks);
     tasks.every(SYNC_PERIOD, "Following the database", access.feed()::sync);
-    tasks.every(SECOND.dividedBy(4), "Reserving sequence numbers", path.contexts()::reserveAhead);
+
     tasks.every(SECOND.dividedBy(4), "Following the settings", access.config()::poll);
     tasks.every(SECOND.multipliedBy(2), "Counting the devices", access.devices()::count);
     tasks.every(SECOND, "Opening new secrets", access.devices()::openSecrets);
     tasks.every(SECOND, "Writing location reports", access.reports()::retry);
     tasks.every(SECOND, "Writing expiries", access.expiries()::write);
-    tasks.every(SECOND, "Ending observations", path.router()::tick);
+
     tasks.every(SECOND.multipliedBy(2), "Writing the audit log", path.recorder()::flush);
     tasks.every(SECOND, "Recording what has ended", store.endings()::follow);
-    path.queues().schedule(tasks);
-    path.commands().schedule(tasks);
+    path.chores().run();
     Takeover takeover = new Takeover(store.devices(), store.audit());
     tasks.nowAndEvery(
         SECOND,

@@ -24,13 +24,31 @@ final class Balancer implements AutoCloseable {
   private final Child watcher;
 
   Balancer(Path folder, List<Replica> replicas) throws IOException {
+    this(folder, replicas, 5683, Files.readString(SHIPPED.resolve("prisec.conf")));
+  }
+
+  /** With the lines for DTLS in force, in place of those for OSCORE. */
+  static Balancer ofDtls(Path folder, List<Replica> replicas) throws IOException {
+    String shipped = Files.readString(SHIPPED.resolve("prisec.conf"));
+    String dtls = shipped.substring(shipped.indexOf("#    upstream")).replaceAll("(?m)^#", "");
+    return new Balancer(folder, replicas, 5684, "stream {\n" + dtls);
+  }
+
+  private Balancer(Path folder, List<Replica> replicas, int shippedPort, String shipped)
+      throws IOException {
     String text =
-        Files.readString(SHIPPED.resolve("prisec.conf"))
-            .replace("listen 5683", "listen 127.0.0.1:" + port);
+        shipped
+            .replaceAll("(?m)^#.*\n", "")
+            .replace("listen " + shippedPort, "listen 127.0.0.1:" + port);
     for (int i = 0; i < replicas.size(); i++) {
-      text = text.replace("192.0.2." + (i + 1) + ":5683", "127.0.0.1:" + replicas.get(i).port);
+      text =
+          text.replace(
+              "192.0.2." + (i + 1) + ":" + shippedPort, "127.0.0.1:" + replicas.get(i).port);
     }
-    assertThat(text).as("every address is on loopback").doesNotContain("192.0.2.", "listen 5683");
+    text = text.replaceAll(".*server 192\\.0\\.2\\.3:.*\n", "");
+    assertThat(text)
+        .as("every address is on loopback")
+        .doesNotContain("192.0.2.", "listen " + shippedPort);
     servers = Files.writeString(folder.resolve("prisec.conf"), text);
     Path main =
         Files.writeString(
@@ -56,6 +74,10 @@ final class Balancer implements AutoCloseable {
     command.addAll(
         List.of("-e", "stderr", "-p", settings.getParent() + "/", "-c", settings.toString()));
     return new Child(command);
+  }
+
+  boolean isDown(Replica replica) throws IOException {
+    return Files.readString(servers).contains(":" + replica.port + " max_fails=0 down;");
   }
 
   void awaitEveryReplica() {

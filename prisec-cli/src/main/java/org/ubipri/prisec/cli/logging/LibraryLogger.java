@@ -21,7 +21,13 @@ final class LibraryLogger extends LegacyAbstractLogger {
   /** At INFO, Tomcat quotes a malformed header or cookie, and the JDK's client any header. */
   private final boolean quotesHeaders;
 
+  /**
+   * Anyone can have Scandium warn, once for each datagram. The gateway reports handshakes itself.
+   */
+  private final boolean isSilent;
+
   LibraryLogger(Logger out) {
+    this.isSilent = out.getName().startsWith("org.eclipse.californium.scandium.");
     this.out = out;
     this.name = out.getName();
     this.quotesHeaders = name.startsWith("org.apache.") || name.startsWith("jdk.");
@@ -39,17 +45,17 @@ final class LibraryLogger extends LegacyAbstractLogger {
 
   @Override
   public boolean isInfoEnabled() {
-    return !quotesHeaders && out.isInfoEnabled();
+    return !isSilent && !quotesHeaders && out.isInfoEnabled();
   }
 
   @Override
   public boolean isWarnEnabled() {
-    return out.isWarnEnabled();
+    return !isSilent && out.isWarnEnabled();
   }
 
   @Override
   public boolean isErrorEnabled() {
-    return out.isErrorEnabled();
+    return !isSilent && out.isErrorEnabled();
   }
 
   @Override

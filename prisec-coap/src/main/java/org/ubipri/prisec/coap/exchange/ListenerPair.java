@@ -28,6 +28,12 @@ record ListenerPair(ProtectionListener first, ProtectionListener second)
   }
 
   @Override
+  public void opened(String device, TransportSuite suite, @Nullable Environment listener) {
+    first.opened(device, suite, listener);
+    second.opened(device, suite, listener);
+  }
+
+  @Override
   public void granted(String device, Decision decision) {
     first.granted(device, decision);
     second.granted(device, decision);

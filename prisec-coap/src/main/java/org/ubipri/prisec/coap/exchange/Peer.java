@@ -4,6 +4,7 @@ import java.security.Principal;
 import org.eclipse.californium.core.coap.Message;
 import org.eclipse.californium.core.server.resources.CoapExchange;
 import org.eclipse.californium.elements.EndpointContext;
+import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.cipher.Cipher;
 import org.ubipri.prisec.policy.AccessContext;
 
@@ -12,9 +13,21 @@ import org.ubipri.prisec.policy.AccessContext;
  *
  * @param device the name under which it was enrolled
  * @param access its level, and the stricter of its own and the listener's environment
- * @param cipher the cipher that protected the message
+ * @param cipher the cipher that protected the message, or that stands for its suite in a policy
+ * @param suite null unless the message came over a {@link SecureTransport}
  */
-public record Peer(String device, AccessContext access, Cipher cipher) implements Principal {
+public record Peer(
+    String device, AccessContext access, Cipher cipher, @Nullable TransportSuite suite)
+    implements Principal {
+  /** For a message under OSCORE. */
+  public Peer(String device, AccessContext access, Cipher cipher) {
+    this(device, access, cipher, null);
+  }
+
+  /** The name of what protected the message: its suite, or else its cipher. */
+  public String protection() {
+    return suite == null ? cipher.toString() : suite.name();
+  }
 
   /**
    * The device that sent the request which a resource is handling.

@@ -32,6 +32,14 @@ public interface ProtectionListener {
   /** A device was asked for an Echo, since its replay window is not known. */
   default void challenged(String device) {}
 
+  /**
+   * A device has proved itself to a {@link SecureTransport}, though its requests may yet be
+   * refused.
+   *
+   * @param listener the environment that the endpoint is tied to, if any
+   */
+  default void opened(String device, TransportSuite suite, @Nullable Environment listener) {}
+
   /** The server gave a device a grant. */
   default void granted(String device, Decision decision) {}
 

@@ -63,5 +63,14 @@ public enum Reason {
   /** The request may or may not have run, and was not safe to repeat. */
   OUTCOME_UNKNOWN,
   /** The server's memory is full of devices that are active, so it cannot take another. */
-  NO_ROOM
+  NO_ROOM,
+
+  /** A handshake named an identity that no device has. */
+  UNKNOWN_IDENTITY,
+
+  /** A handshake named a device, and did not prove its key. Anyone can cause that. */
+  WRONG_KEY,
+
+  /** A handshake failed otherwise, as when the client offers no suite that the server has. */
+  HANDSHAKE_FAILED
 }

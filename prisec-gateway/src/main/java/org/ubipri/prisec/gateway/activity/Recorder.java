@@ -18,12 +18,13 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import org.ubipri.prisec.cipher.Cipher;
+import org.slf4j.LoggerFactory;
 import org.ubipri.prisec.coap.exchange.Peer;
 import org.ubipri.prisec.coap.exchange.ProtectionCounts;
 import org.ubipri.prisec.coap.exchange.ProtectionListener;
 import org.ubipri.prisec.coap.exchange.Reason;
 import org.ubipri.prisec.coap.exchange.Refusal;
+import org.ubipri.prisec.coap.exchange.TransportSuite;
 import org.ubipri.prisec.error.UnavailableException;
 import org.ubipri.prisec.gateway.audit.AuditEvent;
 import org.ubipri.prisec.gateway.audit.AuditTable;
@@ -41,6 +42,7 @@ import org.ubipri.prisec.selection.Offer;
 public final class Recorder implements ProtectionListener, AutoCloseable {
   private static final int MAX_PENDING_DECISIONS = 50_000;
   private static final int MAX_TOPICS = 1000;
+  private static final int IDENTITIES_LISTED_PER_PERIOD = 50;
   private static final int MAX_PROBLEMS = 10_000;
   private static final int GRANTS_LISTED_PER_PERIOD = 5;
   private static final int MAX_DETAIL_LENGTH = 400;
@@ -49,9 +51,9 @@ public final class Recorder implements ProtectionListener, AutoCloseable {
   private static final Set<Reason> BY_POLICY =
       Set.of(Reason.BLOCKED, Reason.BELOW_FLOOR, Reason.NO_COMMON_CIPHER);
 
-  private record Topic(@Nullable String device, String problem) {}
+  private record Topic(@Nullable String device, String problem, @Nullable String identity) {}
 
-  private record Sighting(long millis, InetSocketAddress address, Cipher cipher) {}
+  private record Sighting(long millis, InetSocketAddress address, String cipher) {}
 
   private record Problem(Instant time, String problem, String detail) {}
 
@@ -63,6 +65,8 @@ public final class Recorder implements ProtectionListener, AutoCloseable {
   private final Map<String, Integer> grants = new ConcurrentHashMap<>();
   private final LongAdder unlisted = new LongAdder();
   private final Map<String, Sighting> sightings = new ConcurrentHashMap<>();
+  private final Map<String, String> suites = new ConcurrentHashMap<>();
+  private final Set<String> identities = ConcurrentHashMap.newKeySet();
   private final Map<String, Problem> problems = new ConcurrentHashMap<>();
   private final Map<String, Instant> rotationsDue = new ConcurrentHashMap<>();
   private final Map<String, ActivityTable.Offered> offers = new ConcurrentHashMap<>();
@@ -89,11 +93,11 @@ public final class Recorder implements ProtectionListener, AutoCloseable {
 
   /** Notes a verified request. Only the first between two writes costs more than a look-up. */
   public void saw(Peer peer, InetSocketAddress address, @Nullable Environment listener) {
-    traffic.request(peer.cipher());
+    String cipher = peer.protection();
+    traffic.request(cipher);
     Sighting known = sightings.get(peer.device());
-    if (known == null || known.cipher() != peer.cipher()) {
-      sightings.put(
-          peer.device(), new Sighting(System.currentTimeMillis(), address, peer.cipher()));
+    if (known == null || !known.cipher().equals(cipher)) {
+      sightings.put(peer.device(), new Sighting(System.currentTimeMillis(), address, cipher));
       cameTo(peer.device(), listener);
     }
   }
@@ -124,6 +128,13 @@ public final class Recorder implements ProtectionListener, AutoCloseable {
     sightings.remove(device);
   }
 
+  /** Its requests may all be refused, and then only this tells which suite it has. */
+  @Override
+  public void opened(String device, TransportSuite suite, @Nullable Environment listener) {
+    suites.put(device, suite.name());
+    cameTo(device, listener);
+  }
+
   @Override
   public void granted(String device, Decision decision) {
     counts.granted(device, decision);
@@ -149,9 +160,39 @@ public final class Recorder implements ProtectionListener, AutoCloseable {
     }
   }
 
+  /**
+   * Notes a handshake that failed. Each identity is listed and logged, but only so many a minute.
+   */
+  public void failedHandshake(
+      Reason reason,
+      @Nullable String device,
+      @Nullable String identity,
+      InetSocketAddress address,
+      String detail) {
+    Refusal refusal = new Refusal(reason, device, address, detail);
+    counts.refused(refusal);
+    boolean named =
+        identity != null
+            && (identities.size() < IDENTITIES_LISTED_PER_PERIOD || identities.contains(identity));
+    if (named) {
+      identities.add(identity);
+    }
+    if (list(new Topic(device, reason.name(), named ? identity : null), address, detail)
+        && (named || device == null)) {
+      LoggerFactory.getLogger(Recorder.class).warn("Refused: {}", refusal);
+    }
+  }
+
   /** Notes a refusal, or a failure on a route. */
   public void failed(
       @Nullable String device, String problem, InetSocketAddress address, String detail) {
+    list(new Topic(device, problem, null), address, detail);
+  }
+
+  /** Returns whether it is the period's first of its kind. */
+  private boolean list(Topic topic, InetSocketAddress address, String detail) {
+    String device = topic.device();
+    String problem = topic.problem();
     traffic.refusal(problem);
     Supplier<String> text =
         () -> Text.brief(detail, MAX_DETAIL_LENGTH) + " (from " + Addresses.textOf(address) + ")";
@@ -163,7 +204,7 @@ public final class Recorder implements ProtectionListener, AutoCloseable {
                   ? known
                   : new Problem(Instant.now(), problem, text.get()));
     }
-    Topic topic = new Topic(device, problem);
+
     LongAdder count = repeats.get(topic);
     if (count != null) {
       count.increment();
@@ -171,7 +212,9 @@ public final class Recorder implements ProtectionListener, AutoCloseable {
       unlisted.increment();
     } else if (repeats.putIfAbsent(topic, new LongAdder()) == null) {
       add(AuditEvent.Kind.REFUSAL, device, problem + ": " + text.get());
+      return true;
     }
+    return false;
   }
 
   @Override
@@ -206,7 +249,7 @@ public final class Recorder implements ProtectionListener, AutoCloseable {
     Map<String, Optional<Environment>> used = drain(listeners);
     Map<String, ActivityTable.Numbered> numbered = drain(numbers);
     for (Map<String, ?> source :
-        List.of(sightings, problems, rotationsDue, challenges, offered, used, numbered)) {
+        List.of(sightings, suites, problems, rotationsDue, challenges, offered, used, numbered)) {
       source.keySet().forEach(device -> news.computeIfAbsent(device, this::takeNews));
     }
     if (batch.isEmpty() && news.isEmpty()) {
@@ -239,13 +282,18 @@ public final class Recorder implements ProtectionListener, AutoCloseable {
   }
 
   private void countRepeats() {
+    identities.clear();
     for (Topic topic : List.copyOf(repeats.keySet())) {
       long count = Objects.requireNonNull(repeats.remove(topic)).sum();
       if (count > 0) {
         add(
             AuditEvent.Kind.REFUSAL,
             topic.device(),
-            topic.problem() + ": " + count + " more within a minute");
+            topic.problem()
+                + ": "
+                + count
+                + " more within a minute"
+                + (topic.identity() == null ? "" : ", as " + topic.identity()));
       }
     }
     drain(grants)
@@ -269,11 +317,12 @@ public final class Recorder implements ProtectionListener, AutoCloseable {
 
   private Activity takeNews(String device) {
     Sighting seen = sightings.remove(device);
+    String suite = suites.remove(device);
     Problem problem = problems.remove(device);
     return new Activity(
         seen == null ? null : Instant.ofEpochMilli(seen.millis()),
         seen == null ? null : Addresses.textOf(seen.address()),
-        seen == null ? null : seen.cipher().toString(),
+        suite != null || seen == null ? suite : seen.cipher(),
         problem == null ? null : problem.time(),
         problem == null ? null : problem.problem(),
         problem == null ? null : problem.detail(),

@@ -8,6 +8,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.eclipse.californium.core.network.Endpoint;
 import org.eclipse.californium.elements.EndpointContext;
 import org.ubipri.prisec.coap.PrisecServer;
+import org.ubipri.prisec.coap.exchange.SessionContext;
 
 /** Where a request reaches a device: at its last address, and from the listener that it used. */
 final class DeviceAddresses {
@@ -39,7 +40,9 @@ final class DeviceAddresses {
   /** Empty until this gateway has heard the device. */
   Optional<Way> wayTo(String device) {
     Optional<EndpointContext> destination = protection.destinationOf(device);
-    if (listeners.size() == 1) {
+    if (destination.orElse(null) instanceof SessionContext session) {
+      return Optional.of(new Way(session.endpoint(), session));
+    } else if (listeners.size() == 1) {
       return destination.map(it -> new Way(listeners.get(0), it));
     }
     Sighting last = sightings.get(device);

@@ -10,6 +10,7 @@ import java.time.ZoneId;
 import java.time.format.DateTimeParseException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -20,6 +21,7 @@ import org.ubipri.prisec.gateway.common.Durations;
 import org.ubipri.prisec.gateway.common.Labels;
 import org.ubipri.prisec.gateway.config.GatewayConfig.Admin;
 import org.ubipri.prisec.gateway.config.GatewayConfig.Listener;
+import org.ubipri.prisec.gateway.config.GatewayConfig.Protocol;
 import org.ubipri.prisec.gateway.config.GatewayConfig.Rates;
 import org.ubipri.prisec.gateway.config.GatewayConfig.Retention;
 import org.ubipri.prisec.gateway.config.GatewayConfig.Route;
@@ -33,7 +35,6 @@ import org.ubipri.prisec.profile.Profile;
 
 /** Reads the gateway's YAML file. Every failure names the file, the line and the setting. */
 public final class ConfigFile {
-  private static final int COAP_PORT = 5683;
   private static final int ADMIN_PORT = 8683;
   private static final int MAX_PORT = 65_535;
   private static final int MAX_RATE = 1_000_000;
@@ -154,17 +155,31 @@ public final class ConfigFile {
   private static List<Listener> listeners(Setting all) {
     List<Listener> listeners = new ArrayList<>();
     for (Setting one : all.list()) {
-      Setting place = one.allowKeys("address", "port", "environment").get("environment");
-      InetSocketAddress address = address(one, COAP_PORT);
+      Setting place =
+          one.allowKeys("address", "port", "protocol", "environment").get("environment");
+      Protocol protocol = one.has("protocol") ? protocol(one.get("protocol")) : Protocol.OSCORE;
+      InetSocketAddress address = address(one, protocol.defaultPort);
       if (listeners.stream().anyMatch(it -> overlap(it.address(), address))) {
         throw one.error(
             "two listeners have this address and port. Either of 0.0.0.0 and \"::\" covers every address, IPv4 and IPv6.");
       }
       listeners.add(
-          new Listener(address, one.has("environment") ? place.as(Environment::parse) : null));
+          new Listener(
+              address, protocol, one.has("environment") ? place.as(Environment::parse) : null));
     }
-    InetSocketAddress loopback = new InetSocketAddress(InetAddress.getLoopbackAddress(), COAP_PORT);
-    return listeners.isEmpty() ? List.of(new Listener(loopback, null)) : List.copyOf(listeners);
+    InetSocketAddress loopback =
+        new InetSocketAddress(InetAddress.getLoopbackAddress(), Protocol.OSCORE.defaultPort);
+    return listeners.isEmpty()
+        ? List.of(new Listener(loopback, Protocol.OSCORE, null))
+        : List.copyOf(listeners);
+  }
+
+  private static Protocol protocol(Setting setting) {
+    return switch (setting.as(it -> it.toLowerCase(Locale.ROOT))) {
+      case "oscore" -> Protocol.OSCORE;
+      case "dtls" -> Protocol.DTLS;
+      default -> throw setting.error("expected oscore or dtls.");
+    };
   }
 
   /** Java's wildcard sockets take both families. */

@@ -51,7 +51,8 @@ public record GatewayConfig(
     public Startup withPorts(@Nullable Integer coapPort, @Nullable Integer httpPort) {
       List<Listener> changed = new ArrayList<>(listeners);
       Listener first = listeners.get(0);
-      changed.set(0, new Listener(at(first.address(), coapPort), first.environment()));
+      changed.set(
+          0, new Listener(at(first.address(), coapPort), first.protocol(), first.environment()));
       return new Startup(
           changed,
           new Admin(at(admin.address(), httpPort), admin.tls()),
@@ -70,7 +71,20 @@ public record GatewayConfig(
     }
   }
 
-  public record Listener(InetSocketAddress address, @Nullable Environment environment) {}
+  public record Listener(
+      InetSocketAddress address, Protocol protocol, @Nullable Environment environment) {}
+
+  /** How a listener's devices protect their messages. */
+  public enum Protocol {
+    OSCORE(5683),
+    DTLS(5684);
+
+    final int defaultPort;
+
+    Protocol(int defaultPort) {
+      this.defaultPort = defaultPort;
+    }
+  }
 
   public record Admin(InetSocketAddress address, @Nullable Tls tls) {}
 

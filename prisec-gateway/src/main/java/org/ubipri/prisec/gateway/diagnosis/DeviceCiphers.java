@@ -40,11 +40,13 @@ public record DeviceCiphers(Store store, DeviceAccess deviceAccess, Prisec prise
     Ruling ruling = situation.ruling(prisec);
     return new Explanation(
         situation.client(),
-        Objects.toString(ruling.cipher(), null),
+        situation.protectionUnder(ruling),
         ruling.reason(),
         situation.client() == ClientKind.GRANTS ? contact.offeredAt() : null,
         Objects.toString(situation.listener(), null),
-        DecisionView.of(situation.withGrants(prisec).decision()));
+        situation.client() == ClientKind.DTLS
+            ? null
+            : DecisionView.of(situation.withGrants(prisec).decision()));
   }
 
   public List<Listed> list(List<LoadedDevice> devices) {
@@ -59,6 +61,6 @@ public record DeviceCiphers(Store store, DeviceAccess deviceAccess, Prisec prise
     return new Listed(
         views.view(loaded.device()),
         situation.client(),
-        Objects.toString(situation.ruling(prisec).cipher(), null));
+        situation.protectionUnder(situation.ruling(prisec)));
   }
 }

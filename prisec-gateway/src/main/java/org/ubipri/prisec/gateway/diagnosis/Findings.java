@@ -17,6 +17,7 @@ import org.ubipri.prisec.gateway.context.standing.Standing;
 import org.ubipri.prisec.gateway.counters.Takeover;
 import org.ubipri.prisec.gateway.devices.Credential;
 import org.ubipri.prisec.gateway.devices.Device;
+import org.ubipri.prisec.gateway.devices.PskCredential;
 import org.ubipri.prisec.gateway.replicas.Replica;
 import org.ubipri.prisec.policy.AccessLevel;
 import org.ubipri.prisec.policy.Environment;
@@ -71,6 +72,10 @@ record Findings(Device device, Standing standing, Activity activity, Prisec pris
     return isOwn() ? "give it new keys" : "export it again";
   }
 
+  private boolean usesDtls() {
+    return device.credential() instanceof PskCredential;
+  }
+
   private boolean isOwn() {
     return device.credential().isOwn();
   }
@@ -119,14 +124,18 @@ record Findings(Device device, Standing standing, Activity activity, Prisec pris
     Offer terms = standing.tighten(device.description().terms(), prisec.policy());
     Admission admission =
         Admission.of(prisec, standing.access(), null, terms).accepting(device.waivers().keyBits());
+    Cipher base = device.credential().cipher();
+    if (base == null) {
+      return admission.onSuite(Situation.suiteOf(device.credential(), activity))
+              instanceof Ruling.Refused refused
+          ? Optional.of(refused.reason())
+          : Optional.empty();
+    }
     int bits = device.credential().bits();
     if (bits < admission.floor()) {
       return Optional.of(admission.withSecretBits(bits).onOffer(Offer.any()).reason());
     }
-    Cipher base = device.credential().cipher();
-    if (base == null) {
-      return Optional.empty();
-    }
+
     String rule =
         "policy %s allows here (%s; floor %d bits)"
             .formatted(prisec.policy().name(), admission.access(), admission.floor());
@@ -172,9 +181,15 @@ record Findings(Device device, Standing standing, Activity activity, Prisec pris
                   : " It probably has credentials from before the last export, "
                       + ago(device.credential().since())
                       + ".";
+          case "WRONG_KEY" ->
+              isSinceExport(activity.seenAt())
+                  ? " Its present key has worked, and anyone who knows its identity can cause this."
+                  : " Compare its key with the device's, and mind that psk_hex and psk_text differ.";
           case "REPLAY" ->
-              " If this goes on, its counter has gone back, as when credentials are copied or restored. "
-                  + (isOwn() ? "Give it new keys." : "Export it again.");
+              usesDtls()
+                  ? ""
+                  : " If this goes on, its counter has gone back, as when credentials are copied or restored. "
+                      + (isOwn() ? "Give it new keys." : "Export it again.");
           default -> "";
         };
     return Optional.of(
@@ -183,15 +198,22 @@ record Findings(Device device, Standing standing, Activity activity, Prisec pris
   }
 
   private String silence(List<String> listeners) {
+    List<String> fitting =
+        listeners.stream().filter(it -> it.startsWith("coaps:") == usesDtls()).toList();
+    if (!listeners.isEmpty() && fitting.isEmpty()) {
+      return "The gateway has no listener for it. Add one with 'protocol: %s'."
+          .formatted(usesDtls() ? "dtls" : "oscore");
+    }
     boolean loopbackOnly =
-        !listeners.isEmpty()
-            && listeners.stream()
-                .allMatch(it -> it.matches("coap://(127\\.|\\[(0:){7}1\\]|\\[::1\\]).*"));
-    return "Nothing that names it has arrived since its %s, %s. Check its power, its network and the address that it sends to%s."
+        !fitting.isEmpty()
+            && fitting.stream()
+                .allMatch(it -> it.matches("coaps?://(127\\.|\\[(0:){7}1\\]|\\[::1\\]).*"));
+    return "Nothing that names it has arrived since its %s, %s. Check its power, its network and the address that it sends to%s.%s"
         .formatted(
             isOwn() ? "keys were taken in" : "export",
             ago(device.credential().since()),
-            loopbackOnly ? "; the gateway listens on loopback only" : "");
+            loopbackOnly ? "; the gateway listens on loopback only" : "",
+            usesDtls() ? " The audit log lists the identities that no device has." : "");
   }
 
   private boolean isSinceExport(@Nullable Instant time) {

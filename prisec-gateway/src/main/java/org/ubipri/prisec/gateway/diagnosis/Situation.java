@@ -1,14 +1,17 @@
 package org.ubipri.prisec.gateway.diagnosis;
 
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.Prisec;
 import org.ubipri.prisec.cipher.Cipher;
+import org.ubipri.prisec.coap.exchange.TransportSuite;
 import org.ubipri.prisec.coap.internal.admission.Admission;
 import org.ubipri.prisec.coap.internal.admission.Ruling;
 import org.ubipri.prisec.gateway.activity.Activity;
 import org.ubipri.prisec.gateway.context.standing.Standing;
 import org.ubipri.prisec.gateway.devices.Credential;
 import org.ubipri.prisec.gateway.devices.cache.LoadedDevice;
+import org.ubipri.prisec.gateway.listeners.dtls.DtlsSuites;
 import org.ubipri.prisec.policy.AccessLevel;
 import org.ubipri.prisec.policy.Environment;
 import org.ubipri.prisec.selection.Offer;
@@ -19,7 +22,7 @@ import org.ubipri.prisec.selection.Offer;
  *
  * @param terms the operator's list of ciphers and profile
  * @param offer null unless the client is known to ask for grants
- * @param baseCipher for DTLS, the strongest that a handshake can pick
+ * @param suite null unless it uses DTLS
  */
 record Situation(
     ClientKind client,
@@ -28,19 +31,22 @@ record Situation(
     int acceptedKeyBits,
     @Nullable Offer offer,
     Cipher baseCipher,
+    @Nullable TransportSuite suite,
     int secretBits,
     @Nullable Environment listener) {
   static Situation of(LoadedDevice device, Standing standing, Activity contact) {
     Credential credential = device.device().credential();
     Cipher cipher = credential.cipher();
     if (cipher == null) {
+      TransportSuite suite = suiteOf(credential, contact);
       return new Situation(
           ClientKind.DTLS,
           standing,
           device.terms(),
           device.device().waivers().keyBits(),
           null,
-          Cipher.AES_256_GCM,
+          suite.cipher(),
+          suite,
           credential.bits(),
           contact.listener());
     }
@@ -58,8 +64,22 @@ record Situation(
         device.device().waivers().keyBits(),
         offer,
         cipher,
+        null,
         credential.bits(),
         client == ClientKind.UNHEARD ? null : contact.listener());
+  }
+
+  /** That of its last handshake. One that has not been heard is taken to offer the strongest. */
+  static TransportSuite suiteOf(Credential credential, Activity contact) {
+    boolean heard = contact.lastHeardSince(credential.since()).isPresent();
+    return DtlsSuites.namedOrStrongest(heard ? contact.cipher() : null, credential.bits());
+  }
+
+  /** The name of what protects its messages under a ruling, or null if that refuses it. */
+  @Nullable String protectionUnder(Ruling ruling) {
+    return suite != null && ruling.cipher() != null
+        ? suite.name()
+        : Objects.toString(ruling.cipher(), null);
   }
 
   boolean isBlocked() {
@@ -79,13 +99,18 @@ record Situation(
   }
 
   Ruling withBaseContext(Prisec prisec) {
-    return admission(prisec).onCipher(baseCipher);
+    return suite == null
+        ? admission(prisec).onCipher(baseCipher)
+        : admission(prisec).onSuite(suite);
   }
 
   /**
    * Whether it is served only thanks to the operator's exception, or could be as a stock client.
    */
   boolean reliesOnException(Prisec prisec) {
+    if (suite != null) {
+      return admission(prisec).needsException(suite);
+    }
     Cipher cipher = ruling(prisec).cipher();
     Admission admission = admission(prisec);
     return (cipher != null && admission.needsException(cipher))

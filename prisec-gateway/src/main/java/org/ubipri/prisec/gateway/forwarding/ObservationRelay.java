@@ -141,7 +141,8 @@ final class ObservationRelay implements CoapHandler {
     boolean same =
         access.equals(peer.access()) && Objects.equals(loaded.owner(), request.loaded().owner());
     if (!same && !ended && own.level() != AccessLevel.BLOCKED && line != null && relation != null) {
-      DeviceRequest changed = request.with(new Peer(peer.device(), access, peer.cipher()), loaded);
+      DeviceRequest changed =
+          request.with(new Peer(peer.device(), access, peer.cipher(), peer.suite()), loaded);
       try {
         Request next = registrationOf(changed, line);
         request = changed;

@@ -17,7 +17,6 @@ import org.ubipri.prisec.gateway.common.PeriodicTasks;
 import org.ubipri.prisec.gateway.config.live.LiveConfig;
 import org.ubipri.prisec.gateway.database.ChangeFeed;
 import org.ubipri.prisec.gateway.listeners.Listeners;
-import org.ubipri.prisec.gateway.listeners.Router;
 import org.ubipri.prisec.gateway.replicas.Replica;
 import org.ubipri.prisec.gateway.store.Store;
 
@@ -31,7 +30,7 @@ public final class Health {
   private final PeriodicTasks tasks;
   private final Traffic traffic;
   private final Listeners listeners;
-  private final Router router;
+
   private final MqttCommands mqttCommands;
 
   public Health(
@@ -41,7 +40,6 @@ public final class Health {
       PeriodicTasks tasks,
       Traffic traffic,
       Listeners listeners,
-      Router router,
       MqttCommands mqttCommands) {
     this.store = store;
     this.feed = feed;
@@ -49,7 +47,7 @@ public final class Health {
     this.tasks = tasks;
     this.traffic = traffic;
     this.listeners = listeners;
-    this.router = router;
+
     this.mqttCommands = mqttCommands;
     this.name = Objects.requireNonNullElseGet(config.get().startup().name(), Health::hostName);
   }
@@ -76,7 +74,7 @@ public final class Health {
   public List<String> warnings() {
     return Stream.of(
             config.problem(),
-            router.ubipriProblem(),
+            listeners.routes().ubipriProblem(),
             mqttCommands.problem(),
             store.deployment().warning())
         .flatMap(Optional::stream)

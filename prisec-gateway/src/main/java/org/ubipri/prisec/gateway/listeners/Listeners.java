@@ -1,7 +1,9 @@
 package org.ubipri.prisec.gateway.listeners;
 
 import java.io.IOException;
+import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -15,10 +17,14 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.ubipri.prisec.coap.PrisecServer;
 import org.ubipri.prisec.coap.Transport;
+import org.ubipri.prisec.coap.exchange.Throttle;
 import org.ubipri.prisec.error.UnavailableException;
 import org.ubipri.prisec.gateway.common.Addresses;
 import org.ubipri.prisec.gateway.config.GatewayConfig;
 import org.ubipri.prisec.gateway.forwarding.Dispatch;
+import org.ubipri.prisec.gateway.listeners.dtls.DtlsLimits;
+import org.ubipri.prisec.gateway.listeners.dtls.DtlsTransport;
+import org.ubipri.prisec.gateway.listeners.dtls.KeyHolder;
 import org.ubipri.prisec.policy.Environment;
 
 /** The CoAP listeners. They start after all else, and stop first, once requests have finished. */
@@ -36,11 +42,19 @@ public final class Listeners implements AutoCloseable {
 
   private final CoapServer server;
   private final PrisecServer protection;
-  private final Router router;
+  private final RouteTable routes;
+  private final List<DtlsTransport> dtls = new ArrayList<>();
   private volatile boolean running;
 
+  /** What a DTLS listener needs to prove devices, which {@code protection} does for the others. */
+  public record Doorman(KeyHolder.Directory keys, Throttle throttle, DtlsTransport.Diary diary) {}
+
   public Listeners(
-      GatewayConfig.Startup settings, PrisecServer protection, Router router, Dispatch dispatch) {
+      GatewayConfig.Startup settings,
+      PrisecServer protection,
+      Doorman doorman,
+      Router router,
+      Dispatch dispatch) {
     Configuration configuration =
         Transport.defaultConfiguration()
             .set(CoapConfig.MAX_RESOURCE_BODY_SIZE, settings.maxBodyBytes())
@@ -49,7 +63,7 @@ public final class Listeners implements AutoCloseable {
             // The protection bounds them by their memory, and fairly.
             .set(CoapConfig.MAX_SERVER_OBSERVES, 0);
     this.protection = protection;
-    this.router = router;
+    this.routes = router.routes();
     this.server = new CoapServer(configuration);
     // So an upstream's response reaches the device on the thread that read it.
     server.setExecutors(dispatch.loop(), dispatch.timer(), /* detach= */ true);
@@ -57,18 +71,53 @@ public final class Listeners implements AutoCloseable {
     server.setMessageDeliverer(
         FrontDoor.deliverer(configuration, it -> router.handle(it, ties.get(it.getEndpoint()))));
     for (GatewayConfig.Listener listener : settings.listeners()) {
-      Transport transport =
-          Transport.udp(listener.address())
-              .withConfiguration(configuration)
-              .withNonBlockingResources();
       Environment network = listener.environment();
       Endpoint endpoint =
-          network == null
-              ? protection.endpoint(transport)
-              : protection.endpoint(transport, network);
+          switch (listener.protocol()) {
+            case OSCORE -> oscore(listener.address(), configuration, network);
+            case DTLS ->
+                protection.endpoint(dtls(listener, settings, doorman), configuration, network);
+          };
       ties.put(endpoint, network);
       server.addEndpoint(endpoint);
     }
+  }
+
+  private Endpoint oscore(
+      InetSocketAddress address, Configuration configuration, @Nullable Environment network) {
+    Transport transport =
+        Transport.udp(address).withConfiguration(configuration).withNonBlockingResources();
+    return network == null
+        ? protection.endpoint(transport)
+        : protection.endpoint(transport, network);
+  }
+
+  private DtlsTransport dtls(
+      GatewayConfig.Listener listener, GatewayConfig.Startup settings, Doorman doorman) {
+    long count =
+        settings.listeners().stream().filter(it -> it.protocol() == listener.protocol()).count();
+    DtlsTransport transport =
+        new DtlsTransport(
+            listener.address(),
+            SOCKET_BUFFER_BYTES,
+            DtlsLimits.amongListeners((int) count),
+            doorman.keys(),
+            doorman.throttle(),
+            doorman.diary());
+    dtls.add(transport);
+    return transport;
+  }
+
+  public RouteTable routes() {
+    return routes;
+  }
+
+  public int dtlsSessions() {
+    return dtls.stream().mapToInt(it -> it.sessions()).sum();
+  }
+
+  public int dtlsHandshakes() {
+    return dtls.stream().mapToInt(it -> it.handshakes()).sum();
   }
 
   public List<Endpoint> endpoints() {
@@ -77,7 +126,7 @@ public final class Listeners implements AutoCloseable {
 
   public List<String> addresses() {
     return server.getEndpoints().stream()
-        .map(it -> "coap://" + Addresses.textOf(it.getAddress()))
+        .map(it -> it.getUri().getScheme() + "://" + Addresses.textOf(it.getAddress()))
         .toList();
   }
 
@@ -106,12 +155,12 @@ public final class Listeners implements AutoCloseable {
     protection.stopAdmitting();
     long start = System.nanoTime();
     try {
-      while (router.underWay() > 0 && System.nanoTime() - start < DRAIN_TIME.toNanos()) {
+      while (routes.underWay() > 0 && System.nanoTime() - start < DRAIN_TIME.toNanos()) {
         Thread.sleep(20);
       }
-      if (router.underWay() > 0) {
-        LOG.warn("Giving up on {} requests, in order to stop.", router.underWay());
-        router.giveUp();
+      if (routes.underWay() > 0) {
+        LOG.warn("Giving up on {} requests, in order to stop.", routes.underWay());
+        routes.giveUp();
       }
       Thread.sleep(LINGER.toMillis());
     } catch (InterruptedException e) {

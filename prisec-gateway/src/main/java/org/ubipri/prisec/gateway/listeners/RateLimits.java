@@ -3,21 +3,17 @@ package org.ubipri.prisec.gateway.listeners;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
 import io.github.bucket4j.Bucket;
-import java.net.Inet6Address;
 import java.net.InetSocketAddress;
-import java.nio.ByteBuffer;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.coap.exchange.Throttle;
+import org.ubipri.prisec.gateway.common.Addresses;
 import org.ubipri.prisec.gateway.config.GatewayConfig;
 
 /** Token buckets for each device and address, of which only the busy ones are kept. */
 public final class RateLimits implements Throttle {
   private static final int BURST_SECONDS = 10;
   private static final int MAX_BUCKETS = 20_000;
-
-  /** Whoever has one IPv6 address has its whole network. */
-  private static final int IPV6_PREFIX_BYTES = 8;
 
   /** Later blocks leave this much of a burst, so that a transfer does not starve other requests. */
   private static final int RESERVE_SECONDS = 2;
@@ -96,7 +92,7 @@ public final class RateLimits implements Throttle {
   /** The device comes first, so that one over its limit takes nothing from its neighbours. */
   @Override
   public Duration delayFor(String device, InetSocketAddress address) {
-    return devices.allows(device) && addresses.allows(networkOf(address))
+    return devices.allows(device) && addresses.allows(Addresses.networkOf(address))
         ? Duration.ZERO
         : Duration.ofSeconds(1);
   }
@@ -104,7 +100,7 @@ public final class RateLimits implements Throttle {
   /** A block that must wait is not counted, since it will ask again. */
   @Override
   public Duration delayForBlock(String device, InetSocketAddress address) {
-    Object network = networkOf(address);
+    Object network = Addresses.networkOf(address);
     long nanos = Math.max(devices.nanosUntilBlock(device), addresses.nanosUntilBlock(network));
     if (nanos == 0) {
       devices.countBlock(device);
@@ -115,12 +111,6 @@ public final class RateLimits implements Throttle {
 
   @Override
   public boolean answersUnverified(InetSocketAddress claimedAddress) {
-    return errors.allows(networkOf(claimedAddress));
-  }
-
-  private static Object networkOf(InetSocketAddress address) {
-    return address.getAddress() instanceof Inet6Address six
-        ? ByteBuffer.wrap(six.getAddress(), 0, IPV6_PREFIX_BYTES).getLong()
-        : address.getAddress();
+    return errors.allows(Addresses.networkOf(claimedAddress));
   }
 }

@@ -11,6 +11,7 @@ import org.eclipse.californium.core.coap.Request;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.cipher.Cipher;
 import org.ubipri.prisec.coap.exchange.Peer;
+import org.ubipri.prisec.coap.exchange.TransportSuite;
 import org.ubipri.prisec.error.UnavailableException;
 import org.ubipri.prisec.gateway.requests.Sender;
 import org.ubipri.prisec.internal.cbor.CborException;
@@ -53,6 +54,11 @@ record QueuedMessage(
     Peer peer = sender.peer();
     CborWriter out = new CborWriter();
     out.text(peer.access().level().name()).text(peer.access().environment().name());
+    TransportSuite suite = peer.suite();
+    if (suite != null) {
+      out.text(suite.name()).integer(suite.secretBits()).integer(suite.tagBytes());
+      out.integer(suite.forwardSecret() ? 1 : 0);
+    }
     out.integer(peer.cipher().coseId()).text(Objects.toString(sender.owner(), ""));
     out.text(Objects.toString(sender.idempotencyKey(), ""));
     out.integer(sender.receivedAt().toEpochMilli()).integer(method.value);
@@ -69,7 +75,8 @@ record QueuedMessage(
     try {
       AccessContext access =
           AccessContext.of(AccessLevel.valueOf(in.text()), Environment.valueOf(in.text()));
-      Peer peer = new Peer(device, access, Cipher.byCoseId(in.integer()).orElseThrow());
+      Peer peer =
+          in.nextIsText() ? overDtls(device, access, in) : new Peer(device, access, cipher(in));
       Sender sender =
           new Sender(peer, optional(in), optional(in), Instant.ofEpochMilli(in.integer()));
       return new QueuedMessage(
@@ -82,6 +89,24 @@ record QueuedMessage(
     } catch (CborException e) {
       throw new UnavailableException("The message is of a form that this PRISEC does not know.", e);
     }
+  }
+
+  private static Peer overDtls(String device, AccessContext access, CborReader in)
+      throws CborException {
+    String name = in.text();
+    int secretBits = (int) in.integer();
+    int tagBytes = (int) in.integer();
+    boolean forwardSecret = in.integer() == 1;
+    Cipher cipher = cipher(in);
+    return new Peer(
+        device,
+        access,
+        cipher,
+        new TransportSuite(name, cipher, secretBits, tagBytes, forwardSecret));
+  }
+
+  private static Cipher cipher(CborReader in) throws CborException {
+    return Cipher.byCoseId(in.integer()).orElseThrow();
   }
 
   private static @Nullable String optional(CborReader in) throws CborException {

@@ -10,6 +10,7 @@ import org.eclipse.californium.core.network.Exchange;
 import org.eclipse.californium.elements.util.ClockUtil;
 import org.ubipri.prisec.coap.PrisecServer;
 import org.ubipri.prisec.coap.exchange.Peer;
+import org.ubipri.prisec.coap.exchange.SessionContext;
 import org.ubipri.prisec.gateway.activity.Recorder;
 import org.ubipri.prisec.gateway.devices.cache.LoadedDevice;
 
@@ -101,6 +102,7 @@ public record DeviceRequest(
   }
 
   public void note(String problem, String detail) {
-    recorder.failed(peer.device(), problem, message().getSourceContext().getPeerAddress(), detail);
+    recorder.failed(
+        peer.device(), problem, SessionContext.addressOf(message().getSourceContext()), detail);
   }
 }

@@ -11,6 +11,7 @@ listeners:
   - address: 127.0.0.1
     port: 5683
 #  - address: "::"
+#    protocol: dtls          # For devices with pre-shared keys. By default it is oscore.
 #    port: 5684
 #    environment: public     # The stricter of this and the device's own environment holds.
 

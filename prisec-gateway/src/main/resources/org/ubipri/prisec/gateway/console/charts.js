@@ -14,9 +14,10 @@ Reflect.get(globalThis, "trustedTypes")?.createPolicy("default", {
 
 /**
  * The name in base.css of a cipher's colour: its family's, and paler for a smaller key.
- * @param {string} cipher
+ * @param {string} name a cipher's, or a DTLS suite's
  */
-export function colourName(cipher) {
+export function colourName(name) {
+  const cipher = name.replace(/^TLS_.*_AES_(\d+)_GCM.*/, "AES-$1-GCM").replace(/^TLS_.*_AES_(\d+)_CCM.*/, "AES-CCM-$1");
   const family = `series-${FAMILIES.findIndex((prefix) => cipher.startsWith(prefix)) + 1}`;
   if (/-128(-GCM)?$/.test(cipher)) return `${family}-pale`;
   return cipher.includes("-192-") ? `${family}-mid` : family;

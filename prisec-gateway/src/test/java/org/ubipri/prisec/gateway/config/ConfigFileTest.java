@@ -151,6 +151,8 @@ class ConfigFileTest {
           listeners: [{port: 1}, {port: 1}]                         | two listeners
           listeners: [{address: 0.0.0.0}, {address: '::'}]          | IPv4 and IPv6
           listeners: [{address: '::'}, {address: 127.0.0.1}]        | two listeners
+          listeners: [{protocol: tls}]                              | expected oscore or dtls
+          listeners: [{protocol: dtls}, {port: 5684}]               | two listeners
           listeners: [{environment: }]                              | environment: a value is needed
           listeners: [{environment: garden}]                        | Unknown environment 'garden'
           admin: {address: 0.0.0.0}                                 | in the clear

@@ -44,7 +44,7 @@ final class Site implements AutoCloseable {
   static final InetSocketAddress ANY_PORT =
       new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
   static final String BASE =
-      "listeners: [{port: 0}, {port: 0, environment: public}]\nadmin: {port: 0}\n";
+      "listeners: [{port: 0}, {port: 0, environment: public}, {port: 0, protocol: dtls}]\nadmin: {port: 0}\n";
 
   private static final Prisec PRISEC = Prisec.builder().build();
   private static final HttpClient HTTP = HttpClient.newHttpClient();

@@ -41,13 +41,15 @@ final class Dtls implements Contender {
   }
 
   private Endpoint endpoint(DtlsRole role, AdvancedPskStore store) {
-    DtlsConnectorConfig config =
-        DtlsConnectorConfig.builder(new Configuration(DtlsConfig.DEFINITIONS))
-            .setAddress(ANY_LOOPBACK_PORT)
-            .set(DtlsConfig.DTLS_ROLE, role)
-            .setAsList(DtlsConfig.DTLS_CIPHER_SUITES, suite)
-            .setAdvancedPskStore(store)
-            .build();
-    return Contender.endpointOn(new DTLSConnector(config)).build();
+    return Contender.endpointOn(new DTLSConnector(settings(role, store, suite).build())).build();
+  }
+
+  static DtlsConnectorConfig.Builder settings(
+      DtlsRole role, AdvancedPskStore store, CipherSuite... suites) {
+    return DtlsConnectorConfig.builder(new Configuration(DtlsConfig.DEFINITIONS))
+        .setAddress(ANY_LOOPBACK_PORT)
+        .set(DtlsConfig.DTLS_ROLE, role)
+        .setAsList(DtlsConfig.DTLS_CIPHER_SUITES, suites)
+        .setAdvancedPskStore(store);
   }
 }

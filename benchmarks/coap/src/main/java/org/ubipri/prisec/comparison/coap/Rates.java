@@ -18,6 +18,8 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.eclipse.californium.core.coap.CoAP.Code;
 import org.eclipse.californium.core.network.Endpoint;
+import org.eclipse.californium.scandium.dtls.cipher.CipherSuite;
+import org.jspecify.annotations.Nullable;
 import org.springframework.util.FileSystemUtils;
 import org.ubipri.prisec.Prisec;
 import org.ubipri.prisec.cipher.NativeMode;
@@ -47,6 +49,9 @@ final class Rates {
     final Samples p99 = new Samples();
     int each = 20;
 
+    /** The bare server that it is also compared with. */
+    @Nullable Lane peer;
+
     Lane(String name, Generator.Work work) {
       this.name = name;
       this.work = work;
@@ -55,20 +60,24 @@ final class Rates {
 
   private final Prisec prisec = Prisec.builder().nativeMode(NativeMode.REQUIRED).build();
   private final List<Lane> lanes = new ArrayList<>();
+  private final Pattern wanted = Pattern.compile(System.getenv().getOrDefault("ROWS", ""));
 
   private Rates() {}
 
+  @SuppressWarnings("try") // The DTLS servers are only kept running.
   public static void main(String[] arguments) throws Exception {
     Path home = GatewayLoad.homeWith("");
     Generator generator = new Generator(home);
     Rates rates = new Rates();
     try (Services services = new Services(home);
         ServerProcess echo = generator.bareEcho();
-        ServerProcess plain = ServerProcess.plainCalifornium(home)) {
+        ServerProcess plain = ServerProcess.of(ServerProcess.class, home)) {
       Files.writeString(home.resolve("gateway.yaml"), services.routes(), StandardOpenOption.APPEND);
       List<Credentials> devices = enrol(home);
-      try (ServerProcess gateway = GatewayLoad.launch(home)) {
-        rates.addClear("A bare UDP echo in C", echo);
+      rates.addClear("A bare UDP echo in C", echo);
+      try (ServerProcess gateway = GatewayLoad.launch(home);
+          DtlsServers dtls = rates.addDtls()) {
+
         rates.addGateway(new Generator.Server(gateway), devices);
         rates.addEmbedded("Embedded server", UnaryOperator.identity());
         rates.addEmbedded(
@@ -135,6 +144,28 @@ final class Rates {
             new Generator.Work(gateway, granted, Code.POST, "backlog", small, false)));
   }
 
+  /** Null unless its rows are wanted, so that a build without DTLS can still be measured. */
+  private @Nullable DtlsServers addDtls() throws IOException, InterruptedException {
+    DtlsServers servers = null;
+    for (CipherSuite suite : DtlsServers.SUITES) {
+      String name = "DTLS with " + suite.name().replaceAll("TLS_PSK_WITH_|_SHA\\d+", "");
+      if (wanted.matcher("Gateway, " + name).find()) {
+        servers = servers == null ? new DtlsServers() : servers;
+        Lane bare = dtlsLane("Bare Scandium, " + name, servers.bare, suite);
+        dtlsLane("Gateway, " + name, servers.gateway, suite).peer = bare;
+      }
+    }
+    return servers;
+  }
+
+  private Lane dtlsLane(String name, ServerProcess server, CipherSuite suite)
+      throws IOException, InterruptedException {
+    List<Script> clients = DtlsServers.connect(server, suite);
+    Lane lane = new Lane(name, echoOf(new Generator.Server(server), clients, Echo.PAYLOAD_BYTES));
+    lanes.add(lane);
+    return lane;
+  }
+
   /** In this process, which only waits while the generator runs. */
   private void addEmbedded(String name, UnaryOperator<Transport> tuning)
       throws IOException, CborException {
@@ -168,7 +199,6 @@ final class Rates {
   private void race(Generator generator, Path home, Effort effort)
       throws IOException, InterruptedException, SQLException {
     Lane limit = lanes.get(0);
-    Pattern wanted = Pattern.compile(System.getenv().getOrDefault("ROWS", ""));
     lanes.removeIf(lane -> !lane.equals(limit) && !wanted.matcher(lane.name).find());
     List<Lane> order = new ArrayList<>(lanes);
     Random random = new Random(0);
@@ -210,6 +240,13 @@ final class Rates {
           Table.number(lane.cpu.median(), 1),
           Table.number(lane.p99.median(), 1),
           lane.equals(limit) ? "" : lane.rate.over(limit.rate).asRatio(2));
+    }
+    for (Lane lane : lanes) {
+      if (lane.peer != null && lanes.contains(lane.peer)) {
+        System.out.printf(
+            "%n%s: %s of bare Scandium's rate%n",
+            lane.name, lane.rate.over(lane.peer.rate).asRatio(2));
+      }
     }
   }
 

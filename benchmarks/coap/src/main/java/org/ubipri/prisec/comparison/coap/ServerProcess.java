@@ -13,12 +13,13 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.eclipse.californium.core.config.CoapConfig;
 import org.eclipse.californium.core.network.Endpoint;
+import org.eclipse.californium.elements.Connector;
 import org.eclipse.californium.elements.config.Configuration;
 import org.jspecify.annotations.Nullable;
 
 /** A server that prints its address when it is ready. A JVM gets a heap of 512 MB. */
 final class ServerProcess implements AutoCloseable {
-  private static final Pattern ADDRESS = Pattern.compile("coap://127\\.0\\.0\\.1:(\\d+)");
+  private static final Pattern ADDRESS = Pattern.compile("coaps?://127\\.0\\.0\\.1:(\\d+)");
   private static final Path TOOLS = Path.of(System.getProperty("java.home"), "bin");
 
   private final Process process;
@@ -37,9 +38,9 @@ final class ServerProcess implements AutoCloseable {
         new InetSocketAddress(InetAddress.getLoopbackAddress(), Integer.parseInt(port.group(1)));
   }
 
-  static ServerProcess plainCalifornium(Path home) throws IOException {
+  static ServerProcess of(Class<?> main, Path home) throws IOException {
     return new ServerProcess(
-        java(home, "-cp", System.getProperty("java.class.path"), ServerProcess.class.getName()));
+        java(home, "-cp", System.getProperty("java.class.path"), main.getName()));
   }
 
   static ProcessBuilder java(Path home, String... arguments) {
@@ -96,12 +97,16 @@ final class ServerProcess implements AutoCloseable {
 
   /** Plain Californium, serving {@link Echo}. */
   public static void main(String[] arguments) {
+    serveEchoOn(Contender.udp());
+  }
+
+  static void serveEchoOn(Connector connector) {
     // Each turn comes from new ports, and it has no bound in all: 247 seconds would fill its heap.
     Configuration forgetful =
         Contender.settings()
             .set(CoapConfig.EXCHANGE_LIFETIME, 1, TimeUnit.SECONDS)
             .set(CoapConfig.MARK_AND_SWEEP_INTERVAL, 1, TimeUnit.SECONDS);
-    Endpoint endpoint = Contender.endpointOn(Contender.udp()).setConfiguration(forgetful).build();
+    Endpoint endpoint = Contender.endpointOn(connector).setConfiguration(forgetful).build();
     new Echo().serverOn(endpoint).start();
     System.out.println("coap://127.0.0.1:" + endpoint.getAddress().getPort());
   }

@@ -5,6 +5,7 @@ import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.Prisec;
 import org.ubipri.prisec.cipher.Cipher;
 import org.ubipri.prisec.coap.exchange.Reason;
+import org.ubipri.prisec.coap.exchange.TransportSuite;
 import org.ubipri.prisec.error.RefusedException;
 import org.ubipri.prisec.internal.wiring.Wiring;
 import org.ubipri.prisec.policy.AccessContext;
@@ -109,6 +110,48 @@ public record Admission(
             Reason.BELOW_FLOOR,
             "Its base cipher, %s, %s (%s; policy %s). Enrol it again with another; at a gateway, rotate it to one and export it%s."
                 .formatted(cipher, objection, access, prisec.policy(), wayOut(cipher)));
+  }
+
+  /** Judges a session whose suite a handshake has fixed. */
+  public Ruling onSuite(TransportSuite suite) {
+    if (isBlocked()) {
+      return BLOCKED;
+    }
+    String objection = objectionTo(suite);
+    if (objection != null) {
+      return new Ruling.Refused(
+          Reason.BELOW_FLOOR,
+          "Its suite, %s, %s (%s; policy %s)."
+              .formatted(suite.name(), objection, access, prisec.policy()));
+    }
+    String how = needsException(suite) ? "is accepted by an exception to" : "meets";
+    return new Ruling.Admitted(
+        suite.cipher(),
+        "its suite, %s, which %s the floor of %d key bits"
+            .formatted(suite.name(), how, usualFloor()),
+        null);
+  }
+
+  public boolean needsException(TransportSuite suite) {
+    return !isBlocked() && objectionTo(suite) == null && suite.keyBits() < usualFloor();
+  }
+
+  private @Nullable String objectionTo(TransportSuite suite) {
+    Policy policy = prisec.policy();
+    if (!policy.lists(suite.cipher())) {
+      return "counts as " + suite.cipher() + ", which is not in the policy";
+    } else if (suite.tagBytes() < policy.minTagBytes()) {
+      return "has a tag under " + policy.minTagBytes() + " bytes";
+    } else if (policy.requiresConstantTime()) {
+      return "runs on the JDK's AES, which is not constant-time";
+    } else if (suite.keyBits() >= floor()) {
+      return null;
+    }
+    return suite.secretBits() < floor()
+        ? "counts for only the %d bits of its key, under the floor of %d. Give it a longer key, or make an exception with --accept-key-bits"
+            .formatted(suite.secretBits(), floor())
+        : "has a key under %d bits. Have it offer AES-256, or make an exception with --accept-key-bits"
+            .formatted(floor());
   }
 
   private String wayOut(Cipher cipher) {

@@ -1,9 +1,8 @@
 package org.ubipri.prisec.coap.internal.endpoint;
 
 import java.io.IOException;
+import java.time.Duration;
 import java.util.concurrent.Executor;
-import java.util.concurrent.ScheduledFuture;
-import java.util.concurrent.TimeUnit;
 import java.util.random.RandomGenerator;
 import org.eclipse.californium.core.coap.CoAP;
 import org.eclipse.californium.core.coap.Token;
@@ -14,7 +13,6 @@ import org.eclipse.californium.core.network.InMemoryMessageExchangeStore;
 import org.eclipse.californium.core.network.Outbox;
 import org.eclipse.californium.core.network.RandomTokenGenerator;
 import org.eclipse.californium.core.network.TokenGenerator;
-import org.eclipse.californium.core.network.stack.AbstractLayer;
 import org.eclipse.californium.core.network.stack.BaseCoapStack;
 import org.eclipse.californium.core.network.stack.BlockwiseLayer;
 import org.eclipse.californium.core.network.stack.CongestionControlLayer;
@@ -25,7 +23,6 @@ import org.eclipse.californium.elements.Connector;
 import org.eclipse.californium.elements.config.Configuration;
 import org.eclipse.californium.elements.util.ClockUtil;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.LoggerFactory;
 import org.ubipri.prisec.coap.internal.bounds.BoundedConnector;
 import org.ubipri.prisec.coap.internal.bounds.FetchQueue;
 import org.ubipri.prisec.coap.internal.bounds.HeapShare;
@@ -220,46 +217,21 @@ public final class ProtectedEndpoint {
             CongestionControlLayer.newImplementation(tag, config),
             verifying,
             new RetransmissionLayer(recent),
-            new Ticker()
+            new Ticker(Duration.ofSeconds(1), ProtectedEndpoint.this::tick, role::detach)
           });
     }
   }
 
-  /** A layer only so that it shares the endpoint's timer and life cycle. */
-  private final class Ticker extends AbstractLayer {
-    private @Nullable ScheduledFuture<?> timer;
-
-    @Override
-    public synchronized void start() {
-      if (timer == null) {
-        timer = secondaryExecutor.scheduleWithFixedDelay(this::tick, 1, 1, TimeUnit.SECONDS);
-      }
-    }
-
-    @Override
-    public synchronized void destroy() {
-      if (timer != null) {
-        timer.cancel(false);
-      }
-      role.detach();
-    }
-
-    private void tick() {
-      try {
-        reporter.tick(ClockUtil.nanoRealtime());
-        queue.tick();
-        transfers.tick();
-        assembly.tick();
-        bodies.tick();
-        serving.tick();
-        role.tick();
-        if (isAdmitting()) {
-          observations.tick();
-        }
-      } catch (RuntimeException e) {
-        // An exception would silently end the timer.
-        LoggerFactory.getLogger(ProtectedEndpoint.class).error("Housekeeping failed", e);
-      }
+  private void tick() {
+    reporter.tick(ClockUtil.nanoRealtime());
+    queue.tick();
+    transfers.tick();
+    assembly.tick();
+    bodies.tick();
+    serving.tick();
+    role.tick();
+    if (isAdmitting()) {
+      observations.tick();
     }
   }
 }

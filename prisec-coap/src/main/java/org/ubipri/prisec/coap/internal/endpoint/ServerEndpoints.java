@@ -11,6 +11,7 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 import org.ubipri.prisec.coap.exchange.CopyCheck;
+import org.ubipri.prisec.coap.internal.channel.Channels;
 import org.ubipri.prisec.coap.internal.server.Outcomes;
 import org.ubipri.prisec.coap.internal.server.StoredRequests;
 import org.ubipri.prisec.coap.internal.session.Authority;
@@ -27,13 +28,16 @@ public final class ServerEndpoints {
   /** Those that are not destroyed, which divide the memory for peers among them. */
   private final Set<ProtectedEndpoint> endpoints = ConcurrentHashMap.newKeySet();
 
+  private final Set<ChannelEndpoint> channelEndpoints = ConcurrentHashMap.newKeySet();
   private final Authority authority;
+  private final Channels channels;
   private final Outcomes outcomes;
   private final StoredRequests stored;
 
   public ServerEndpoints(Authority authority, @Nullable CopyCheck copies) {
     this.stored = new StoredRequests(copies);
     this.authority = authority;
+    this.channels = new Channels(authority);
     this.outcomes = new Outcomes(authority.succession());
   }
 
@@ -53,7 +57,21 @@ public final class ServerEndpoints {
     return endpoints;
   }
 
+  Set<ChannelEndpoint> channelEndpoints() {
+    return channelEndpoints;
+  }
+
+  public Channels channels() {
+    return channels;
+  }
+
+  /** How many share the memory that is set aside for peers. */
+  int count() {
+    return Math.max(1, endpoints.size() + channelEndpoints.size());
+  }
+
   public void stopAdmitting() {
+    channelEndpoints.forEach(ChannelEndpoint::stopAdmitting);
     endpoints.forEach(ProtectedEndpoint::stopAdmitting);
     handOver();
   }

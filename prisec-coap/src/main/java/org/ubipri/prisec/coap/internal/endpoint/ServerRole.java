@@ -53,7 +53,7 @@ public final class ServerRole implements EndpointRole {
 
   @Override
   public int endpoints() {
-    return Math.max(1, listeners.endpoints().size());
+    return listeners.count();
   }
 
   @Override

@@ -1,9 +1,9 @@
 package org.ubipri.prisec.coap.internal.server;
 
 import java.util.Optional;
+import java.util.UUID;
 import org.eclipse.californium.core.coap.CoAP.ResponseCode;
 import org.eclipse.californium.core.coap.NoResponseOption;
-import org.eclipse.californium.core.coap.Request;
 import org.eclipse.californium.core.coap.Response;
 import org.eclipse.californium.core.network.Exchange;
 import org.jspecify.annotations.Nullable;
@@ -13,10 +13,10 @@ import org.ubipri.prisec.coap.internal.grant.RequestId;
 import org.ubipri.prisec.coap.internal.session.ServerGrant;
 import org.ubipri.prisec.coap.internal.session.ServerSession;
 import org.ubipri.prisec.coap.internal.session.Verdict;
-import org.ubipri.prisec.coap.internal.wire.Requests;
+import org.ubipri.prisec.coap.internal.wire.Replies;
 
-/** What a resource may ask of the protection about a request that it was given. */
-public final class AdmittedRequest {
+/** A request under OSCORE that has been let through to its resource. */
+final class AdmittedRequest implements RunningRequest {
   private final ServingRules rules;
   private final Arrival verified;
   private final @Nullable RequestId firstCopy;
@@ -40,15 +40,8 @@ public final class AdmittedRequest {
     this.atExit = atExit;
   }
 
-  /**
-   * Whether the device has asked not to get this response (RFC 7967). It still gets those without
-   * which its request would not run.
-   */
   boolean isUnwanted(Response response) {
-    return unwanted != null
-        && unwanted.suppress(response.getCode())
-        && !response.isInternal()
-        && response.getCode() != ResponseCode.CONTINUE;
+    return Replies.isUnwanted(response, unwanted);
   }
 
   /** Whether its device was Blocked, and this is its exit. */
@@ -56,33 +49,19 @@ public final class AdmittedRequest {
     return atExit;
   }
 
-  /** Throws {@link IllegalArgumentException} unless it arrived at a PRISEC server's endpoint. */
-  public static AdmittedRequest of(Request request) {
-    AdmittedRequest admitted =
-        request.getSourceContext() instanceof Arrival arrival
-                && arrival.session() instanceof ServerSession
-            ? arrival.admitted()
-            : null;
-    if (admitted == null) {
-      throw new IllegalArgumentException(
-          "The request did not arrive at a PRISEC server's endpoint");
-    }
-    return admitted;
+  @Override
+  public UUID idempotencyKey() {
+    return ((ServerSession) verified.session()).idempotencyKey(id());
   }
 
-  public Optional<String> idempotencyKeyOf(Request request) {
-    if (Requests.isSafe(request)) {
-      return Optional.empty();
-    }
-    return Optional.of(((ServerSession) verified.session()).idempotencyKey(id()).toString());
-  }
-
+  @Override
   public Optional<Receipt> receipt() {
     return verified.session() instanceof ServerGrant grant && grant.isNamed()
         ? Optional.of(StoredRequests.receiptOf(id()))
         : Optional.empty();
   }
 
+  @Override
   public boolean isCopyInDoubt() {
     return inDoubt;
   }
@@ -95,9 +74,7 @@ public final class AdmittedRequest {
             ((ServerSession) verified.session()).name(), verified.binding().sequenceNumber());
   }
 
-  /**
-   * Applies the current rules, and if they forbid the request answers it as one that did not run.
-   */
+  @Override
   public Optional<Peer> repeatFor(Exchange exchange) {
     Verdict verdict = rules.clear(verified.session(), exchange.getRequest()).verdict();
     if (verdict.allowsData()) {

@@ -18,6 +18,7 @@ import org.ubipri.prisec.coap.internal.oscore.Binding;
 import org.ubipri.prisec.coap.internal.session.OscoreSession;
 import org.ubipri.prisec.coap.internal.session.Reporter;
 import org.ubipri.prisec.coap.internal.session.RequestOutcome;
+import org.ubipri.prisec.coap.internal.session.ServerSession;
 import org.ubipri.prisec.coap.internal.session.Verdict;
 import org.ubipri.prisec.coap.internal.wire.Replies;
 
@@ -25,7 +26,7 @@ import org.ubipri.prisec.coap.internal.wire.Replies;
  * A request whose tag has verified, kept on the request itself as its source context. Once the
  * request is admitted, it gets a copy whose principal is the device.
  */
-public final class Arrival extends AddressEndpointContext implements RequestSource {
+public final class Arrival extends AddressEndpointContext implements VerifiedSource {
   private final OscoreSession session;
   private final Binding binding;
   private final Object transferScope;
@@ -89,15 +90,47 @@ public final class Arrival extends AddressEndpointContext implements RequestSour
     return Objects.toString(session.device(), "");
   }
 
+  @Override
   public OscoreSession session() {
     return session;
+  }
+
+  @Override
+  public Object owner() {
+    return session.owner();
+  }
+
+  @Override
+  public Object uploader() {
+    return session.owner();
+  }
+
+  @Override
+  public long number() {
+    return binding.sequenceNumber();
+  }
+
+  @Override
+  public boolean isMissing(long number) {
+    return session.context().window().isFresh(number);
+  }
+
+  @Override
+  public boolean isUnderGrant() {
+    return session.context().isEphemeral();
+  }
+
+  @Override
+  public @Nullable RunningRequest running() {
+    return session instanceof ServerSession ? admitted : null;
   }
 
   public Binding binding() {
     return binding;
   }
 
-  void report(Reporter reporter, Reason reason, String detail) {
+  @Override
+  public void report(Reporter reporter, Reason reason, String detail) {
     reporter.refused(reason, session.device(), getPeerAddress(), detail);
   }
 
@@ -123,7 +156,8 @@ public final class Arrival extends AddressEndpointContext implements RequestSour
     return copies;
   }
 
-  boolean wasRepeated() {
+  @Override
+  public boolean wasRepeated() {
     return copies.wasRepeated();
   }
 

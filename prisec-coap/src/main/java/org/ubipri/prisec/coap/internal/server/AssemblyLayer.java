@@ -39,7 +39,7 @@ public final class AssemblyLayer extends AbstractLayer implements TransferLimitL
   @Override
   public void offer(Request block, Runnable join, Consumer<String> refuse) {
     if (UntaggedUploads.covers(block)) {
-      untagged.offer(block, (Arrival) block.getSourceContext(), join, refuse);
+      untagged.offer(block, (VerifiedSource) block.getSourceContext(), join, refuse);
     } else {
       join.run();
     }
@@ -47,12 +47,12 @@ public final class AssemblyLayer extends AbstractLayer implements TransferLimitL
 
   @Override
   public void report(Exchange exchange, Reason reason, String detail) {
-    Arrival.of(exchange).report(reporter, reason, detail);
+    VerifiedSource.of(exchange).report(reporter, reason, detail);
   }
 
   @Override
   public void receiveRequest(Exchange exchange, Request request) {
-    Arrival arrival = Arrival.of(exchange);
+    VerifiedSource arrival = VerifiedSource.of(exchange);
     // An assembled request has its first block's source, whose level may be out of date.
     request.setSourceContext(arrival);
     if (stackHandlesBlocks && Requests.continuesResponse(request) && !Requests.isSafe(request)) {
@@ -68,7 +68,7 @@ public final class AssemblyLayer extends AbstractLayer implements TransferLimitL
   /** A cached response is matched to later blocks by its destination, whatever the resource set. */
   @Override
   public void sendResponse(Exchange exchange, Response response) {
-    Arrival arrival = Arrival.of(exchange);
+    VerifiedSource arrival = VerifiedSource.of(exchange);
     // Setting it takes a lock that all of Californium shares.
     if (!arrival.equals(response.getDestinationContext())) {
       response.setDestinationContext(arrival);

@@ -9,7 +9,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
-import org.eclipse.californium.core.coap.CoAP;
 import org.eclipse.californium.core.coap.CoAP.ResponseCode;
 import org.eclipse.californium.core.coap.OptionSet;
 import org.eclipse.californium.core.coap.Request;
@@ -33,6 +32,7 @@ import org.ubipri.prisec.coap.internal.oscore.OscoreOption;
 import org.ubipri.prisec.coap.internal.session.OscoreSession;
 import org.ubipri.prisec.coap.internal.session.Reporter;
 import org.ubipri.prisec.coap.internal.wire.Decoding;
+import org.ubipri.prisec.coap.internal.wire.Replies;
 import org.ubipri.prisec.coap.internal.wire.Requests;
 
 /**
@@ -242,15 +242,8 @@ public final class RequestGate extends MessageInterceptorAdapter {
     return kid != null && kid.length == Answer.SENDER_ID_BYTES;
   }
 
-  /**
-   * The request's own message id also serves a non-confirmable reply, which then needs no state.
-   */
   private void answer(Request request, Response response) {
-    response
-        .setType(request.isConfirmable() ? CoAP.Type.ACK : CoAP.Type.NON)
-        .setMID(request.getMID());
-    response.setToken(request.getToken()).setDestinationContext(request.getSourceContext());
-    connector.send(plainSerializer.serializeResponse(response));
+    connector.send(plainSerializer.serializeResponse(Replies.atOnceTo(request, response)));
   }
 
   /** The codes and words of RFC 8613, sections 7.4 and 8.2. */

@@ -3,12 +3,9 @@ package org.ubipri.prisec.coap.internal.server;
 import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.random.RandomGenerator;
-import org.eclipse.californium.core.coap.CoAP;
 import org.eclipse.californium.core.coap.CoAP.ResponseCode;
-import org.eclipse.californium.core.coap.MessageObserverAdapter;
 import org.eclipse.californium.core.coap.Response;
 import org.eclipse.californium.core.network.Exchange;
-import org.eclipse.californium.core.observe.ObserveRelation;
 import org.eclipse.californium.elements.EndpointContext;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.coap.exchange.ProtectionException;
@@ -137,7 +134,7 @@ final class Responder {
   private void release(Exchange exchange, Response response, Response reply, Clearance clearance) {
     Verdict verdict = clearance.verdict();
     if (response instanceof ServedObservations.End end && end.makesWay() && verdict.allowsData()) {
-      makeWay(exchange);
+      send(exchange, ServedObservations.makingWay(exchange));
       return;
     }
     boolean notifies = response.isNotification();
@@ -180,35 +177,8 @@ final class Responder {
     return new Response(ResponseCode.INTERNAL_SERVER_ERROR, true);
   }
 
-  /** Not confirmable: a peer that never acknowledges would keep the memory that is to be freed. */
-  private void makeWay(Exchange exchange) {
-    Response last = new Response(ResponseCode.SERVICE_UNAVAILABLE, true);
-    ObserveRelation relation = exchange.getRelation();
-    if (relation != null) {
-      relation.onSend(last);
-    }
-    last.setType(CoAP.Type.NON);
-    send(exchange, last);
-  }
-
-  /** Sends our reply in place of the application's, which also ends an observation. */
   private void replace(Exchange exchange, Response original, Response reply) {
-    ObserveRelation relation = exchange.getRelation();
-    CoAP.Type type = original.getType();
-    if (relation != null) {
-      relation.onSend(reply);
-      // The last notification is confirmable, so that the observer is sure to learn of the end.
-      type = type == CoAP.Type.NON ? CoAP.Type.CON : type;
-    }
-    reply.setType(type);
-    reply.addMessageObserver(
-        new MessageObserverAdapter(true) {
-          @Override
-          protected void failed() {
-            exchange.executeComplete();
-          }
-        });
-    send(exchange, reply);
+    send(exchange, ServedObservations.inPlaceOf(exchange, original, reply));
   }
 
   /** Sends a reply as it is. */

@@ -9,6 +9,7 @@ import org.eclipse.californium.core.network.stack.AbstractLayer;
 import org.ubipri.prisec.coap.internal.bounds.Perishable;
 import org.ubipri.prisec.coap.internal.bounds.RecentExchanges;
 import org.ubipri.prisec.coap.internal.session.GrantHolder;
+import org.ubipri.prisec.coap.internal.session.OscoreSession;
 import org.ubipri.prisec.coap.internal.session.ServerSession;
 
 /**
@@ -30,7 +31,8 @@ public final class RetransmissionLayer extends AbstractLayer {
     if (response.isSent()
         && (Perishable.hasLapsed(response)
             || (!response.isInternal()
-                && GrantHolder.isAbandoned(Arrival.of(exchange).session())))) {
+                && VerifiedSource.of(exchange).session() instanceof OscoreSession session
+                && GrantHolder.isAbandoned(session)))) {
       response.cancel();
     } else {
       super.sendResponse(exchange, response);
@@ -46,7 +48,8 @@ public final class RetransmissionLayer extends AbstractLayer {
         && response.getBytes() != null
         && response.getType()
             == (exchange.getCurrentRequest().isConfirmable() ? CoAP.Type.ACK : CoAP.Type.NON)
-        && Arrival.of(exchange).session() instanceof ServerSession;
+        && (!(VerifiedSource.of(exchange) instanceof Arrival it)
+            || it.session() instanceof ServerSession);
   }
 
   /**

@@ -8,10 +8,8 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
-import org.eclipse.californium.core.coap.BlockOption;
 import org.eclipse.californium.core.coap.CoAP.ResponseCode;
 import org.eclipse.californium.core.coap.MessageFormatException;
-import org.eclipse.californium.core.coap.NoResponseOption;
 import org.eclipse.californium.core.coap.Option;
 import org.eclipse.californium.core.coap.OptionSet;
 import org.eclipse.californium.core.coap.Request;
@@ -73,7 +71,7 @@ public final class ServingLayer extends AbstractLayer {
             new EarlyResponses(this::schedule),
             random,
             super::sendResponse);
-    this.waiting = new WaitingRequests(rules, this::schedule);
+    this.waiting = new WaitingRequests(rules::endpoints, this::schedule);
     this.stackHandlesBlocks = config.get(CoapConfig.MAX_RESOURCE_BODY_SIZE) > 0;
   }
 
@@ -320,7 +318,7 @@ public final class ServingLayer extends AbstractLayer {
     Arrival arrival = Arrival.of(exchange);
     boolean inDoubt = Requests.isCopyInDoubt(request);
     Consumer<Duration> proceed = delay -> limit(exchange, request, inDoubt, delay);
-    if (isLaterBlock(request) || inDoubt) {
+    if (Requests.isLaterBlock(request) || inDoubt) {
       // A stock client would give its transfer up at 4.29, and a copy would stay in doubt.
       waiting.hold(
           exchange,
@@ -332,14 +330,9 @@ public final class ServingLayer extends AbstractLayer {
     }
   }
 
-  private static boolean isLaterBlock(Request request) {
-    BlockOption upload = request.getOptions().getBlock1();
-    return Requests.continuesResponse(request) || (upload != null && upload.getNum() > 0);
-  }
-
   private void limit(Exchange exchange, Request request, boolean inDoubt, Duration delay) {
     // 4.29 says that nothing ran, so it cannot answer the fetching of a response.
-    if (delay.isZero() || hasRun(request) || WellKnown.isClaim(request)) {
+    if (delay.isZero() || Requests.hasRun(request) || WellKnown.isClaim(request)) {
       serve(exchange, request, inDoubt);
     } else {
       Arrival.of(exchange)
@@ -350,15 +343,11 @@ public final class ServingLayer extends AbstractLayer {
     }
   }
 
-  private static boolean hasRun(Request request) {
-    return Requests.continuesResponse(request) && !Requests.isSafe(request);
-  }
-
   private void serve(Exchange exchange, Request request, boolean inDoubt) {
     Arrival arrival = Arrival.of(exchange);
     OscoreSession session = arrival.session();
     OptionSet options = request.getOptions();
-    boolean observes = options.hasObserve() && request.isObserve();
+
     if (WellKnown.asksForGrant(request)) {
       var unused =
           rules
@@ -375,13 +364,12 @@ public final class ServingLayer extends AbstractLayer {
     if (inDoubt && staysInDoubt(arrival, request, verdict)) {
       responder.send(exchange, Replies.of(RequestOutcome.Bare.UNKNOWN));
     } else if (!(verdict instanceof Verdict.Serve)) {
-      responder.send(exchange, arrival.refuse(verdict, hasRun(request), reporter));
+      responder.send(exchange, arrival.refuse(verdict, Requests.hasRun(request), reporter));
     } else {
-      if ((observes && !observers.hasRoomFor(exchange))
-          || (options.hasObserve() && observers.couldEndAnothers(exchange))) {
-        // RFC 7641, section 4.1: a server that cannot add an observer answers a plain GET.
+      if (options.hasObserve() && observers.couldEndAnothers(exchange)) {
         options.removeObserve();
       }
+      observers.declineWithoutRoom(exchange, request);
       List<Option> tags = options.getOthers(StandardOptionRegistry.REQUEST_TAG);
       AdmittedRequest admitted =
           new AdmittedRequest(
@@ -389,7 +377,7 @@ public final class ServingLayer extends AbstractLayer {
               arrival,
               Requests.takeFirstCopy(request),
               inDoubt,
-              takeNoResponse(options),
+              Requests.takeNoResponse(options),
               clearance.exit() != null);
       request.setSourceContext(arrival.admittedAs(verdict.peer(), tags, admitted));
       super.receiveRequest(exchange, request);
@@ -402,25 +390,13 @@ public final class ServingLayer extends AbstractLayer {
         && (verdict instanceof Verdict.Refuse || !rules.stored().covers(arrival, copy));
   }
 
-  /**
-   * Californium would act on the option above this layer, which would then never learn that the
-   * request has ended; and it would neither acknowledge the request nor keep the response back.
-   */
-  private static @Nullable NoResponseOption takeNoResponse(OptionSet options) {
-    NoResponseOption unwanted = options.getNoResponse();
-    if (unwanted != null && unwanted.getMask() != 0) {
-      options.removeNoResponse();
-    }
-    return unwanted;
-  }
-
   @Override
   public void sendResponse(Exchange exchange, Response response) {
     responder.answer(exchange, response);
   }
 
   public void tick() {
-    observers.endOutdated(rules);
+    observers.endUnless(it -> rules.judge(Arrival.of(it).session()) instanceof Verdict.Serve);
     responder.tick();
   }
 }

@@ -14,7 +14,6 @@ import org.eclipse.californium.core.config.CoapConfig;
 import org.eclipse.californium.elements.config.Configuration;
 import org.ubipri.prisec.coap.internal.bounds.QuotaMap;
 import org.ubipri.prisec.coap.internal.bounds.TransferLimitLayer;
-import org.ubipri.prisec.coap.internal.session.OscoreSession;
 
 /**
  * Keeps apart the uploads that have no Request-Tag, with one {@link UploadLane} for each device,
@@ -38,8 +37,7 @@ final class UntaggedUploads {
   private final Duration lifetime;
 
   /** What is left of lanes that were dropped mid-upload: blocks up to this number are late. */
-  private final Map<OscoreSession, Long> lateUpTo =
-      Collections.synchronizedMap(new WeakHashMap<>());
+  private final Map<Object, Long> lateUpTo = Collections.synchronizedMap(new WeakHashMap<>());
 
   UntaggedUploads(Configuration config, LongSupplier bytes) {
     int capacity = config.get(CoapConfig.MAX_ACTIVE_PEERS);
@@ -57,7 +55,7 @@ final class UntaggedUploads {
   }
 
   /** Gives a block to {@code join}, or the reason why it may not be joined to {@code refuse}. */
-  void offer(Request block, Arrival arrival, Runnable join, Consumer<String> refuse) {
+  void offer(Request block, VerifiedSource arrival, Runnable join, Consumer<String> refuse) {
     UploadLane lane = laneOf(block, arrival);
     String objection;
     // Blocks are joined in the order in which they were judged, whichever threads bring them.
@@ -71,9 +69,8 @@ final class UntaggedUploads {
     refuse.accept(objection);
   }
 
-  private synchronized UploadLane laneOf(Request block, Arrival arrival) {
-    Key key =
-        new Key(arrival.session().owner(), block.getCode(), block.getOptions().getUriString());
+  private synchronized UploadLane laneOf(Request block, VerifiedSource arrival) {
+    Key key = new Key(arrival.uploader(), block.getCode(), block.getOptions().getUriString());
     UploadLane known = lanes.get(key);
     UploadLane lane = known == null ? new UploadLane() : known;
     lanes.put(arrival.device(), key, lane, LANE_BYTES + 2L * key.uri.length());
@@ -81,9 +78,9 @@ final class UntaggedUploads {
   }
 
   private void forget(UploadLane lane) {
-    Arrival latest = lane.latestIfUnfinished();
+    VerifiedSource latest = lane.latestIfUnfinished();
     if (latest != null) {
-      lateUpTo.merge(latest.session(), latest.binding().sequenceNumber(), Math::max);
+      lateUpTo.merge(latest.session(), latest.number(), Math::max);
     }
   }
 

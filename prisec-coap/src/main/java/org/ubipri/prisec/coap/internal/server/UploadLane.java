@@ -14,7 +14,6 @@ import org.eclipse.californium.elements.util.ClockUtil;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.coap.internal.bounds.QuotaMap;
 import org.ubipri.prisec.coap.internal.oscore.ReplayWindow;
-import org.ubipri.prisec.coap.internal.session.OscoreSession;
 import org.ubipri.prisec.coap.internal.wire.Encoding;
 import org.ubipri.prisec.internal.kdf.Hkdf;
 
@@ -35,13 +34,13 @@ final class UploadLane {
   private static final Duration FIRST_TIMEOUT = Duration.ofSeconds(3);
 
   /** An upload's first block. {@code size} is its Size1. */
-  private record Start(OscoreSession session, long number, @Nullable Integer size, long nanos) {}
+  private record Start(VerifiedSource block, long number, @Nullable Integer size, long nanos) {}
 
   /** What may follow the block {@code after}. The digest is of the upload up to there. */
   @SuppressWarnings("ArrayRecordComponent") // Two equal openings are still two.
-  private record Opening(Start start, Arrival after, int offset, byte[] digest, long nanos) {
+  private record Opening(Start start, VerifiedSource after, int offset, byte[] digest, long nanos) {
     long number() {
-      return after.binding().sequenceNumber();
+      return after.number();
     }
   }
 
@@ -61,14 +60,12 @@ final class UploadLane {
   /** The latest block that was joined, unless it was a first one, which may always come again. */
   private @Nullable Taken taken;
 
-  private volatile @Nullable Arrival latest;
+  private volatile @Nullable VerifiedSource latest;
   private volatile boolean unfinished;
 
   /** Returns why the block may not be joined, or null and counts it as joined or repeated. */
-  @Nullable String judge(Request block, Arrival arrival, long lateUpTo) {
-    boolean isLate =
-        arrival.binding().sequenceNumber() <= lateUpTo
-            || (latest != null && precedes(arrival, latest));
+  @Nullable String judge(Request block, VerifiedSource arrival, long lateUpTo) {
+    boolean isLate = arrival.number() <= lateUpTo || (latest != null && precedes(arrival, latest));
     String objection =
         block.getOptions().getBlock1().getNum() == 0
             ? judgeFirst(block, arrival, isLate)
@@ -78,11 +75,11 @@ final class UploadLane {
   }
 
   /** It takes no lock, since the lane's may be held while a resource runs. */
-  @Nullable Arrival latestIfUnfinished() {
+  @Nullable VerifiedSource latestIfUnfinished() {
     return unfinished ? latest : null;
   }
 
-  private @Nullable String judgeFirst(Request block, Arrival arrival, boolean isLate) {
+  private @Nullable String judgeFirst(Request block, VerifiedSource arrival, boolean isLate) {
     if (isLate) {
       return "The first block of an earlier upload arrived late.";
     }
@@ -94,13 +91,13 @@ final class UploadLane {
       return "Too many uploads to one URI are unfinished, and have no Request-Tag.";
     }
     presumed = false;
-    long number = arrival.binding().sequenceNumber();
-    Start start = new Start(arrival.session(), number, block.getOptions().getSize1(), now);
+    long number = arrival.number();
+    Start start = new Start(arrival, number, block.getOptions().getSize1(), now);
     take(block, arrival, start, lastingOptionsOf(block));
     return null;
   }
 
-  private @Nullable String judgeLater(Request block, Arrival arrival, boolean isLate) {
+  private @Nullable String judgeLater(Request block, VerifiedSource arrival, boolean isLate) {
     int offset = block.getOptions().getBlock1().getOffset();
     Opening own = current;
     if (!isLate && isRepeat(block, arrival)) {
@@ -133,7 +130,7 @@ final class UploadLane {
    * Whether the latest block has come again as a new message, and no other upload could have sent
    * it. A last block must have no twin either, as each of two equal uploads is to run.
    */
-  private boolean isRepeat(Request block, Arrival arrival) {
+  private boolean isRepeat(Request block, VerifiedSource arrival) {
     Taken last = taken;
     BlockOption position = block.getOptions().getBlock1();
     return last != null
@@ -151,7 +148,7 @@ final class UploadLane {
   }
 
   /** An address proves nothing, so a change of it counts only where there is doubt. */
-  private boolean mayContinue(Opening own, Arrival next) {
+  private boolean mayContinue(Opening own, VerifiedSource next) {
     boolean alone =
         !presumed
             && openings.stream()
@@ -163,7 +160,7 @@ final class UploadLane {
     return Hkdf.derive(block.getPayload(), before, NONE, DIGEST_BYTES);
   }
 
-  private void take(Request block, Arrival arrival, Start start, byte[] before) {
+  private void take(Request block, VerifiedSource arrival, Start start, byte[] before) {
     latest = arrival;
     BlockOption position = block.getOptions().getBlock1();
     byte[] digest = digestOf(block, before);
@@ -179,7 +176,7 @@ final class UploadLane {
   }
 
   /** A refused block has used up an opening. The newest goes, so that abandoned ones expire. */
-  private void closeOpeningOf(int offset, Arrival arrival) {
+  private void closeOpeningOf(int offset, VerifiedSource arrival) {
     for (int i = openings.size() - 1; i >= 0; i--) {
       Opening opening = openings.get(i);
       if (opening.offset == offset
@@ -198,17 +195,17 @@ final class UploadLane {
    * number in between has never arrived, and the client cannot still be waiting for its 2.31.
    */
   private static boolean haveBeenUsed(List<Opening> rivals, Start start) {
-    OscoreSession session = start.session;
+
     long number = start.number - 1;
     long oldestKnown = start.number - ReplayWindow.SIZE;
     for (int i = rivals.size() - 1; i >= 0; i--, number--) {
       Opening rival = rivals.get(i);
       long last = Math.max(rival.number(), oldestKnown);
-      while (number > last && !session.context().window().isFresh(number)) {
+      while (number > last && !start.block.isMissing(number)) {
         number--;
       }
       if (number <= last
-          || !rival.after.session().equals(session)
+          || !rival.after.session().equals(start.block.session())
           || rival.after.wasRepeated()
           || start.nanos - rival.nanos < FIRST_TIMEOUT.toNanos()) {
         return false;
@@ -226,16 +223,15 @@ final class UploadLane {
             || (!options.getBlock1().isM() && end != start.size));
   }
 
-  private static boolean precedes(Arrival one, Arrival other) {
-    return one.session().equals(other.session())
-        && one.binding().sequenceNumber() < other.binding().sequenceNumber();
+  private static boolean precedes(VerifiedSource one, VerifiedSource other) {
+    return one.session().equals(other.session()) && one.number() < other.number();
   }
 
-  private static boolean precedes(Arrival block, Start start) {
-    return block.session().equals(start.session) && block.binding().sequenceNumber() < start.number;
+  private static boolean precedes(VerifiedSource block, Start start) {
+    return block.session().equals(start.block.session()) && block.number() < start.number;
   }
 
-  private static boolean mayFollow(Arrival before, Arrival next) {
+  private static boolean mayFollow(VerifiedSource before, VerifiedSource next) {
     return before.getPeerAddress().equals(next.getPeerAddress()) && sessionMayFollow(before, next);
   }
 
@@ -243,12 +239,9 @@ final class UploadLane {
    * Numbers of two sessions cannot be compared. A grant's blocks are still later than another's,
    * since a grant that was replaced admits none.
    */
-  private static boolean sessionMayFollow(Arrival before, Arrival next) {
-    return before.session().equals(next.session()) || (isGrant(before) && isGrant(next));
-  }
-
-  private static boolean isGrant(Arrival arrival) {
-    return arrival.session().context().isEphemeral();
+  private static boolean sessionMayFollow(VerifiedSource before, VerifiedSource next) {
+    return before.session().equals(next.session())
+        || (before.isUnderGrant() && next.isUnderGrant());
   }
 
   /** The assembled request gets its first block's options, so they are part of what was sent. */

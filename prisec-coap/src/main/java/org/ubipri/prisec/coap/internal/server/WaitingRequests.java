@@ -6,17 +6,19 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.IntSupplier;
 import java.util.function.Supplier;
 import org.eclipse.californium.core.network.Exchange;
 import org.ubipri.prisec.coap.internal.bounds.HeapShare;
 import org.ubipri.prisec.coap.internal.bounds.QuotaMap;
+import org.ubipri.prisec.coap.internal.bounds.RequestSource;
 import org.ubipri.prisec.coap.internal.wire.Replies;
 
 /**
  * Verified requests that wait for their turn, and hold no thread: a transfer's later blocks for the
  * rate limits, and any request for the sequence number of its response.
  */
-final class WaitingRequests {
+public final class WaitingRequests {
   private static final Duration LONGEST_WAIT = Duration.ofSeconds(30);
 
   /** Before a client's first retransmission. */
@@ -35,15 +37,12 @@ final class WaitingRequests {
   private final BiConsumer<Duration, Runnable> timer;
   private final QuotaMap<Exchange, Waiting> waiting;
 
-  WaitingRequests(ServingRules rules, BiConsumer<Duration, Runnable> timer) {
+  public WaitingRequests(IntSupplier endpoints, BiConsumer<Duration, Runnable> timer) {
     this.timer = timer;
     this.waiting =
         new QuotaMap<>(
             new QuotaMap.Limits(
-                MAX_PER_PEER,
-                Integer.MAX_VALUE,
-                HeapShare.WAITING_REQUESTS.at(rules::endpoints),
-                null),
+                MAX_PER_PEER, Integer.MAX_VALUE, HeapShare.WAITING_REQUESTS.at(endpoints), null),
             it -> it.exchange.execute(() -> end(it, Replies.SHORTEST_WAIT)));
   }
 
@@ -51,7 +50,7 @@ final class WaitingRequests {
    * Runs {@code pass} once {@code remaining} gives zero. If that takes too long, {@code refuse}
    * gets the time after which the device may try again.
    */
-  void hold(
+  public void hold(
       Exchange exchange, Supplier<Duration> remaining, Runnable pass, Consumer<Duration> refuse) {
     Duration delay = remaining.get();
     if (delay.isZero()) {
@@ -60,7 +59,7 @@ final class WaitingRequests {
     }
     Waiting held = new Waiting(exchange, remaining, pass, refuse, new AtomicBoolean());
     long bytes = HeapShare.EXCHANGE_BYTES + 2L * exchange.getCurrentRequest().getMessageSize();
-    waiting.put(Arrival.of(exchange).device(), exchange, held, bytes);
+    waiting.put(RequestSource.of(exchange).device(), exchange, held, bytes);
     await(held, delay, Duration.ZERO);
   }
 

@@ -6,6 +6,7 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.Prisec;
+import org.ubipri.prisec.coap.exchange.AccessResolver;
 import org.ubipri.prisec.coap.exchange.ProtectionException;
 import org.ubipri.prisec.coap.exchange.Reason;
 import org.ubipri.prisec.coap.internal.admission.Admission;
@@ -18,12 +19,21 @@ import org.ubipri.prisec.selection.Offer;
 final class AccessChecks {
   sealed interface Result {}
 
+  /** What the checks need to know of a device, whatever protects its messages. */
+  interface Subject {
+    String name();
+
+    AccessResolver resolver();
+
+    int secretBits();
+  }
+
   record Denied(Verdict verdict) implements Result {}
 
   /** A device that is enrolled and not Blocked. */
   record Placed(Admission admission) implements Result {}
 
-  private static final Verdict REVOKED =
+  static final Verdict REVOKED =
       new Verdict.Unusable(Reason.REVOKED, "The device was removed or its key was rotated.");
   private static final Verdict EVICTED =
       new Verdict.Unusable(Reason.NO_ROOM, "The device had to make way in the server's memory.");
@@ -48,14 +58,21 @@ final class AccessChecks {
     if (unusable != null) {
       return new Denied(unusable);
     }
+    Result result = place(device, listener);
+    if (result instanceof Denied denied && denied.verdict().isBlock()) {
+      device.endTransfers();
+    }
+    return result;
+  }
+
+  /** For a device whose secret is known to be current. */
+  Result place(Subject device, @Nullable Environment listener) {
     try {
       AccessContext access =
           Objects.requireNonNull(device.resolver().accessOf(device.name()), "it returned null");
-      if (access.level() == AccessLevel.BLOCKED) {
-        device.endTransfers();
-        return BLOCKED;
-      }
-      return new Placed(admissionOf(device, access, listener));
+      return access.level() == AccessLevel.BLOCKED
+          ? BLOCKED
+          : new Placed(admissionOf(device, access, listener));
     } catch (RuntimeException e) {
       String detail = "The access resolver failed: " + e.getMessage();
       return new Denied(new Verdict.Refuse(Reason.ACCESS_UNKNOWN, detail, 0));
@@ -72,7 +89,7 @@ final class AccessChecks {
 
   /** What applies to a Blocked device at its exit, if it has one with such a path. */
   Optional<Admission> atExit(
-      DeviceState device, Predicate<List<String>> path, @Nullable Environment listener) {
+      Subject device, Predicate<List<String>> path, @Nullable Environment listener) {
     try {
       return device
           .resolver()
@@ -85,11 +102,11 @@ final class AccessChecks {
   }
 
   private Admission admissionOf(
-      DeviceState device, AccessContext access, @Nullable Environment listener) {
+      Subject device, AccessContext access, @Nullable Environment listener) {
     Offer terms = device.resolver().termsFor(device.name());
     return Admission.of(prisec, access, listener, Objects.requireNonNull(terms, "it returned null"))
         .accepting(device.resolver().acceptedKeyBitsOf(device.name()))
-        .withSecretBits(device.enrolment().credentials().secretBits());
+        .withSecretBits(device.secretBits());
   }
 
   /** Returns null while the store still holds the enrolment that the device's keys came from. */

@@ -410,6 +410,10 @@ public final class Authority {
     grant.context().shrink();
   }
 
+  AccessResolver resolverOf(String device) {
+    return access.boundTo(device);
+  }
+
   AccessChecks checks() {
     return checks;
   }

@@ -20,7 +20,7 @@ import org.ubipri.prisec.coap.exchange.AccessResolver;
  * ones are <i>retired</i> and answer with the renew signal. So a grant request that was delayed, or
  * whose answer was lost, never displaces the grant that works.
  */
-final class DeviceState {
+final class DeviceState implements AccessChecks.Subject {
   private static final int MAX_PENDING = 2;
   private static final int MAX_RETIRED = 2;
   private static final long NONE = -1;
@@ -81,11 +81,18 @@ final class DeviceState {
     return retention;
   }
 
-  AccessResolver resolver() {
+  @Override
+  public int secretBits() {
+    return enrolment().credentials().secretBits();
+  }
+
+  @Override
+  public AccessResolver resolver() {
     return resolver;
   }
 
-  String name() {
+  @Override
+  public String name() {
     return enrolment.device();
   }
 

@@ -2,8 +2,11 @@ package org.ubipri.prisec.coap.internal.wire;
 
 import java.time.Duration;
 import org.eclipse.californium.core.coap.BlockOption;
+import org.eclipse.californium.core.coap.CoAP;
 import org.eclipse.californium.core.coap.CoAP.ResponseCode;
+import org.eclipse.californium.core.coap.NoResponseOption;
 import org.eclipse.californium.core.coap.Option;
+import org.eclipse.californium.core.coap.Request;
 import org.eclipse.californium.core.coap.Response;
 import org.eclipse.californium.core.coap.option.StandardOptionRegistry;
 import org.jspecify.annotations.Nullable;
@@ -93,7 +96,29 @@ public final class Replies {
     return code == ResponseCode.UNAUTHORIZED || code == ResponseCode.BAD_REQUEST;
   }
 
-  private static Response diagnostic(ResponseCode code, String text) {
+  /**
+   * Whether the device has asked not to get this response (RFC 7967). It still gets those without
+   * which its request would not run.
+   */
+  public static boolean isUnwanted(Response response, @Nullable NoResponseOption unwanted) {
+    return unwanted != null
+        && unwanted.suppress(response.getCode())
+        && !response.isInternal()
+        && response.getCode() != ResponseCode.CONTINUE;
+  }
+
+  /**
+   * For a reply without an exchange. The request's message id also serves a non-confirmable one.
+   */
+  public static Response atOnceTo(Request request, Response response) {
+    response
+        .setType(request.isConfirmable() ? CoAP.Type.ACK : CoAP.Type.NON)
+        .setMID(request.getMID());
+    response.setToken(request.getToken()).setDestinationContext(request.getSourceContext());
+    return response;
+  }
+
+  public static Response diagnostic(ResponseCode code, String text) {
     Response response = new Response(code, true);
     response.setPayload(text);
     return response;

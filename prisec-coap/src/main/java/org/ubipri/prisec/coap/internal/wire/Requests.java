@@ -60,6 +60,29 @@ public final class Requests {
     return block != null && block.getNum() > 0;
   }
 
+  /** Whether it goes on with a transfer, in either direction. */
+  public static boolean isLaterBlock(Request request) {
+    BlockOption upload = request.getOptions().getBlock1();
+    return continuesResponse(request) || (upload != null && upload.getNum() > 0);
+  }
+
+  /** Whether it only fetches more of the response to an unsafe request. */
+  public static boolean hasRun(Request request) {
+    return continuesResponse(request) && !isSafe(request);
+  }
+
+  /**
+   * Californium would act on the option above the serving layer, which would then never learn that
+   * the request has ended; and it would neither acknowledge the request nor keep the response back.
+   */
+  public static @Nullable NoResponseOption takeNoResponse(OptionSet options) {
+    NoResponseOption unwanted = options.getNoResponse();
+    if (unwanted != null && unwanted.getMask() != 0) {
+      options.removeNoResponse();
+    }
+    return unwanted;
+  }
+
   /** Whether it is a block of an upload, and not the last. */
   public static boolean precedesLastBlock(Request request) {
     BlockOption block = request.getOptions().getBlock1();

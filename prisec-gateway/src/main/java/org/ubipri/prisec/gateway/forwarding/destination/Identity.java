@@ -10,6 +10,7 @@ import java.util.Map;
 import org.eclipse.californium.core.coap.OptionSet;
 import org.eclipse.californium.core.coap.option.StringOptionDefinition;
 import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.coap.exchange.TransportSuite;
 import org.ubipri.prisec.gateway.requests.Sender;
 
 /** The headers, options and user properties that carry a {@link Sender}. */
@@ -22,7 +23,8 @@ enum Identity {
   CIPHER("Prisec-Cipher", 65_018),
   // 65020 is the protocol's own.
   KEY("Idempotency-Key", 65_022),
-  RECEIVED("Prisec-Received", 65_026);
+  RECEIVED("Prisec-Received", 65_026),
+  KEY_BITS("Prisec-Key-Bits", 65_030);
 
   private static final Identity[] ALL = values();
 
@@ -82,7 +84,12 @@ enum Identity {
       case OWNER -> sender.owner();
       case LEVEL -> sender.peer().access().level().toString();
       case ENVIRONMENT -> sender.peer().access().environment().toString();
-      case CIPHER -> sender.peer().cipher().toString();
+      case CIPHER -> sender.peer().protection();
+      // A suite's name says nothing of a key that is shorter than its cipher's.
+      case KEY_BITS -> {
+        TransportSuite suite = sender.peer().suite();
+        yield suite == null ? null : Integer.toString(suite.keyBits());
+      }
       case KEY -> sender.idempotencyKey();
       case RECEIVED -> TIME.format(sender.receivedAt());
     };

@@ -119,7 +119,7 @@ public record CacheRules(Duration freshFor, List<String> vary) {
       case "prisec-owner" -> sender.owner();
       case "prisec-level" -> sender.peer().access().level();
       case "prisec-environment" -> sender.peer().access().environment();
-      case "prisec-cipher" -> sender.peer().cipher();
+      case "prisec-cipher" -> sender.peer().protection();
       default -> header.startsWith("prisec-") ? sender.peer().device() : null;
     };
   }
