@@ -12,23 +12,14 @@ import org.junit.jupiter.api.io.TempDir;
 /** Runs {@code examples/campus} with the packaged command, and with real Mosquitto and nginx. */
 @Tag("slow")
 class CampusExampleTest {
-  private static final String PACKAGED =
-      """
-      #!/bin/sh
-      exec "$JAVA_HOME/bin/java" -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -jar "$JAR" "$@"
-      """;
-
   @Test
   void itCarriesDataBothWaysAndLeavesNothingBehind(@TempDir Path folder) throws IOException {
-    Path prisec = Files.writeString(folder.resolve("prisec"), PACKAGED);
-    assertThat(prisec.toFile().setExecutable(true)).isTrue();
+    Path prisec = Packaged.script(folder.resolve("prisec"));
     Path scratch = Files.createDirectory(folder.resolve("scratch")).toRealPath();
 
     String out =
         new Cli(folder, Cli.ROOT.resolve("examples/campus/run").toString())
             .with("PRISEC", prisec.toString())
-            .with("JAVA_HOME", System.getProperty("java.home"))
-            .with("JAR", Cli.ROOT.resolve("prisec-cli/target/prisec.jar").toString())
             .with("TMPDIR", scratch.toString())
             .run()
             .expect(0)

@@ -43,16 +43,7 @@ final class Cli {
   }
 
   static Cli packaged(Path folder) {
-    Path java = Path.of(System.getProperty("java.home"), "bin", "java");
-    Path jar = ROOT.resolve("prisec-cli/target/prisec.jar");
-    assertThat(jar).as("the packaged command, which 'mvn verify' builds").exists();
-    return new Cli(
-        folder,
-        java.toString(),
-        "-XX:TieredStopAtLevel=1",
-        "-XX:+UseSerialGC",
-        "-jar",
-        jar.toString());
+    return new Cli(folder, Packaged.command().toArray(String[]::new));
   }
 
   Cli with(String variable, String value) {

@@ -206,9 +206,7 @@ class LargeFleetTest {
 
   private List<String> command(String... arguments) {
     List<String> command = new ArrayList<>(List.of("env", "PRISEC_HOME=" + folder.resolve("home")));
-    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-    command.addAll(List.of("-Xmx64m", "-XX:+ExitOnOutOfMemoryError", "-XX:TieredStopAtLevel=1"));
-    command.addAll(List.of("-jar", Cli.ROOT.resolve("prisec-cli/target/prisec.jar").toString()));
+    command.addAll(Packaged.command("-Xmx64m", "-XX:+ExitOnOutOfMemoryError"));
     command.addAll(List.of(arguments));
     return command;
   }

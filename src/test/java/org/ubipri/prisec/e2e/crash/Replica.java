@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
 import org.ubipri.prisec.coap.context.Credentials;
+import org.ubipri.prisec.e2e.Packaged;
 import org.ubipri.prisec.e2e.interop.Child;
 import org.ubipri.prisec.e2e.interop.Wiretap;
 import org.ubipri.prisec.gateway.Administration;
@@ -57,17 +58,8 @@ final class Replica implements AutoCloseable {
   }
 
   Child command(String... arguments) {
-    List<String> command =
-        new ArrayList<>(
-            List.of(
-                "env",
-                "PRISEC_HOME=" + home,
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-XX:TieredStopAtLevel=1",
-                "-XX:+UseSerialGC",
-                "-XX:-UsePerfData",
-                "-jar",
-                ROOT.resolve("prisec-cli/target/prisec.jar").toString()));
+    List<String> command = new ArrayList<>(List.of("env", "PRISEC_HOME=" + home));
+    command.addAll(Packaged.command());
     command.addAll(List.of(arguments));
     return new Child(command);
   }

@@ -14,6 +14,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.ubipri.prisec.e2e.Packaged;
 
 /**
  * Takes each page's {@link Step}s in order, in an empty folder, with the packaged command. A page
@@ -71,6 +72,7 @@ class FollowTheManualTest {
             .redirectErrorStream(true)
             .redirectOutput(log.toFile());
     builder.environment().put("JAVA_HOME", System.getProperty("java.home"));
+    builder.environment().put("PRISEC", Packaged.script(folder.resolve("prisec")).toString());
     Process process = builder.start();
     try {
       process.getOutputStream().close();
