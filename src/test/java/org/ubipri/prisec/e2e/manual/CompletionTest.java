@@ -47,7 +47,7 @@ class CompletionTest {
         "prisec seal --keys k | keys.json",
         "prisec device add lamp --level r | rules",
         "prisec device rotate lamp --cipher Cha | ChaCha20-Poly1305",
-        "'prisec device export lamp --format ' | aiocoap json c",
+        "'prisec device export lamp --format ' | aiocoap json c libcoap wireshark",
         "prisec context set lamp --environment u | unknown",
         "prisec context role set ana --frequency l | less_frequent",
         "prisec client p | post put",
