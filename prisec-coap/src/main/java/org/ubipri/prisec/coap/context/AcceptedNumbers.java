@@ -57,17 +57,23 @@ final class AcceptedNumbers implements AutoCloseable {
 
   private record Fingerprint(long high, long low) {
     static Fingerprint of(Credentials credentials) {
-      byte[] info =
+      byte[] idContext = credentials.idContext();
+      CborWriter info =
           new CborWriter()
               .array(4)
               .text("PRISEC-ACCEPTED-1")
               .bytes(credentials.masterSalt())
-              .bytes(credentials.senderId())
-              .bytes(Objects.requireNonNullElse(credentials.idContext(), new byte[0]))
-              .toBytes();
+              .bytes(credentials.senderId());
+      if (idContext != null && idContext.length == 0) {
+        // It is another context than that without one, with another counter.
+        info.nil();
+      } else {
+        info.bytes(Objects.requireNonNullElse(idContext, new byte[0]));
+      }
       return read(
           ByteBuffer.wrap(
-              Hkdf.derive(credentials.masterSecret(), new byte[0], info, 2 * Long.BYTES)));
+              Hkdf.derive(
+                  credentials.masterSecret(), new byte[0], info.toBytes(), 2 * Long.BYTES)));
     }
 
     static Fingerprint read(ByteBuffer in) {

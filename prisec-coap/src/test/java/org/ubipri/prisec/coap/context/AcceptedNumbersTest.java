@@ -58,6 +58,15 @@ class AcceptedNumbersTest {
     return await(numbers.claim(credentials, number));
   }
 
+  @Test
+  void anEmptyIdContextHasOtherNumbersThanNone() {
+    claim(lamp, 100);
+    reopen();
+
+    assertThat(claim(lamp.withIdContext(new byte[0]), 1)).isTrue();
+    assertThat(claim(lamp, 1)).isFalse();
+  }
+
   private void claimAll(List<Credentials> fleet, long number) {
     fleet.stream()
         .map(device -> numbers.claim(device, number))
