@@ -341,6 +341,21 @@ class KeySheetTest extends StoreCase {
   }
 
   @Test
+  void norWithoutKeysThatOnlyTheirCellsGiveAway() {
+    for (String heading : List.of("Token", "PMK", "OSCORE MS", "密钥")) {
+      assertThat(problemsOf(csv(heading, "KEY")))
+          .singleElement()
+          .asString()
+          .contains("upload:2: Its cell under '" + heading + "' looks like a key")
+          .doesNotContain(SECRET);
+    }
+
+    assertThat(load(csv("Token,own_keys", "KEY,no")).devices()).isOne();
+    String names = csv("UUID,Firmware SHA-256,Token", "KEY,KEYKEY,17").replace("\nd", "\nx");
+    assertThat(load(names).devices()).isOne();
+  }
+
+  @Test
   void aKeyThatSlippedIntoAnotherColumnIsNotRepeated() {
     assertThat(
             problemsOf(

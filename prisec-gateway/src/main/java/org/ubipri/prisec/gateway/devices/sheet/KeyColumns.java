@@ -4,6 +4,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -48,6 +49,10 @@ final class KeyColumns {
 
   private static final Pattern KEY_CELL = Pattern.compile("(0[xX])?\\p{XDigit}{32,}");
 
+  /** A column with one of these in its heading can have such cells for another reason. */
+  private static final Pattern NAME_WORD =
+      Pattern.compile("(uu|gu|[ue])?id|serial|sn|hash|sha|md|digest|checksum|fingerprint|commit");
+
   /** What a column's cells show together. */
   private static final class Evidence {
     boolean isText;
@@ -58,11 +63,18 @@ final class KeyColumns {
   private final boolean arePresent;
   private final Map<String, Evidence> evidence = new HashMap<>();
 
+  /** The headings of the ignored columns that could hold keys under a name of their own. */
+  private final Set<String> doubtful;
+
   /** Refuses a sheet with a column that looks like keys, and would not be read. */
   KeyColumns(Sheet sheet) {
     this.sheet = sheet;
     this.arePresent = COLUMNS.stream().anyMatch(it -> has(it.name()));
     sheet.unknownHeadings().forEach(this::requireNoKeys);
+    this.doubtful =
+        sheet.unknownHeadings().stream()
+            .filter(it -> wordsOf(it).stream().noneMatch(NAME_WORD.asMatchPredicate()))
+            .collect(Collectors.toSet());
     HEX.stream().filter(this::has).forEach(column -> evidence.put(column, new Evidence()));
     if (!evidence.isEmpty()) {
       sheet.forEach(this::observe);
@@ -73,9 +85,12 @@ final class KeyColumns {
     return sheet.heading(column).isPresent();
   }
 
+  private static List<String> wordsOf(String heading) {
+    return BETWEEN_WORDS.splitAsStream(heading).map(Column::key).toList();
+  }
+
   private void requireNoKeys(String heading) {
-    for (String part : BETWEEN_WORDS.splitAsStream(heading).toList()) {
-      String word = Column.key(part);
+    for (String word : wordsOf(heading)) {
       if (KEY_WORD.matcher(word).matches()
           || Spelling.isClose(word, "secret")
           || Spelling.isClose(word, "password")
@@ -126,14 +141,9 @@ final class KeyColumns {
   }
 
   private boolean isMeantToHaveKeys(Row row) {
-    for (int i = 0; i < Math.min(row.cells().size(), sheet.headings().size()); i++) {
-      if (sheet.headings().get(i).isEmpty() && KEY_CELL.matcher(row.cells().get(i)).matches()) {
-        throw new InvalidInputException(
-            "Cell " + (i + 1) + " looks like a key, and its column has no heading.");
-      }
-    }
     boolean hasAny = arePresent && COLUMNS.stream().anyMatch(it -> !row.text(it.name()).isEmpty());
     String intent = row.text(OWN_KEYS).toLowerCase(Locale.ROOT);
+    requireNoStrayKey(row, !hasAny && intent.isEmpty());
     if (!List.of("", "yes", "no").contains(intent)) {
       throw new InvalidInputException("own_keys must be yes, no or empty.");
     } else if (hasAny && intent.equals("no")) {
@@ -143,6 +153,20 @@ final class KeyColumns {
           "Its keys are missing. If the gateway is to make its secret, say no in a column own_keys.");
     }
     return hasAny;
+  }
+
+  private void requireNoStrayKey(Row row, boolean wouldGetASecretUnasked) {
+    for (int i = 0; i < Math.min(row.cells().size(), sheet.headings().size()); i++) {
+      String heading = sheet.headings().get(i);
+      if ((heading.isEmpty() || (wouldGetASecretUnasked && doubtful.contains(heading)))
+          && KEY_CELL.matcher(row.cells().get(i)).matches()) {
+        throw new InvalidInputException(
+            heading.isEmpty()
+                ? "Cell " + (i + 1) + " looks like a key, and its column has no heading."
+                : "Its cell under %s looks like a key, and would not be read. Name that column master_secret or psk_hex; or, if it is no key, say no in a column own_keys."
+                    .formatted(Text.quote(Redaction.hideKeys(heading))));
+      }
+    }
   }
 
   private TypedKeys checked(TypedKeys typed, Row row) {
