@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.nio.file.Path;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledIf;
@@ -283,6 +284,42 @@ class OwnKeysTest extends StoreCase {
     assertThat(keyOf("replaced")).isNotEqualTo(SECRET);
     assertThat(adminOf(store).views().view(devices().get("blocked")).level()).isEqualTo("blocked");
     assertThat(idsIn(store)).doesNotContain("removed");
+  }
+
+  @Test
+  void keysThatWereRefusedForALostMarkComeBackFarAboveTheirCounter() {
+    add("lamp", from(0));
+    // As after a clock that leapt ahead. No mark knows of it, and the gateway went on from there.
+    long known = SequenceClock.now() + (1L << 28);
+    store.database().change(() -> store.devices().raiseCounters(known));
+    store.database().write(store.devices()::refuseEverySecret);
+
+    devices().remove("test", "lamp");
+    add("lamp", from(0));
+    memory = start();
+
+    assertThat(send("lamp", 4)).isGreaterThan(known + (1L << 25));
+  }
+
+  @Test
+  void aPreSharedKeyThatIsSpeltInHexadecimalCountsForWhatItSpells() {
+    Map.of(
+            SECRET,
+            128,
+            "0x" + SECRET + OTHER,
+            256,
+            "123e4567-e89b-42d3-a456-426614174000",
+            128,
+            SECRET.substring(16),
+            128,
+            SECRET.replace('0', 'z'),
+            256)
+        .forEach(
+            (text, bits) -> {
+              TypedKeys keys = new TypedKeys(null, null, null, null, null, null, "id", null, text);
+              assertThat(add("meter", keys).credential().bits()).as(text).isEqualTo(bits);
+              devices().remove("test", "meter");
+            });
   }
 
   @Test

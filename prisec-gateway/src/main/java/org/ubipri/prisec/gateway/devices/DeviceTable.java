@@ -298,7 +298,9 @@ public record DeviceTable(Database database, Changes changes, Endings endings) {
   }
 
   public int refuseSecretsAbove(long counter) {
-    return changeState(Credential.State.EXPORTED, Credential.State.UNSAFE, "> ?", counter);
+    int refused = changeState(Credential.State.EXPORTED, Credential.State.UNSAFE, "> ?", counter);
+    new RefusedKeys(this).skipUnknownNumbers();
+    return refused;
   }
 
   public void acceptSecretsUpTo(long counter) {

@@ -93,7 +93,7 @@ record Findings(Device device, Standing standing, Activity activity, Prisec pris
               "Its secret is refused, because the database was restored without its high-water mark. "
                   + Takeover.ADVICE
                   + (isOwn()
-                      ? " That leaves out this device, whose keys are its own: give them with 'prisec device rotate --keys'."
+                      ? " That leaves out this device, whose keys are its own: once no other gateway serves them, give them with 'prisec device rotate --keys'."
                       : ""));
     };
   }

@@ -34,9 +34,15 @@ public sealed interface OwnKeys {
   }
 
   record Psk(String identity, SecretKey key) implements OwnKeys {
+    /** A key that is spelt in hexadecimal has four bits a byte, but meets the lowest floor. */
     @Override
     public int bits() {
-      return key.getEncoded().length * Byte.SIZE;
+      byte[] bytes = key.getEncoded();
+      // The marks are those of 0x, of a UUID and of bytes that are set apart.
+      String digits = new String(bytes, StandardCharsets.ISO_8859_1).replaceAll("^0[xX]|[-: ]", "");
+      return digits.chars().allMatch(HexFormat::isHexDigit)
+          ? Math.max(digits.length() * 4, MIN_SECRET_BYTES * Byte.SIZE)
+          : bytes.length * Byte.SIZE;
     }
 
     @Override

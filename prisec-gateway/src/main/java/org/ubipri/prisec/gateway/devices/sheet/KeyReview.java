@@ -101,7 +101,7 @@ final class KeyReview {
             returning.with(
                 "The gateway's numbers go on above the earlier ones. If the keys were ended because they had leaked, rotate the device."),
             hexAsText.with(
-                "Its characters are the key. If the bytes that they spell are meant, use psk_hex."))
+                "Its characters are the key, and count for four bits each. If the bytes that they spell are meant, use psk_hex."))
         .flatMap(it -> it)
         .toList();
   }
