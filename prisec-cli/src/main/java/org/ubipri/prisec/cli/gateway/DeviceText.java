@@ -74,7 +74,7 @@ final class DeviceText {
         .row(
             it.cipher() == null ? "Pre-shared key" : "Base context",
             keysOf(it) + ", " + credentialsOf(it))
-        .row("Challenge", it.noChallenge() ? "none" : "Echo")
+        .row("Challenge", it.cipher() == null ? "DTLS cookie" : it.noChallenge() ? "none" : "Echo")
         .row("Last cipher", or(diagnosis.activity().cipher(), "none"))
         .row("Routes", joined(diagnosis.routes(), "none"))
         .print(out);

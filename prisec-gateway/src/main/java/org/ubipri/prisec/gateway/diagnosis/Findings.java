@@ -181,10 +181,7 @@ record Findings(Device device, Standing standing, Activity activity, Prisec pris
                   : " It probably has credentials from before the last export, "
                       + ago(device.credential().since())
                       + ".";
-          case "WRONG_KEY" ->
-              isSinceExport(activity.seenAt())
-                  ? " Its present key has worked, and anyone who knows its identity can cause this."
-                  : " Compare its key with the device's, and mind that psk_hex and psk_text differ.";
+          case "WRONG_KEY" -> wrongKeyAdvice();
           case "REPLAY" ->
               usesDtls()
                   ? ""
@@ -195,6 +192,15 @@ record Findings(Device device, Standing standing, Activity activity, Prisec pris
     return Optional.of(
         "Its last failure was %s, %s: %s%s"
             .formatted(activity.problem(), ago(time), activity.problemDetail(), advice));
+  }
+
+  private String wrongKeyAdvice() {
+    if (device.credential().state() != Credential.State.EXPORTED) {
+      return " No key works until it has a new one.";
+    }
+    return isSinceExport(activity.seenAt())
+        ? " Its present key has worked, and anyone who knows its identity can cause this."
+        : " Compare its key with the device's, and mind that psk_hex and psk_text differ.";
   }
 
   private String silence(List<String> listeners) {

@@ -69,10 +69,9 @@ record Situation(
         client == ClientKind.UNHEARD ? null : contact.listener());
   }
 
-  /** That of its last handshake. One that has not been heard is taken to offer the strongest. */
+  /** That of its last session, under any key. One that has had none gets the strongest. */
   static TransportSuite suiteOf(Credential credential, Activity contact) {
-    boolean heard = contact.lastHeardSince(credential.since()).isPresent();
-    return DtlsSuites.namedOrStrongest(heard ? contact.cipher() : null, credential.bits());
+    return DtlsSuites.namedOrStrongest(contact.cipher(), credential.bits());
   }
 
   /** The name of what protects its messages under a ruling, or null if that refuses it. */

@@ -2,12 +2,21 @@ package org.ubipri.prisec.gateway.served;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
+import static org.eclipse.californium.core.coap.CoAP.Code.GET;
+import static org.eclipse.californium.core.coap.CoAP.ResponseCode.FORBIDDEN;
 
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.nio.charset.StandardCharsets;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.eclipse.californium.core.coap.BlockOption;
+import org.eclipse.californium.core.coap.CoAP.Code;
+import org.eclipse.californium.core.coap.Message;
+import org.eclipse.californium.core.coap.Request;
+import org.eclipse.californium.core.coap.Response;
+import org.eclipse.californium.core.network.serialization.UdpDataParser;
+import org.eclipse.californium.core.network.serialization.UdpDataSerializer;
 import org.eclipse.californium.scandium.dtls.cipher.CipherSuite;
 import org.ubipri.prisec.testkit.DtlsDevice;
 
@@ -15,6 +24,13 @@ import org.ubipri.prisec.testkit.DtlsDevice;
 abstract class DtlsCase extends SiteCase {
   static final String LONG_KEY = "a key of thirty-two bytes, no 1.";
   static final String SHORT_KEY = "one of 16 bytes.";
+
+  static final CipherSuite STRONG = CipherSuite.TLS_PSK_WITH_AES_256_GCM_SHA378;
+  static final String ROUTE = "routes: [{path: /data, to: SERVICE/data}]";
+  static final String PUBLIC = "{`environment`:`public`}";
+  static final String BLOCKED = "{`level`:`blocked`}";
+
+  int messageIds;
 
   private static final AtomicInteger ENROLLED = new AtomicInteger();
 
@@ -69,5 +85,48 @@ abstract class DtlsCase extends SiteCase {
 
   String findingsOf(String id) {
     return site.api("GET", "/devices/" + id, null).expect(200).json().get("findings").toString();
+  }
+
+  static Sensor.Watch observe(DtlsDevice device, String path) throws InterruptedException {
+    Sensor.Watch watch = new Sensor.Watch();
+    watch.relation = device.client(path).observe(watch);
+    assertThat(watch.next().isNotification()).isTrue();
+    return watch;
+  }
+
+  static void assertRefused(Response response, String why) {
+    assertThat(response.getCode()).isEqualTo(FORBIDDEN);
+    assertThat(response.getPayloadString()).isEqualTo(why);
+  }
+
+  /** Every one has the same token, as with many small clients. */
+  Request request(Code method, String path, String payload) {
+    Request request = new Request(method).setPayload(payload);
+    request.setMID(++messageIds).setToken(new byte[] {1}).getOptions().setUriPath(path);
+    return request;
+  }
+
+  Request block(String path, int number) {
+    Request request = request(GET, path, "");
+    request.getOptions().setBlock2(BlockOption.size2Szx(512), false, number);
+    return request;
+  }
+
+  static byte[] bytesOf(Message message) {
+    return new UdpDataSerializer().getByteArray(message);
+  }
+
+  /** The next response, which it acknowledges if it must. */
+  static Response next(DtlsDevice device) throws Exception {
+    Message message = new UdpDataParser().parseMessage(device.nextRaw());
+    if (message.isConfirmable()) {
+      device.sendRaw(new byte[] {0x60, 0, (byte) (message.getMID() >> 8), (byte) message.getMID()});
+    }
+    return message instanceof Response response ? response : next(device);
+  }
+
+  static Response exchange(DtlsDevice device, Request request) throws Exception {
+    device.sendRaw(bytesOf(request));
+    return next(device);
   }
 }

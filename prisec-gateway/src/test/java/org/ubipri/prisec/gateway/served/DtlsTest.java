@@ -1,5 +1,6 @@
 package org.ubipri.prisec.gateway.served;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 import static org.eclipse.californium.core.coap.CoAP.Code.GET;
@@ -9,27 +10,25 @@ import static org.eclipse.californium.core.coap.CoAP.ResponseCode.FORBIDDEN;
 import static org.eclipse.californium.scandium.dtls.cipher.CipherSuite.TLS_PSK_WITH_AES_128_CCM;
 import static org.eclipse.californium.scandium.dtls.cipher.CipherSuite.TLS_PSK_WITH_AES_128_CCM_8;
 
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
 import org.eclipse.californium.core.CoapResource;
 import org.eclipse.californium.core.coap.BlockOption;
 import org.eclipse.californium.core.coap.CoAP.Code;
 import org.eclipse.californium.core.coap.CoAP.ResponseCode;
-import org.eclipse.californium.core.coap.Message;
 import org.eclipse.californium.core.coap.NoResponseOption;
 import org.eclipse.californium.core.coap.Request;
-import org.eclipse.californium.core.coap.Response;
 import org.eclipse.californium.core.coap.option.OpaqueOptionDefinition;
-import org.eclipse.californium.core.network.serialization.UdpDataParser;
-import org.eclipse.californium.core.network.serialization.UdpDataSerializer;
 import org.eclipse.californium.core.server.resources.CoapExchange;
-import org.eclipse.californium.scandium.dtls.cipher.CipherSuite;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -38,56 +37,6 @@ import org.ubipri.prisec.testkit.DtlsDevice;
 
 /** A Scandium client at the gateway. */
 class DtlsTest extends DtlsCase {
-  private static final CipherSuite STRONG = CipherSuite.TLS_PSK_WITH_AES_256_GCM_SHA378;
-  private static final String ROUTE = "routes: [{path: /data, to: SERVICE/data}]";
-  private static final String PUBLIC = "{`environment`:`public`}";
-  private static final String BLOCKED = "{`level`:`blocked`}";
-
-  private int messageIds;
-
-  private static Sensor.Watch observe(DtlsDevice device, String path) throws InterruptedException {
-    Sensor.Watch watch = new Sensor.Watch();
-    watch.relation = device.client(path).observe(watch);
-    assertThat(watch.next().isNotification()).isTrue();
-    return watch;
-  }
-
-  private static void assertRefused(Response response, String why) {
-    assertThat(response.getCode()).isEqualTo(FORBIDDEN);
-    assertThat(response.getPayloadString()).isEqualTo(why);
-  }
-
-  /** Every one has the same token, as with many small clients. */
-  private Request request(Code method, String path, String payload) {
-    Request request = new Request(method).setPayload(payload);
-    request.setMID(++messageIds).setToken(new byte[] {1}).getOptions().setUriPath(path);
-    return request;
-  }
-
-  private Request block(String path, int number) {
-    Request request = request(GET, path, "");
-    request.getOptions().setBlock2(BlockOption.size2Szx(512), false, number);
-    return request;
-  }
-
-  private static byte[] bytesOf(Message message) {
-    return new UdpDataSerializer().getByteArray(message);
-  }
-
-  /** The next response, which it acknowledges if it must. */
-  private static Response next(DtlsDevice device) throws Exception {
-    Message message = new UdpDataParser().parseMessage(device.nextRaw());
-    if (message.isConfirmable()) {
-      device.sendRaw(new byte[] {0x60, 0, (byte) (message.getMID() >> 8), (byte) message.getMID()});
-    }
-    return message instanceof Response response ? response : next(device);
-  }
-
-  private static Response exchange(DtlsDevice device, Request request) throws Exception {
-    device.sendRaw(bytesOf(request));
-    return next(device);
-  }
-
   @ParameterizedTest
   @ValueSource(strings = {"", ", queue: {}"})
   void anUpstreamIsToldTheSuiteAndWhatItCountsFor(String queue) throws Exception {
@@ -245,6 +194,45 @@ class DtlsTest extends DtlsCase {
     assertThat(connect(id, SHORT_KEY, STRONG).send(POST, "/echo", "a").getCode())
         .isEqualTo(CHANGED);
     awaitFinding(id, "Its present key has worked");
+  }
+
+  @Test
+  void aWrongKeyHidesNeitherTheSuiteThatWasRefusedNorThatTheKeysWereEnded() throws Exception {
+    String id = enrol(LONG_KEY);
+    setContext(id, PUBLIC);
+    DtlsDevice weak = connect(id, LONG_KEY, TLS_PSK_WITH_AES_128_CCM_8);
+    assertThat(weak.send(POST, "/echo", "a").getCode()).isEqualTo(FORBIDDEN);
+    site.api("POST", "/devices/" + id + "/rotate", "{}").expect(200);
+    connect(id, LONG_KEY, STRONG).sendRaw(new byte[1]);
+
+    awaitFinding(id, "No key works until it has a new one.");
+    assertThat(findingsOf(id)).contains("TLS_PSK_WITH_AES_128_CCM_8, has a key under 192 bits");
+  }
+
+  @Test
+  void aResponseThatOutlastsItsSessionIsDroppedQuietly() throws Exception {
+    site.configure(ROUTE);
+    String id = enrol(LONG_KEY);
+    DtlsDevice device = connect(id, LONG_KEY, STRONG);
+    CompletableFuture<Void> answered = new CompletableFuture<>();
+    site.handler =
+        exchange -> {
+          setContext(id, BLOCKED);
+          device.alert.join();
+          Site.respond(exchange, 200, "late");
+          answered.complete(null);
+        };
+    PrintStream standardError = System.err;
+    ByteArrayOutputStream log = new ByteArrayOutputStream();
+    System.setErr(new PrintStream(log, true, UTF_8));
+    try {
+      device.sendRaw(bytesOf(request(POST, "data", "a")));
+      assertThat(answered).succeedsWithin(Sensor.PATIENCE);
+      Thread.sleep(300);
+    } finally {
+      System.setErr(standardError);
+    }
+    assertThat(log.toString(UTF_8)).doesNotContain("Exception");
   }
 
   @Test

@@ -13,6 +13,7 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.LongSupplier;
+import org.eclipse.californium.core.coap.Response;
 import org.eclipse.californium.core.config.CoapConfig;
 import org.eclipse.californium.core.network.Exchange;
 import org.eclipse.californium.core.network.KeyMID;
@@ -33,7 +34,8 @@ public final class RecentExchanges implements Deduplicator {
 
   /** All that is kept of an exchange whose only reply has left. */
   @SuppressWarnings("ArrayRecordComponent") // Never compared.
-  public record SentReply(Object request, byte[] datagram, @Nullable Perishable mark) {
+  public record SentReply(
+      Object request, byte[] datagram, boolean holdsData, @Nullable Perishable mark) {
     public boolean hasLapsed() {
       return mark != null && mark.hasLapsed();
     }
@@ -161,11 +163,17 @@ public final class RecentExchanges implements Deduplicator {
    * Lets a finished exchange go, with any body that it is a block of. Keeping each whole would cost
    * more time in the garbage collector than serving it did.
    */
-  public void keepOnly(Exchange exchange, byte[] reply, @Nullable Perishable mark) {
+  public void keepOnly(Exchange exchange, Response response) {
+    byte[] reply = response.getBytes();
     KeyMID key = keyOf(exchange);
     Sender sender = senders.get(key.getPeer());
     if (sender != null && reply.length <= MAX_REPLY_BYTES) {
-      SentReply sent = new SentReply(RequestSource.of(exchange).request(), reply, mark);
+      SentReply sent =
+          new SentReply(
+              RequestSource.of(exchange).request(),
+              reply,
+              !response.isInternal(),
+              Perishable.of(response));
       synchronized (sender) {
         Entry whole = sender.entries.get(key.getMID());
         if (whole != null && exchange.equals(whole.exchange())) {

@@ -12,6 +12,7 @@ import org.ubipri.prisec.coap.exchange.Reason;
 import org.ubipri.prisec.coap.internal.bounds.Perishable;
 import org.ubipri.prisec.coap.internal.bounds.RecentExchanges;
 import org.ubipri.prisec.coap.internal.session.Reporter;
+import org.ubipri.prisec.coap.internal.session.Verdict;
 import org.ubipri.prisec.coap.internal.wire.Decoding;
 import org.ubipri.prisec.coap.internal.wire.Replies;
 import org.ubipri.prisec.coap.internal.wire.Requests;
@@ -21,9 +22,11 @@ public final class ChannelGate extends MessageInterceptorAdapter {
   private final UdpDataSerializer serializer = new UdpDataSerializer();
   private final Reporter reporter;
   private final RecentExchanges recent;
+  private final ChannelLayer serving;
   private volatile boolean admitting = true;
 
-  public ChannelGate(Reporter reporter, RecentExchanges recent) {
+  public ChannelGate(Reporter reporter, RecentExchanges recent, ChannelLayer serving) {
+    this.serving = serving;
     this.reporter = reporter;
     this.recent = recent;
   }
@@ -57,13 +60,24 @@ public final class ChannelGate extends MessageInterceptorAdapter {
         requests.numberOf(request.getMID(), request.getBytes(), request.getNanoTimestamp(), anew);
     arrival.identify(number, number < next);
     if (reply != null && reply.request().equals(arrival.request())) {
-      request.cancel();
-      arrival.transportSession().send(reply.datagram());
+      repeat(request, arrival, reply);
     } else if (number == next && !admitting && !Requests.continuesResponse(request)) {
       // It is answered, since no other server could read its retransmission.
       Response later = Replies.diagnostic(ResponseCode.SERVICE_UNAVAILABLE, "The server stops.");
       later.getOptions().setMaxAge(Replies.SHORTEST_WAIT.toSeconds());
       answer(request, arrival, later);
+    }
+  }
+
+  /** The place or the policy may have changed since the reply first left. */
+  private void repeat(Request request, ChannelArrival arrival, RecentExchanges.SentReply reply) {
+    Verdict verdict = arrival.channel().verdictOn(request);
+    if (verdict.allowsData() || !reply.holdsData()) {
+      request.cancel();
+      arrival.transportSession().send(reply.datagram());
+    } else {
+      boolean hasRun = !Requests.isSafe(request) && !Requests.precedesLastBlock(request);
+      answer(request, arrival, serving.refusal(arrival.channel(), verdict, hasRun));
     }
   }
 

@@ -107,8 +107,9 @@ public final class ChannelLayer extends AbstractLayer {
       if (exchange.getRelation() != null) {
         exchange.getRelation().cancel();
       }
-      response.cancel();
+      // In this order: at a cancellation, Californium fails to complete one that has sent nothing.
       exchange.executeComplete();
+      response.cancel();
     } else if (!verdict.allowsData()) {
       boolean hasRun =
           withdrawal == null
@@ -130,7 +131,7 @@ public final class ChannelLayer extends AbstractLayer {
   }
 
   /** In words, since such a client knows nothing of PRISEC's signals. It invites no second run. */
-  private Response refusal(Channel channel, Verdict verdict, boolean hasRun) {
+  Response refusal(Channel channel, Verdict verdict, boolean hasRun) {
     String ran = hasRun ? " The request has run." : "";
     if (verdict instanceof Verdict.Unusable unusable) {
       channel.report(reporter, unusable.reason(), unusable.detail());

@@ -29,6 +29,7 @@ import org.ubipri.prisec.coap.internal.bounds.TransferLimitLayer;
 import org.ubipri.prisec.coap.internal.channel.ChannelConnector;
 import org.ubipri.prisec.coap.internal.channel.ChannelGate;
 import org.ubipri.prisec.coap.internal.channel.ChannelLayer;
+import org.ubipri.prisec.coap.internal.channel.RepeatsLayer;
 import org.ubipri.prisec.coap.internal.server.AssemblyLayer;
 import org.ubipri.prisec.coap.internal.server.RetransmissionLayer;
 import org.ubipri.prisec.coap.internal.server.ServedObservations;
@@ -51,6 +52,7 @@ public final class ChannelEndpoint {
   private final RecentExchanges recent;
   private final RecentBodiesLayer bodies;
   private final ChannelLayer serving;
+  private final RepeatsLayer repeats;
   private final ChannelGate gate;
   private final CoapEndpoint coap;
 
@@ -73,7 +75,8 @@ public final class ChannelEndpoint {
     this.recent = new RecentExchanges(config, HeapShare.RECENT_EXCHANGES.at(endpoints));
     this.bodies = new RecentBodiesLayer(recent, config, HeapShare.RECENT_BODIES.at(endpoints));
     this.serving = new ChannelLayer(connector, reporter, throttle, observers, endpoints);
-    this.gate = new ChannelGate(reporter, recent);
+    this.repeats = new RepeatsLayer(connector);
+    this.gate = new ChannelGate(reporter, recent, serving);
     TokenGenerator tokens = new RandomTokenGenerator(config);
     InMemoryMessageExchangeStore exchanges = new InMemoryMessageExchangeStore(config, tokens);
     exchanges.setDeduplicator(recent);
@@ -145,6 +148,7 @@ public final class ChannelEndpoint {
             bodies,
             CongestionControlLayer.newImplementation(tag, config),
             new RetransmissionLayer(recent),
+            repeats,
             new Ticker(
                 REVIEW_PERIOD,
                 ChannelEndpoint.this::tick,

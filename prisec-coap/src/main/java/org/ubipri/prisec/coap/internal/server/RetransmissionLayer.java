@@ -37,7 +37,7 @@ public final class RetransmissionLayer extends AbstractLayer {
     } else {
       super.sendResponse(exchange, response);
       if (isAllThereIsToRepeat(exchange, response)) {
-        recent.keepOnly(exchange, response.getBytes(), Perishable.of(response));
+        recent.keepOnly(exchange, response);
       }
     }
   }

@@ -5,7 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
+import org.eclipse.californium.core.coap.CoAP.ResponseCode;
 import org.eclipse.californium.core.coap.Request;
+import org.eclipse.californium.core.coap.Response;
 import org.eclipse.californium.core.config.CoapConfig;
 import org.eclipse.californium.core.network.Exchange;
 import org.eclipse.californium.core.network.KeyMID;
@@ -68,7 +70,7 @@ class RecentExchangesTest {
     NamedSource source = new NamedSource(address, "lamp");
     Exchange first = exchangeFrom(source);
     recent.findPrevious(key, first);
-    recent.keepOnly(first, new byte[] {1, 2}, null);
+    recent.keepOnly(first, sentAs(new byte[] {1, 2}));
 
     assertThat(recent.find(key)).isNull();
     assertThat(recent.findPrevious(key, exchangeFrom(source))).as("a duplicate").isNotNull();
@@ -76,10 +78,16 @@ class RecentExchangesTest {
 
     Exchange other = exchangeFrom(new NamedSource(address, "lamp"));
     assertThat(recent.findPrevious(key, other)).as("another with its message id").isNull();
-    recent.keepOnly(first, new byte[1], null);
-    recent.keepOnly(other, new byte[2049], null);
+    recent.keepOnly(first, sentAs(new byte[1]));
+    recent.keepOnly(other, sentAs(new byte[2049]));
     assertThat(recent.find(key)).isSameAs(other);
     assertThat(recent.size()).isOne();
+  }
+
+  private static Response sentAs(byte[] datagram) {
+    Response response = new Response(ResponseCode.CONTENT);
+    response.setBytes(datagram);
+    return response;
   }
 
   private Exchange exchangeFrom(NamedSource source) {
