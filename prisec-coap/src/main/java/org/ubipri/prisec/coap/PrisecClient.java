@@ -117,12 +117,12 @@ public final class PrisecClient implements AutoCloseable {
         .map(session -> session.context().cipher());
   }
 
-  /** Closes the socket and stops the endpoint's threads. */
+  /** Closes the socket, stops the endpoint's threads and erases the grants. */
   @Override
   public void close() {
     role.close();
     endpoint.destroy();
-    grants.wipeExpandedKeys();
+    grants.eraseKeys();
   }
 
   private void start() {

@@ -3,6 +3,7 @@ package org.ubipri.prisec.coap;
 import java.security.Principal;
 import java.security.SecureRandom;
 import java.util.Optional;
+import java.util.concurrent.Executor;
 import java.util.function.BooleanSupplier;
 import org.eclipse.californium.core.coap.Request;
 import org.eclipse.californium.core.coap.Response;
@@ -24,6 +25,7 @@ import org.ubipri.prisec.coap.exchange.SecureTransport;
 import org.ubipri.prisec.coap.exchange.Throttle;
 import org.ubipri.prisec.coap.internal.bounds.Perishable;
 import org.ubipri.prisec.coap.internal.endpoint.ChannelEndpoint;
+import org.ubipri.prisec.coap.internal.endpoint.KeyExchanges;
 import org.ubipri.prisec.coap.internal.endpoint.ServerEndpoints;
 import org.ubipri.prisec.coap.internal.endpoint.ServerRole;
 import org.ubipri.prisec.coap.internal.server.RunningRequest;
@@ -64,7 +66,8 @@ public final class PrisecServer {
     this.reporter = new Reporter(builder.listener, now);
     this.authority =
         new Authority(builder.prisec, builder.store, builder.access, reporter, random, now);
-    this.listeners = new ServerEndpoints(authority, builder.copies);
+    this.listeners =
+        new ServerEndpoints(authority, builder.copies, new KeyExchanges(builder.keyExchanges));
   }
 
   /**
@@ -204,6 +207,7 @@ public final class PrisecServer {
     private ProtectionListener listener = new ProtectionListener() {};
     private Throttle throttle = new Throttle() {};
     private @Nullable CopyCheck copies;
+    private @Nullable Executor keyExchanges;
 
     private Builder(Prisec prisec, ContextStore store, AccessResolver access) {
       this.prisec = prisec;
@@ -226,6 +230,15 @@ public final class PrisecServer {
     /** Names the resources that drop copies. By default there are none. */
     public Builder copyCheck(CopyCheck value) {
       copies = value;
+      return this;
+    }
+
+    /**
+     * Runs the key exchanges of grants. By default, threads of the server's own do, on up to half
+     * the cores. It must run each task that it accepts, and should not be one that carries traffic.
+     */
+    public Builder keyExchangeExecutor(Executor value) {
+      keyExchanges = value;
       return this;
     }
 

@@ -294,7 +294,7 @@ class RenewalTest extends RigTest {
     Puppet sameKey = new Puppet(rig, rig.store().credentialsOf("lamp")).numberFrom(1000);
     for (int i = 0; i < 50; i++) {
       Request offer = Puppet.request(Code.POST, ".well-known/prisec", "");
-      offer.setPayload(Offers.encode(new byte[] {(byte) i}, Rig.AES));
+      offer.setPayload(Offers.encode(new byte[] {(byte) i}, Rig.AES, null));
       assertThat(sameKey.ask(offer).getCode()).isEqualTo(ResponseCode.CREATED);
     }
     rig.inject(firstOffer.sentFrom(network.newAddress()));
@@ -307,7 +307,7 @@ class RenewalTest extends RigTest {
   @Test
   void aGrantCannotBeUsedToAskForAnother() {
     Request offer = lamp.request(Code.POST, ".well-known/prisec", "");
-    offer.setPayload(Offers.encode(new byte[] {1}, Rig.AES));
+    offer.setPayload(Offers.encode(new byte[] {1}, Rig.AES, null));
 
     assertThat(lamp.responseTo(lamp.send(offer)).getCode()).isEqualTo(ResponseCode.BAD_REQUEST);
     assertThat(rig.grants()).hasSize(1);

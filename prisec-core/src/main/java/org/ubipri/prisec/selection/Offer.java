@@ -21,7 +21,14 @@ public final class Offer {
   private static final int MAX_PROFILE_ID_LENGTH = 64;
 
   private static final Offer ANY =
-      new Offer(EnumSet.allOf(Cipher.class), null, HardwareClass.UNKNOWN, 128, null, 0);
+      new Offer(
+          EnumSet.allOf(Cipher.class),
+          null,
+          HardwareClass.UNKNOWN,
+          128,
+          null,
+          0,
+          ForwardSecrecy.PREFERRED);
 
   private final EnumSet<Cipher> ciphers;
   private final @Nullable String profileId;
@@ -29,6 +36,7 @@ public final class Offer {
   private final int messageBytes;
   private final @Nullable Objective objective;
   private final int minKeyBits;
+  private final ForwardSecrecy forwardSecrecy;
   private final int hash;
 
   private Offer(
@@ -37,15 +45,24 @@ public final class Offer {
       HardwareClass hardware,
       int messageBytes,
       @Nullable Objective objective,
-      int minKeyBits) {
+      int minKeyBits,
+      ForwardSecrecy forwardSecrecy) {
     this.ciphers = ciphers;
     this.profileId = profileId;
     this.hardware = hardware;
     this.messageBytes = messageBytes;
     this.objective = objective;
     this.minKeyBits = minKeyBits;
+    this.forwardSecrecy = forwardSecrecy;
     this.hash =
-        Objects.hash(ciphers, profileId, hardware.toString(), messageBytes, objective, minKeyBits);
+        Objects.hash(
+            ciphers,
+            profileId,
+            hardware.toString(),
+            messageBytes,
+            objective,
+            minKeyBits,
+            forwardSecrecy);
   }
 
   /** Every cipher, unknown hardware, messages of 128 bytes, and no wishes. */
@@ -57,7 +74,8 @@ public final class Offer {
   public Offer withCiphers(Collection<Cipher> offered) {
     EnumSet<Cipher> copy = EnumSet.noneOf(Cipher.class);
     copy.addAll(offered);
-    return new Offer(copy, profileId, hardware, messageBytes, objective, minKeyBits);
+    return new Offer(
+        copy, profileId, hardware, messageBytes, objective, minKeyBits, forwardSecrecy);
   }
 
   /**
@@ -83,11 +101,12 @@ public final class Offer {
       throw new InvalidInputException(
           "A profile id has at most " + MAX_PROFILE_ID_LENGTH + " characters.");
     }
-    return new Offer(ciphers, id, hardware, messageBytes, objective, minKeyBits);
+    return new Offer(ciphers, id, hardware, messageBytes, objective, minKeyBits, forwardSecrecy);
   }
 
   public Offer withHardwareClass(HardwareClass value) {
-    return new Offer(ciphers, profileId, value, messageBytes, objective, minKeyBits);
+    return new Offer(
+        ciphers, profileId, value, messageBytes, objective, minKeyBits, forwardSecrecy);
   }
 
   /**
@@ -100,11 +119,11 @@ public final class Offer {
       throw new InvalidInputException(
           "The message size must be at least 1 byte, not " + bytes + ".");
     }
-    return new Offer(ciphers, profileId, hardware, bytes, objective, minKeyBits);
+    return new Offer(ciphers, profileId, hardware, bytes, objective, minKeyBits, forwardSecrecy);
   }
 
   public Offer withObjective(Objective value) {
-    return new Offer(ciphers, profileId, hardware, messageBytes, value, minKeyBits);
+    return new Offer(ciphers, profileId, hardware, messageBytes, value, minKeyBits, forwardSecrecy);
   }
 
   /**
@@ -116,7 +135,14 @@ public final class Offer {
     if (bits < 0) {
       throw new InvalidInputException("A floor cannot be negative, but is " + bits + " bits.");
     }
-    return new Offer(ciphers, profileId, hardware, messageBytes, objective, bits);
+    return new Offer(ciphers, profileId, hardware, messageBytes, objective, bits, forwardSecrecy);
+  }
+
+  /**
+   * The default is {@link ForwardSecrecy#PREFERRED}. It does not change which cipher is selected.
+   */
+  public Offer withForwardSecrecy(ForwardSecrecy value) {
+    return new Offer(ciphers, profileId, hardware, messageBytes, objective, minKeyBits, value);
   }
 
   public Set<Cipher> ciphers() {
@@ -146,6 +172,10 @@ public final class Offer {
     return minKeyBits;
   }
 
+  public ForwardSecrecy forwardSecrecy() {
+    return forwardSecrecy;
+  }
+
   @Override
   public boolean equals(@Nullable Object other) {
     if (this == other) {
@@ -157,7 +187,8 @@ public final class Offer {
         && hardware.equals(that.hardware)
         && messageBytes == that.messageBytes
         && objective == that.objective
-        && minKeyBits == that.minKeyBits;
+        && minKeyBits == that.minKeyBits
+        && forwardSecrecy == that.forwardSecrecy;
   }
 
   @Override

@@ -6,6 +6,7 @@ import static org.ubipri.prisec.e2e.fuzz.Checks.requireFitMessage;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Objects;
 import org.ubipri.prisec.Prisec;
@@ -21,12 +22,14 @@ import org.ubipri.prisec.policy.AccessLevel;
 import org.ubipri.prisec.policy.Environment;
 import org.ubipri.prisec.profile.Profile;
 import org.ubipri.prisec.selection.Decision;
+import org.ubipri.prisec.selection.ForwardSecrecy;
 import org.ubipri.prisec.selection.Objective;
 import org.ubipri.prisec.selection.Offer;
 
 /** Reads the input as an offer, an answer and a signal. */
 final class GrantTarget implements Target {
   private static final byte[] NONCE = {1};
+  private static final byte[] KEY = HexFormat.of().parseHex("09" + "00".repeat(31));
   private static final AccessContext PLACE =
       AccessContext.of(AccessLevel.BASIC, Environment.PRIVATE);
 
@@ -44,9 +47,12 @@ final class GrantTarget implements Target {
   public List<byte[]> samples() {
     Offer phone = Offer.any().withHardwareClass(Profile.named("redmi-note-3").hardwareClass());
     return List.of(
-        Offers.encode(NONCE, phone.withMinKeyBits(192).withObjective(Objective.ENERGY)),
-        Offers.encode(NONCE, Offer.any().withProfileId("esp8266").withCiphersNamed("Ascon")),
-        Answer.of(new byte[16], Cipher.AES_128_GCM, Duration.ofHours(1), new byte[4], 7L).encoded(),
+        Offers.encode(NONCE, phone.withMinKeyBits(192).withObjective(Objective.ENERGY), KEY),
+        Offers.encode(NONCE, Offer.any().withProfileId("esp8266").withCiphersNamed("Ascon"), null),
+        Answer.of(new byte[16], Cipher.AES_128_GCM, Duration.ofHours(1), new byte[4], 7L, null)
+            .encoded(),
+        Answer.of(new byte[16], Cipher.AES_256_GCM, Duration.ofHours(1), new byte[4], 7L, KEY)
+            .encoded(),
         Signal.renew(),
         Signal.held(new byte[Signal.TICKET_BYTES]),
         Signal.lost(),
@@ -60,17 +66,25 @@ final class GrantTarget implements Target {
   }
 
   private boolean testOffer(byte[] input) throws CborException {
-    Offer offer;
+    Offers.Received received;
     try {
-      offer = Offers.decode(input).offer();
+      received = Offers.decode(input);
     } catch (CborException refusal) {
       requireFitMessage(refusal.getMessage());
       return false;
     }
+    Offer offer = received.offer();
+    byte[] key = received.publicKey();
+    require(
+        (offer.forwardSecrecy() == ForwardSecrecy.NONE) == (key == null),
+        "forward secrecy without a key");
+    require(key == null || key.length == KEY.length, "a key of another size");
     // The encoder always states the objective.
     Offer stated = offer.withObjective(offer.objective().orElse(Objective.SPEED));
+    Offers.Received again = Offers.decode(Offers.encode(NONCE, offer, key));
     require(
-        Offers.decode(Offers.encode(NONCE, offer)).offer().equals(stated), "an offer has changed");
+        again.offer().equals(stated) && Arrays.equals(again.publicKey(), key),
+        "an offer has changed");
     try {
       Decision decision = server.selectFor(PLACE, offer);
       require(Offers.includes(offer, decision.cipher()), "the cipher was not offered");
@@ -91,6 +105,8 @@ final class GrantTarget implements Target {
       return false;
     }
     require(answer.lifetime().toSeconds() > 0, "a grant has no lifetime");
+    byte[] key = answer.publicKey();
+    require(key == null || key.length == KEY.length, "a key of another size");
     Answer again =
         Answer.decode(
             Answer.of(
@@ -98,12 +114,14 @@ final class GrantTarget implements Target {
                     answer.cipher(),
                     answer.lifetime(),
                     answer.senderId(),
-                    answer.name())
+                    answer.name(),
+                    answer.publicKey())
                 .encoded());
     require(
         again.cipher() == answer.cipher()
             && again.lifetime().equals(answer.lifetime())
             && Objects.equals(again.name(), answer.name())
+            && Arrays.equals(again.publicKey(), answer.publicKey())
             && Arrays.equals(again.senderId(), answer.senderId()),
         "an answer has changed");
     return true;

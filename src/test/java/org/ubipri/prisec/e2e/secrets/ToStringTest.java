@@ -119,8 +119,8 @@ class ToStringTest {
   @Test
   void aGrantsMasterKeyPrintsNoSecret() {
     Answer answer =
-        Answer.of(new byte[16], Cipher.AES_128_GCM, Duration.ofHours(1), new byte[4], null);
-    ObjectGraph graph = new ObjectGraph(answer.masterKey(new byte[32], new byte[1]));
+        Answer.of(new byte[16], Cipher.AES_128_GCM, Duration.ofHours(1), new byte[4], null, null);
+    ObjectGraph graph = new ObjectGraph(answer.masterKey(new byte[32], null, new byte[1]));
 
     assertThat(graph.addKeysTo(search)).containsExactly("MasterKey.secret");
     assertThat(search.in(graph.printed())).isEmpty();

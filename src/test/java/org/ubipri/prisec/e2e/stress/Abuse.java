@@ -28,7 +28,7 @@ interface Abuse {
   }
 
   static void askForGrant(Rogue rogue, int round) throws IOException {
-    byte[] offer = Offers.encode(new byte[] {1}, Offer.any().withMessageBytes(round + 1));
+    byte[] offer = Offers.encode(new byte[] {1}, Offer.any().withMessageBytes(round + 1), null);
     rogue.send(Request.newPost().setPayload(offer), ".well-known/prisec");
   }
 

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Executor;
 import java.util.function.UnaryOperator;
 import org.eclipse.californium.core.CoapServer;
 import org.eclipse.californium.core.config.CoapConfig;
@@ -65,6 +66,7 @@ public final class Rig implements AutoCloseable, ProtectionListener {
   private final Prisec prisec;
   private PrisecServer server;
   private CopyCheck copies;
+  private Executor keyExchanges = time;
   private CoapServer coapServer;
 
   public Rig() {
@@ -116,7 +118,10 @@ public final class Rig implements AutoCloseable, ProtectionListener {
 
   private void startServer(ContextStore contexts, AccessResolver access, Throttle throttle) {
     PrisecServer.Builder builder =
-        PrisecServer.builder(prisec, contexts, access).listener(this).throttle(throttle);
+        PrisecServer.builder(prisec, contexts, access)
+            .listener(this)
+            .throttle(throttle)
+            .keyExchangeExecutor(task -> keyExchanges.execute(task));
     server = (copies == null ? builder : builder.copyCheck(copies)).build();
     coapServer = start(server.endpoint(listenAt(serverAddress)), resources);
   }
@@ -124,6 +129,10 @@ public final class Rig implements AutoCloseable, ProtectionListener {
   /** For the servers that start from now on. */
   public void checkCopiesWith(CopyCheck check) {
     copies = check;
+  }
+
+  public void exchangeKeysOn(Executor executor) {
+    keyExchanges = executor;
   }
 
   public void killServer() {

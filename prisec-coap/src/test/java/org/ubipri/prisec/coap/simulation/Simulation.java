@@ -26,6 +26,7 @@ import org.ubipri.prisec.coap.rig.Watch;
 import org.ubipri.prisec.internal.wiring.Wiring;
 import org.ubipri.prisec.policy.AccessContext;
 import org.ubipri.prisec.policy.Policy;
+import org.ubipri.prisec.selection.ForwardSecrecy;
 import org.ubipri.prisec.selection.Offer;
 
 /** A server and three devices under random traffic and faults. The seed fixes every choice. */
@@ -59,6 +60,11 @@ final class Simulation implements AutoCloseable {
     policies = List.of(policy, strict);
     rig = new Rig(Wiring.choose(Prisec.builder(), witness.start(this::checkFloor)).build());
     network = new BadNetwork(rig.network(), random);
+    // An exchange takes a while, so rules change and copies of its offer arrive during it.
+    rig.exchangeKeysOn(
+        task -> {
+          var unused = rig.time().schedule(task, random.nextInt(300), TimeUnit.MILLISECONDS);
+        });
     storeAfterCrash = rig::store;
     rig.store().recordAcceptedNumbers();
     served.add(rig.resources());
@@ -160,7 +166,10 @@ final class Simulation implements AutoCloseable {
   }
 
   private void start(String name) {
-    Offer offer = Rig.AES.withMinKeyBits(name.equals("wary") ? WARY_FLOOR : 0);
+    Offer offer =
+        name.equals("wary")
+            ? Rig.AES.withMinKeyBits(WARY_FLOOR).withForwardSecrecy(ForwardSecrecy.NONE)
+            : Rig.AES;
     Device device =
         name.equals(STOCK) ? rig.stockDevice(name) : rig.device(name, it -> it.offer(offer));
     devices.put(name, device);

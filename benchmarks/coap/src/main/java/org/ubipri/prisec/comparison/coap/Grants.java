@@ -95,6 +95,8 @@ final class Grants implements Contender {
         };
     return PrisecServer.builder(prisec, enrolments, enrolments::accessOf)
         .listener(counter)
+        // A wire in memory has only one thread.
+        .keyExchangeExecutor(Runnable::run)
         .build()
         .endpoint(transport());
   }

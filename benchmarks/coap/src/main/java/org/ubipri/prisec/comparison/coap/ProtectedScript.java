@@ -53,7 +53,7 @@ final class ProtectedScript implements Script {
     byte[] offer =
         Offers.encode(
             Arrays.copyOf(Contender.newSecret(), NONCE_BYTES),
-            prisec.offer().withMessageBytes(Echo.PAYLOAD_BYTES));
+            prisec.offer().withMessageBytes(Echo.PAYLOAD_BYTES), null);
     EndpointContext destination = new AddressEndpointContext(server);
     Supplier<Request> first =
         () ->
@@ -73,7 +73,7 @@ final class ProtectedScript implements Script {
         Answer grant = Answer.decode(response.getPayload());
         context =
             SecurityContext.ephemeral(
-                grant.masterKey(given.masterSecret(), offer), grant.senderId(), new byte[0], keys);
+                grant.masterKey(given.masterSecret(), null, offer), grant.senderId(), new byte[0], keys);
       }
     }
   }

@@ -16,6 +16,7 @@ public enum HeapShare {
   HELD_RESPONSES(64),
   OUTCOMES(64),
   BACKLOG(32),
+  KEY_EXCHANGES(32),
   FETCHES(64);
 
   /** An exchange with a small request and response, and its entries in maps. */

@@ -89,6 +89,9 @@ public final class ClientRole implements EndpointRole {
     synchronized (this) {
       waiting = awaited;
       awaited = null;
+      if (underWay != null) {
+        underWay.offer.erase();
+      }
       underWay = null;
     }
     if (waiting != null) {
@@ -170,6 +173,7 @@ public final class ClientRole implements EndpointRole {
   @Override
   public void tick() {
     long now = ClockUtil.nanoRealtime();
+    grants.tick(now);
     GrantRequest stalled;
     boolean wanted;
     synchronized (this) {
@@ -227,6 +231,7 @@ public final class ClientRole implements EndpointRole {
     RuntimeException failure = null;
     synchronized (this) {
       if (!finished.equals(underWay)) {
+        finished.offer.erase();
         return;
       }
       waiting = Objects.requireNonNull(awaited);
@@ -236,6 +241,8 @@ public final class ClientRole implements EndpointRole {
         granted = outcome.get();
       } catch (RuntimeException e) {
         failure = e;
+      } finally {
+        finished.offer.erase();
       }
       nextReconnect = ClockUtil.nanoRealtime() + (failure == null ? 0 : RECONNECT_INTERVAL);
     }
@@ -248,8 +255,8 @@ public final class ClientRole implements EndpointRole {
   }
 
   private final class GrantRequest extends MessageObserverAdapter {
-    private final byte[] offer = grants.newOffer();
-    private final Request request = WellKnown.grantRequest(offer);
+    private final GrantHolder.Proposal offer = grants.newOffer();
+    private final Request request = WellKnown.grantRequest(offer.encoded());
     private final long askedAt;
 
     GrantRequest(EndpointContext destination, long now) {

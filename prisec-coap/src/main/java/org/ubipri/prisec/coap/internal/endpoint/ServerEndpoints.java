@@ -33,8 +33,11 @@ public final class ServerEndpoints {
   private final Channels channels;
   private final Outcomes outcomes;
   private final StoredRequests stored;
+  private final KeyExchanges keyExchanges;
 
-  public ServerEndpoints(Authority authority, @Nullable CopyCheck copies) {
+  public ServerEndpoints(
+      Authority authority, @Nullable CopyCheck copies, KeyExchanges keyExchanges) {
+    this.keyExchanges = keyExchanges;
     this.stored = new StoredRequests(copies);
     this.authority = authority;
     this.channels = new Channels(authority);
@@ -43,6 +46,17 @@ public final class ServerEndpoints {
 
   Authority authority() {
     return authority;
+  }
+
+  KeyExchanges keyExchanges() {
+    return keyExchanges;
+  }
+
+  void remove(ProtectedEndpoint destroyed) {
+    endpoints.remove(destroyed);
+    if (endpoints.isEmpty()) {
+      authority.eraseGrants();
+    }
   }
 
   StoredRequests stored() {

@@ -23,10 +23,12 @@ import org.ubipri.prisec.coap.internal.server.Arrival;
 import org.ubipri.prisec.coap.internal.server.Outcomes;
 import org.ubipri.prisec.coap.internal.server.StoredRequests;
 import org.ubipri.prisec.coap.internal.session.Authority;
+import org.ubipri.prisec.coap.internal.session.GrantApplication;
 import org.ubipri.prisec.coap.internal.session.OscoreSession;
 import org.ubipri.prisec.coap.internal.session.Reporter;
 import org.ubipri.prisec.coap.internal.session.ServerGrant;
 import org.ubipri.prisec.coap.internal.session.Verdict;
+import org.ubipri.prisec.coap.internal.wire.Replies;
 import org.ubipri.prisec.policy.Environment;
 
 /** One listener of a server. All its listeners share one {@link Authority}. */
@@ -82,7 +84,7 @@ public final class ServerRole implements EndpointRole {
 
   @Override
   public void detach() {
-    listeners.endpoints().remove(Objects.requireNonNull(endpoint));
+    listeners.remove(Objects.requireNonNull(endpoint));
   }
 
   @Override
@@ -113,20 +115,47 @@ public final class ServerRole implements EndpointRole {
 
   @Override
   public CompletableFuture<Response> answerGrantRequest(Request request, Arrival arrival) {
-    return authority.succession().begin().thenApply(begun -> grant(request, arrival));
+    return authority.succession().begin().thenCompose(begun -> grant(request, arrival));
   }
 
-  private Response grant(Request request, Arrival arrival) {
-    Authority.Issue issue =
-        request.getCode() != Code.POST || request.getOptions().hasBlock1()
-            ? Authority.Issue.badOffer("An offer is the payload of a single POST.")
-            : authority.issue(
-                arrival.session(),
-                arrival.binding().sequenceNumber(),
-                request.getPayload(),
-                arrival.getPeerAddress(),
-                environment,
-                ClockUtil.nanoRealtime());
+  private CompletableFuture<Response> grant(Request request, Arrival arrival) {
+    if (request.getCode() != Code.POST || request.getOptions().hasBlock1()) {
+      String detail = "An offer is the payload of a single POST.";
+      return CompletableFuture.completedFuture(
+          reply(GrantApplication.Issue.badOffer(detail), arrival));
+    }
+    long serial = arrival.binding().sequenceNumber();
+    GrantApplication.Reviewed reviewed =
+        GrantApplication.review(
+            arrival.session(),
+            serial,
+            request.getPayload(),
+            arrival.getPeerAddress(),
+            environment,
+            ClockUtil.nanoRealtime());
+    CompletableFuture<Boolean> turn = new CompletableFuture<>();
+    // Attached first, so that it runs on the thread that gives the turn.
+    CompletableFuture<Response> response =
+        turn.thenApply(
+            given ->
+                given ? reply(reviewed.finish(ClockUtil::nanoRealtime), arrival) : busy(arrival));
+    if (reviewed.needsKeyExchange()) {
+      listeners
+          .keyExchanges()
+          .submit(arrival.device(), serial, () -> turn.complete(true), () -> turn.complete(false));
+    } else {
+      turn.complete(true);
+    }
+    return response;
+  }
+
+  private Response busy(Arrival arrival) {
+    String detail = "Its offer made way for a newer one, or too many key exchanges are waiting.";
+    reporter.refused(Reason.RATE_LIMITED, arrival.device(), arrival.getPeerAddress(), detail);
+    return Replies.tooManyRequests(Replies.SHORTEST_WAIT);
+  }
+
+  private Response reply(GrantApplication.Issue issue, Arrival arrival) {
     Answer answer = issue.answer();
     if (answer == null) {
       return arrival.refuse(Objects.requireNonNull(issue.refusal()), false, reporter);

@@ -3,6 +3,7 @@ package org.ubipri.prisec.coap.internal.grant;
 import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.cipher.Cipher;
 import org.ubipri.prisec.device.Architecture;
 import org.ubipri.prisec.device.HardwareClass;
@@ -12,6 +13,8 @@ import org.ubipri.prisec.error.InvalidInputException;
 import org.ubipri.prisec.internal.cbor.CborException;
 import org.ubipri.prisec.internal.cbor.CborReader;
 import org.ubipri.prisec.internal.cbor.CborWriter;
+import org.ubipri.prisec.internal.kdf.EphemeralKey;
+import org.ubipri.prisec.selection.ForwardSecrecy;
 import org.ubipri.prisec.selection.Objective;
 import org.ubipri.prisec.selection.Offer;
 
@@ -31,16 +34,18 @@ public final class Offers {
   private static final int MESSAGE_BYTES = 5;
   private static final int ON_BATTERY = 6;
   private static final int MIN_KEY_BITS = 7;
+  private static final int PUBLIC_KEY = 8;
   private static final int ASKS_FOR_NAME = 9;
 
   /** What a device offers, and whether it wants its grant named. */
-  public record Received(Offer offer, boolean asksForName) {}
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
+  public record Received(Offer offer, byte @Nullable [] publicKey, boolean asksForName) {}
 
   private Offers() {}
 
-  public static byte[] encode(byte[] nonce, Offer offer) {
-    boolean hasProfile = offer.profileId().isPresent();
-    CborWriter out = new CborWriter().map(hasProfile ? 8 : 7).integer(NONCE).bytes(nonce);
+  public static byte[] encode(byte[] nonce, Offer offer, byte @Nullable [] publicKey) {
+    int entries = 7 + (offer.profileId().isPresent() ? 1 : 0) + (publicKey == null ? 0 : 1);
+    CborWriter out = new CborWriter().map(entries).integer(NONCE).bytes(nonce);
     out.integer(CIPHERS).array(offer.ciphers().size());
     offer.ciphers().forEach(cipher -> out.integer(cipher.coseId()));
     offer.profileId().ifPresent(id -> out.integer(PROFILE).text(id));
@@ -54,6 +59,9 @@ public final class Offers {
     out.integer(MESSAGE_BYTES).integer(offer.messageBytes());
     out.integer(ON_BATTERY).bool(offer.objective().orElse(Objective.SPEED) == Objective.ENERGY);
     out.integer(MIN_KEY_BITS).integer(offer.minKeyBits());
+    if (publicKey != null) {
+      out.integer(PUBLIC_KEY).bytes(publicKey);
+    }
     return out.integer(ASKS_FOR_NAME).bool(true).toBytes();
   }
 
@@ -63,6 +71,7 @@ public final class Offers {
     }
     CborReader in = new CborReader(encoded);
     Offer offer = Offer.any();
+    byte[] publicKey = null;
     boolean asksForName = false;
     Set<Integer> keys = new HashSet<>();
     for (int entries = in.map(); entries > 0; entries--) {
@@ -73,6 +82,8 @@ public final class Offers {
       try {
         if (key == ASKS_FOR_NAME) {
           asksForName = in.bool();
+        } else if (key == PUBLIC_KEY) {
+          publicKey = in.bytes(EphemeralKey.BYTES, EphemeralKey.BYTES);
         } else {
           offer = withEntry(offer, key, in);
         }
@@ -84,7 +95,11 @@ public final class Offers {
     if (!keys.contains(NONCE) || !keys.contains(CIPHERS)) {
       throw new CborException("expected a nonce and ciphers");
     }
-    return new Received(offer, asksForName);
+    return new Received(
+        offer.withForwardSecrecy(
+            publicKey == null ? ForwardSecrecy.NONE : ForwardSecrecy.PREFERRED),
+        publicKey,
+        asksForName);
   }
 
   /** Whether a cipher is one that the device offered, at or above its own floor. */

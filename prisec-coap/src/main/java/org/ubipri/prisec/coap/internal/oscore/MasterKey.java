@@ -1,5 +1,6 @@
 package org.ubipri.prisec.coap.internal.oscore;
 
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.cipher.Cipher;
 import org.ubipri.prisec.internal.cbor.CborWriter;
@@ -17,6 +18,11 @@ public final class MasterKey {
     this.secret = secret;
     this.salt = salt;
     this.idContext = idContext;
+  }
+
+  /** Erases the secret that it was given. */
+  public void erase() {
+    Arrays.fill(secret, (byte) 0);
   }
 
   Cipher cipher() {

@@ -196,6 +196,15 @@ public final class SecurityContext {
     }
   }
 
+  /**
+   * Ends an ephemeral context for good. An exchange that still refers to it then fails with a
+   * {@code ProtectionException}.
+   */
+  public void erase() {
+    keys().sender().erase();
+    keys().recipient().erase();
+  }
+
   /** Section 5.2: the id's length, the padded id and the padded Partial IV, XOR the Common IV. */
   private byte[] nonce(byte[] id, long sequenceNumber) {
     byte[] nonce = keys().commonIv().clone();

@@ -1,5 +1,6 @@
 package org.ubipri.prisec.coap.internal.oscore;
 
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.cipher.Cipher;
 import org.ubipri.prisec.coap.exchange.ProtectionException;
@@ -13,6 +14,7 @@ final class SessionKey {
   private final long sealLimit;
   private final KeyCache cache;
   private @Nullable RawKey expanded;
+  private boolean erased;
   private volatile long messages;
 
   SessionKey(Cipher cipher, byte[] key, long sealLimit, KeyCache cache) {
@@ -70,10 +72,19 @@ final class SessionKey {
     }
   }
 
+  synchronized void erase() {
+    erased = true;
+    shrink();
+    Arrays.fill(key, (byte) 0);
+  }
+
   private void expand() {
     synchronized (this) {
       if (expanded != null) {
         return;
+      }
+      if (erased) {
+        throw new ProtectionException(Reason.UNKNOWN_CONTEXT, "The grant has ended.");
       }
       expanded = cache.expand(cipher, key);
     }

@@ -302,6 +302,9 @@ public final class ServingLayer extends AbstractLayer {
               : Replies.challenge(challenge));
       return;
     }
+    if (WellKnown.asksForGrant(request)) {
+      session.noteOffer();
+    }
     session.confirm(arrival.getPeerAddress());
     if (session instanceof ServerSession) {
       reporter.tell(

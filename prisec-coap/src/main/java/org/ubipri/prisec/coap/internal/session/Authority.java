@@ -4,7 +4,6 @@ import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -20,27 +19,21 @@ import org.ubipri.prisec.coap.context.Enrolment;
 import org.ubipri.prisec.coap.exchange.AccessResolver;
 import org.ubipri.prisec.coap.exchange.ProtectionException;
 import org.ubipri.prisec.coap.exchange.Reason;
-import org.ubipri.prisec.coap.internal.admission.Admission;
-import org.ubipri.prisec.coap.internal.admission.Ruling;
 import org.ubipri.prisec.coap.internal.grant.Answer;
-import org.ubipri.prisec.coap.internal.grant.Offers;
 import org.ubipri.prisec.coap.internal.oscore.KeyCache;
 import org.ubipri.prisec.coap.internal.oscore.OscoreOption;
 import org.ubipri.prisec.coap.internal.oscore.SecurityContext;
 import org.ubipri.prisec.coap.internal.oscore.SequenceNumbers;
-import org.ubipri.prisec.internal.cbor.CborException;
 import org.ubipri.prisec.internal.wiring.Wiring;
 import org.ubipri.prisec.policy.Environment;
 import org.ubipri.prisec.policy.Policy;
-import org.ubipri.prisec.selection.Decision;
 import org.ubipri.prisec.selection.Offer;
 
-/** The server's table of devices and grants, and the issuing of grants. It does no network I/O. */
+/** The server's table of devices and grants. It does no network I/O. */
 public final class Authority {
   private static final long SWEEP_PERIOD = Duration.ofMinutes(1).toNanos();
   private static final Duration RESERVATION_PAUSE = Duration.ofMillis(50);
   private static final int MAX_SHARED_OFFERS = 1024;
-  private static final byte[] SERVER_ID = {};
 
   private final Map<Integer, ServerGrant> grants = new ConcurrentHashMap<>();
   private final Map<Offer, Offer> offers = new ConcurrentHashMap<>();
@@ -180,80 +173,9 @@ public final class Authority {
         .findFirst();
   }
 
-  /** The outcome of a grant request: the answer to send, or else why there is none. */
-  public record Issue(@Nullable Answer answer, @Nullable Verdict refusal) {
-    static Issue refused(Verdict verdict) {
-      return new Issue(null, verdict);
-    }
-
-    public static Issue badOffer(String detail) {
-      return refused(new Verdict.Refuse(Reason.BAD_OFFER, detail, 0));
-    }
-  }
-
-  /**
-   * Answers a verified grant request. It is exempt from the floor, as it carries no user's data.
-   *
-   * @param serial the request's sequence number, which orders a device's grants
-   */
-  public Issue issue(
-      OscoreSession session,
-      long serial,
-      byte[] encodedOffer,
-      InetSocketAddress source,
-      @Nullable Environment listener,
-      long now) {
-    if (!(session instanceof ServerBase base)) {
-      return Issue.badOffer("A grant can only be requested under the base context.");
-    }
-    DeviceState device = base.state();
-    device.noteOffer();
-    device.use(now);
-    AccessChecks.Result result = checks.checkForGrant(device, listener);
-    if (result instanceof AccessChecks.Denied denied) {
-      return Issue.refused(denied.verdict());
-    }
-    Admission admission = ((AccessChecks.Placed) result).admission();
-    Offer offer;
-    Tenure tenure;
-    try {
-      Offers.Received received = Offers.decode(encodedOffer);
-      offer = shared(received.offer());
-      tenure = received.asksForName() ? succession.current() : null;
-
-    } catch (CborException e) {
-      return Issue.badOffer("The offer is malformed: " + e.getMessage() + ".");
-    }
-    reporter.offered(device.name(), offer, listener);
-    Ruling ruling = admission.onOffer(offer);
-    if (ruling instanceof Ruling.Refused refused) {
-      return Issue.refused(Verdict.Refuse.of(refused, admission.floor()));
-    }
-    Decision decision = Objects.requireNonNull(ruling.decision());
-    while (true) {
-      byte[] id = unusedId();
-      Long name = tenure == null ? null : tenure.nextName();
-      Answer answer =
-          Answer.of(
-              randomBytes(Answer.RANDOM_BYTES),
-              decision.cipher(),
-              admission.grantLifetime(),
-              id,
-              name);
-      byte[] secret = device.enrolment().credentials().masterSecret();
-      SecurityContext context =
-          SecurityContext.ephemeral(answer.masterKey(secret, encodedOffer), SERVER_ID, id, keys);
-      ServerGrant grant =
-          new ServerGrant(
-              device, context, answer, tenure, serial, offer, source, ClockReading.at(now));
-      if (grants.putIfAbsent(grant.id(), grant) == null) {
-        if (!device.add(grant)) {
-          return Issue.badOffer("The offer is older than the device's other grants.");
-        }
-        reporter.granted(device.name(), decision);
-        return new Issue(answer, null);
-      }
-    }
+  /** For a server that has no listener left. */
+  public void eraseGrants() {
+    grants.values().forEach(grant -> grant.context().erase());
   }
 
   /** Call it every second. */
@@ -264,8 +186,8 @@ public final class Authority {
   }
 
   /**
-   * Frees what removed devices and long-expired grants hold. It also ends a grant whose id a device
-   * has been enrolled with since. Nothing depends on it for safety.
+   * Frees removed devices, and erases the grants that were replaced or have long expired. It also
+   * ends a grant whose id a device has been enrolled with since.
    */
   private void sweep(long now) {
     synchronized (this) {
@@ -277,6 +199,7 @@ public final class Authority {
     for (DeviceState device : devices.all()) {
       if (checks.checkEnrolment(device) == null) {
         device.dropStaleGrants(now);
+        device.dropRetiredGrants(now);
       }
     }
     grants
@@ -321,14 +244,14 @@ public final class Authority {
   }
 
   /** A fleet makes a few kinds of offer, and each grant must keep its own for later decisions. */
-  private Offer shared(Offer offer) {
+  Offer shared(Offer offer) {
     if (offers.size() >= MAX_SHARED_OFFERS) {
       offers.clear();
     }
     return offers.computeIfAbsent(offer, same -> same);
   }
 
-  private byte[] unusedId() {
+  byte[] unusedId() {
     byte[] id;
     do {
       id = randomBytes(Answer.SENDER_ID_BYTES);
@@ -336,7 +259,7 @@ public final class Authority {
     return id;
   }
 
-  private byte[] randomBytes(int length) {
+  byte[] randomBytes(int length) {
     byte[] bytes = new byte[length];
     random.nextBytes(bytes);
     return bytes;
@@ -405,9 +328,18 @@ public final class Authority {
     return devices;
   }
 
+  /** Returns false if another grant has taken its id. */
+  boolean register(ServerGrant grant) {
+    return grants.putIfAbsent(grant.id(), grant) == null;
+  }
+
+  KeyCache keys() {
+    return keys;
+  }
+
   void forget(ServerGrant grant) {
     grants.remove(grant.id(), grant);
-    grant.context().shrink();
+    grant.context().erase();
   }
 
   AccessResolver resolverOf(String device) {

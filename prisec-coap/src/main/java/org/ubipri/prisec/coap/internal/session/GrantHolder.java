@@ -3,6 +3,7 @@ package org.ubipri.prisec.coap.internal.session;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
@@ -15,7 +16,9 @@ import org.ubipri.prisec.coap.internal.oscore.KeyCache;
 import org.ubipri.prisec.coap.internal.oscore.SecurityContext;
 import org.ubipri.prisec.internal.backend.Backends;
 import org.ubipri.prisec.internal.cbor.CborException;
+import org.ubipri.prisec.internal.kdf.EphemeralKey;
 import org.ubipri.prisec.policy.Environment;
+import org.ubipri.prisec.selection.ForwardSecrecy;
 import org.ubipri.prisec.selection.Offer;
 
 /**
@@ -23,7 +26,6 @@ import org.ubipri.prisec.selection.Offer;
  */
 public final class GrantHolder {
   private static final int NONCE_BYTES = 8;
-  private static final byte[] SERVER_ID = {};
   private static final Verdict SERVE = new Verdict.Serve(null);
 
   /** The current grant, and the one before it for the server's requests that are under way. */
@@ -35,6 +37,25 @@ public final class GrantHolder {
    */
   private static final long LONGEST_SILENCE = Duration.ofSeconds(60).toNanos();
 
+  /** CoAP's EXCHANGE_LIFETIME, for which a grant that has ended can still be owed a response. */
+  private static final long LINGER = Duration.ofSeconds(247).toNanos();
+
+  /** An offer, and the private key that its answer needs. */
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
+  public record Proposal(byte[] encoded, @Nullable EphemeralKey own) {
+    /** Call it however the grant request ends. */
+    public void erase() {
+      if (own != null) {
+        own.erase();
+      }
+    }
+
+    @Override
+    public String toString() {
+      return "Proposal[hidden]";
+    }
+  }
+
   /** What an inquiry needs of a grant. */
   public record Naming(long name, ClockReading arrived) {}
 
@@ -43,6 +64,10 @@ public final class GrantHolder {
   private final KeyCache keys;
   private final RandomGenerator random;
   private final Base base;
+
+  /** Those whose keys are not erased, newest first. Guarded by this. */
+  private final List<Grant> living = new ArrayList<>();
+
   private volatile @Nullable Grant current;
   private volatile List<OscoreSession> receiving;
 
@@ -76,23 +101,25 @@ public final class GrantHolder {
     return receiving;
   }
 
-  public byte[] newOffer() {
+  public Proposal newOffer() {
     if (offer == null) {
       throw new IllegalStateException("This client uses no grants");
     }
     byte[] nonce = new byte[NONCE_BYTES];
     random.nextBytes(nonce);
-    return Offers.encode(nonce, offer);
+    EphemeralKey own =
+        offer.forwardSecrecy() == ForwardSecrecy.NONE ? null : new EphemeralKey(random);
+    return new Proposal(Offers.encode(nonce, offer, own == null ? null : own.publicKey()), own);
   }
 
   /**
    * Installs the grant from the server's verified answer.
    *
    * @param askedAt when the offer was sent, which is before the server's clock for it started
-   * @throws ProtectionException if the answer is malformed or picks what was not offered
+   * @throws ProtectionException if the answer is malformed, picks what was not offered, or has a
+   *     key of low order
    */
-  public synchronized OscoreSession accept(
-      byte[] encodedOffer, byte[] encodedAnswer, long askedAt) {
+  public synchronized OscoreSession accept(Proposal proposal, byte[] encodedAnswer, long askedAt) {
     ClockReading arrived = ClockReading.now();
     Answer answer;
     try {
@@ -105,22 +132,71 @@ public final class GrantHolder {
       throw new ProtectionException(
           Reason.NO_GRANT, "The server granted " + answer.cipher() + ", which was not offered.");
     }
-    SecurityContext context =
-        SecurityContext.ephemeral(
-            answer.masterKey(stored.credentials().masterSecret(), encodedOffer),
-            answer.senderId(),
-            SERVER_ID,
-            keys);
+    if (offer.forwardSecrecy() == ForwardSecrecy.REQUIRED && answer.publicKey() == null) {
+      throw new ProtectionException(
+          Reason.NO_GRANT,
+          "This client requires forward secrecy, and the server is too old for it.");
+    }
+    SecurityContext context = contextOf(proposal, answer);
     // A tenth early, so that a request sent just before the end does not arrive just after it.
     long renewAt = askedAt + answer.lifetime().toNanos() / 10 * 9;
     Long name = answer.name();
-    Grant grant = new Grant(context, renewAt, name == null ? null : new Naming(name, arrived));
+    Naming naming = name == null ? null : new Naming(name, arrived);
+    Grant grant = new Grant(context, renewAt, askedAt + answer.lifetime().toNanos(), naming);
+    living.add(0, grant);
+    if (living.size() > KEPT_GRANTS) {
+      living.get(KEPT_GRANTS).context().shrink();
+    }
     List<OscoreSession> kept = new ArrayList<>(List.of(grant));
     kept.addAll(receiving);
-    kept.stream().skip(KEPT_GRANTS).forEach(old -> old.context().shrink());
     receiving = kept.stream().limit(KEPT_GRANTS).toList();
     current = grant;
     return grant;
+  }
+
+  /**
+   * An answer without a key is an earlier release's. Its tag shows that nobody took the key out.
+   */
+  private SecurityContext contextOf(Proposal proposal, Answer answer) {
+    EphemeralKey own = proposal.own();
+    byte[] serverKey = answer.publicKey();
+    if (own == null || serverKey == null) {
+      return GrantContexts.ofDevice(stored.credentials(), proposal.encoded(), answer, null, keys);
+    }
+    byte[] exchanged = own.agree(serverKey);
+    if (exchanged == null) {
+      throw new ProtectionException(Reason.NO_GRANT, "The server's public key has low order.");
+    }
+    try {
+      return GrantContexts.ofDevice(
+          stored.credentials(), proposal.encoded(), answer, exchanged, keys);
+    } finally {
+      Arrays.fill(exchanged, (byte) 0);
+    }
+  }
+
+  /**
+   * Erases the grants that have ended. The server goes on calling under one until it has seen a
+   * newer one in use.
+   */
+  public synchronized void tick(long now) {
+    boolean replaced = false;
+    for (Grant grant : List.copyOf(living)) {
+      if ((replaced || !receiving.contains(grant)) && now - grant.endedAt < 0) {
+        grant.endedAt = now;
+      }
+      replaced |= grant.confirmed;
+      if (now - grant.endedAt >= LINGER) {
+        erase(grant);
+      }
+    }
+  }
+
+  private void erase(Grant grant) {
+    retire(grant);
+    living.remove(grant);
+    receiving = receiving.stream().filter(it -> !it.equals(grant)).toList();
+    grant.context().erase();
   }
 
   /** Stops using a grant for new requests. Returns whether it was the current one. */
@@ -160,7 +236,9 @@ public final class GrantHolder {
     }
   }
 
-  public void wipeExpandedKeys() {
+  /** Erases every grant, and the expanded keys of the base context. */
+  public synchronized void eraseKeys() {
+    List.copyOf(living).forEach(this::erase);
     keys.clear();
   }
 
@@ -200,13 +278,19 @@ public final class GrantHolder {
   private final class Grant extends ClientSession {
     private final long renewAt;
     private final @Nullable Naming naming;
+
+    /** Or when it will. Guarded by the holder. */
+    private long endedAt;
+
+    private volatile boolean confirmed;
     private volatile boolean abandoned;
     private volatile boolean unanswered;
     private volatile long unansweredSince;
 
-    Grant(SecurityContext context, long renewAt, @Nullable Naming naming) {
+    Grant(SecurityContext context, long renewAt, long expiresAt, @Nullable Naming naming) {
       super(context);
       this.renewAt = renewAt;
+      this.endedAt = expiresAt;
       this.naming = naming;
     }
 
@@ -218,6 +302,7 @@ public final class GrantHolder {
     @Override
     public void confirm(InetSocketAddress source) {
       unanswered = false;
+      confirmed = true;
     }
 
     /**

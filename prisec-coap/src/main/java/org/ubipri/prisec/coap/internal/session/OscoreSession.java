@@ -78,6 +78,9 @@ public abstract class OscoreSession {
     return false;
   }
 
+  /** The peer asks for a grant. Call it before {@link #confirm} lets anyone call the peer. */
+  public void noteOffer() {}
+
   /** A message under this session verified, and is known to be no replay. */
   public void confirm(InetSocketAddress source) {}
 

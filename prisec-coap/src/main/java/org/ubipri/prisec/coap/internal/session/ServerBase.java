@@ -50,6 +50,11 @@ final class ServerBase extends ServerSession {
   }
 
   @Override
+  public void noteOffer() {
+    state().noteOffer();
+  }
+
+  @Override
   public long name() {
     return 0;
   }

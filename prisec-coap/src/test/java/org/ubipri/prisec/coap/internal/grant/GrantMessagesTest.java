@@ -20,6 +20,7 @@ import org.ubipri.prisec.device.HardwareClass;
 import org.ubipri.prisec.device.Simd;
 import org.ubipri.prisec.device.Support;
 import org.ubipri.prisec.internal.cbor.CborException;
+import org.ubipri.prisec.selection.ForwardSecrecy;
 import org.ubipri.prisec.selection.Objective;
 import org.ubipri.prisec.selection.Offer;
 
@@ -40,7 +41,8 @@ class GrantMessagesTest {
 
   @Test
   void anOfferArrivesWhole() throws CborException {
-    assertThat(Offers.decode(Offers.encode(new byte[] {1}, FULL)).offer()).isEqualTo(FULL);
+    assertThat(Offers.decode(Offers.encode(new byte[] {1}, FULL, new byte[32])).offer())
+        .isEqualTo(FULL);
   }
 
   @Test
@@ -50,7 +52,11 @@ class GrantMessagesTest {
         Offers.decode(hex("a4 01 4101 02 82 1903e7 01 04 85 636e6577 60 60 60 00 1863 81 f6"))
             .offer();
 
-    assertThat(offer).isEqualTo(Offer.any().withCiphers(List.of(Cipher.AES_128_GCM)));
+    assertThat(offer)
+        .isEqualTo(
+            Offer.any()
+                .withCiphers(List.of(Cipher.AES_128_GCM))
+                .withForwardSecrecy(ForwardSecrecy.NONE));
   }
 
   @ParameterizedTest
@@ -64,6 +70,10 @@ class GrantMessagesTest {
         "a3 01 4101 02 8101 02 8103",
         "a3 01 4101 02 8101 05 00",
         "a3 01 4101 02 8101 07 20",
+        "a3 01 4101 02 8101 08 40",
+        "a3 01 4101 02 8101 08 f5",
+        "a3 01 4101 02 8101 08 581f 09090909090909090909090909090909090909090909090909090909090909",
+        "a3 01 4101 02 8101 08 5821 090909090909090909090909090909090909090909090909090909090909090909",
         "a2 01 4101 02 8101 00",
         "a2 01 4101 02 9bffffffffffffffff"
       })
@@ -73,8 +83,8 @@ class GrantMessagesTest {
 
   @Property(seed = "9290", tries = 3000)
   void aDamagedOfferIsRejectedOrGivesAnOfferThatCanBeSentAgain(
-      @ForAll @IntRange(max = 90) int index, @ForAll byte value) throws CborException {
-    byte[] encoded = Offers.encode(new byte[8], FULL);
+      @ForAll @IntRange(max = 125) int index, @ForAll byte value) throws CborException {
+    byte[] encoded = Offers.encode(new byte[8], FULL, new byte[32]);
     encoded[index % encoded.length] = value;
     Offer offer;
     try {
@@ -83,24 +93,26 @@ class GrantMessagesTest {
       return;
     }
 
-    assertThat(Offers.decode(Offers.encode(new byte[8], offer)).offer().ciphers())
+    assertThat(Offers.decode(Offers.encode(new byte[8], offer, null)).offer().ciphers())
         .isEqualTo(offer.ciphers());
   }
 
   @Test
   void everyByteOfBothMessagesEntersTheGrantsSecret() throws CborException {
-    byte[] offer = Offers.encode(new byte[8], FULL);
+    byte[] offer = Offers.encode(new byte[8], FULL, null);
     Answer answer =
-        Answer.of(new byte[16], Cipher.LEA_192_GCM, Duration.ofHours(1), new byte[4], null);
+        Answer.of(new byte[16], Cipher.LEA_192_GCM, Duration.ofHours(1), new byte[4], null, null);
     byte[] otherAnswer = answer.encoded().clone();
     otherAnswer[2] = 1;
     byte[] otherOffer = offer.clone();
     otherOffer[offer.length - 1] ^= 1;
-    byte[] secret = answer.masterSecret(new byte[32], offer);
+    byte[] secret = answer.masterSecret(new byte[32], null, offer);
 
-    assertThat(Answer.decode(answer.encoded()).masterSecret(new byte[32], offer)).isEqualTo(secret);
-    assertThat(Answer.decode(otherAnswer).masterSecret(new byte[32], offer)).isNotEqualTo(secret);
-    assertThat(answer.masterSecret(new byte[32], otherOffer)).isNotEqualTo(secret);
+    assertThat(Answer.decode(answer.encoded()).masterSecret(new byte[32], null, offer))
+        .isEqualTo(secret);
+    assertThat(Answer.decode(otherAnswer).masterSecret(new byte[32], null, offer))
+        .isNotEqualTo(secret);
+    assertThat(answer.masterSecret(new byte[32], null, otherOffer)).isNotEqualTo(secret);
   }
 
   @Test
@@ -116,7 +128,7 @@ class GrantMessagesTest {
   void anAnswerMayHaveFurtherItemsButNothingAfterThem() throws CborException {
     String items = "50" + "00".repeat(16) + "01 183c 4401020304";
 
-    Answer answer = Answer.decode(hex("86" + items + "a2 01 8100 02 480000000100000007 8100"));
+    Answer answer = Answer.decode(hex("86" + items + "a2 03 8100 02 480000000100000007 8100"));
 
     assertThat(answer.lifetime()).hasMinutes(1);
     assertThat(answer.name()).isEqualTo(0x1_0000_0007L);
@@ -126,6 +138,8 @@ class GrantMessagesTest {
         List.of(
             "84" + items + "00",
             "85" + items + "a1 02 4101",
+            "85" + items + "a1 01 581f" + "09".repeat(31),
+            "85" + items + "a1 01 5821" + "09".repeat(33),
             "83" + items,
             "84" + items.replace("01 ", "00"))) {
       assertThatExceptionOfType(CborException.class).isThrownBy(() -> Answer.decode(hex(bad)));

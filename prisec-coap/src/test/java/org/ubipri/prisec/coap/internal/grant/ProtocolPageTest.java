@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Random;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.eclipse.californium.core.coap.CoAP;
@@ -33,6 +34,7 @@ import org.ubipri.prisec.coap.internal.wire.WireSerializer;
 import org.ubipri.prisec.internal.backend.Backends;
 import org.ubipri.prisec.internal.backend.RawKey;
 import org.ubipri.prisec.internal.cbor.CborException;
+import org.ubipri.prisec.internal.kdf.EphemeralKey;
 
 /** The manual's test vectors, which were computed by a separate implementation. */
 class ProtocolPageTest {
@@ -60,13 +62,55 @@ class ProtocolPageTest {
                     Cipher.CHACHA20_POLY1305,
                     Duration.ofHours(1),
                     answer.senderId(),
+                    null,
                     null)
                 .encoded())
         .isEqualTo(vector("answer"));
-    assertThat(answer.masterSecret(vector("base secret"), vector("offer")))
+    assertThat(answer.masterSecret(vector("base secret"), null, vector("offer")))
         .isEqualTo(vector("grant secret"));
 
-    MasterKey master = answer.masterKey(vector("base secret"), vector("offer"));
+    assertExchange(answer.masterKey(vector("base secret"), null, vector("offer")), answer, "");
+  }
+
+  @Test
+  void theForwardSecretGrantGivesTheDocumentedBytes() throws IOException, CborException {
+    byte[] offer = vector("offer with a key");
+    Answer answer = Answer.decode(vector("answer with a key"));
+    EphemeralKey device = keyOf(vector("device's private key"));
+    EphemeralKey server = keyOf(vector("server's private key"));
+    byte[] random = Arrays.copyOfRange(answer.encoded(), 2, 18);
+
+    assertThat(Offers.decode(offer).publicKey()).isEqualTo(device.publicKey());
+    assertThat(
+            Answer.of(
+                    random,
+                    answer.cipher(),
+                    answer.lifetime(),
+                    answer.senderId(),
+                    null,
+                    server.publicKey())
+                .encoded())
+        .isEqualTo(answer.encoded());
+    byte[] exchanged = device.agree(answer.publicKey());
+    assertThat(exchanged).isEqualTo(vector("X25519 result"));
+    assertThat(answer.masterSecret(vector("base secret"), exchanged, offer))
+        .isEqualTo(vector("forward-secret grant secret"));
+    assertExchange(
+        answer.masterKey(vector("base secret"), exchanged, offer), answer, "forward-secret ");
+  }
+
+  private static EphemeralKey keyOf(byte[] privateKey) {
+    return new EphemeralKey(
+        new Random() {
+          @Override
+          public void nextBytes(byte[] bytes) {
+            System.arraycopy(privateKey, 0, bytes, 0, bytes.length);
+          }
+        });
+  }
+
+  private static void assertExchange(MasterKey master, Answer answer, String kind)
+      throws IOException {
     KeyCache keys = new KeyCache(Backends.load(NativeMode.OFF));
     Request request = Request.newPost();
     request.getOptions().setUriPath("echo");
@@ -76,7 +120,7 @@ class ProtocolPageTest {
         request,
         List.of(),
         SecurityContext.ephemeral(master, answer.senderId(), new byte[0], keys));
-    assertThat(new WireSerializer().getByteArray(request)).isEqualTo(vector("request"));
+    assertThat(new WireSerializer().getByteArray(request)).isEqualTo(vector(kind + "request"));
 
     SecurityContext server =
         SecurityContext.ephemeral(master, new byte[0], answer.senderId(), keys);
@@ -85,7 +129,7 @@ class ProtocolPageTest {
     Response response = new Response(ResponseCode.CHANGED);
     address(response, CoAP.Type.ACK);
     MessageCodec.seal(response, received, false, server);
-    assertThat(new WireSerializer().getByteArray(response)).isEqualTo(vector("response"));
+    assertThat(new WireSerializer().getByteArray(response)).isEqualTo(vector(kind + "response"));
   }
 
   @ParameterizedTest

@@ -120,8 +120,12 @@ abstract class GrantCase {
     return serverEndOf(holder.base());
   }
 
-  final Authority.Issue ask(byte[] offer, long number) {
-    return authority.issue(serverBase(), number, offer, SOURCE, null, START);
+  final GrantApplication.Reviewed review(byte[] offer, long number) {
+    return GrantApplication.review(serverBase(), number, offer, SOURCE, null, START);
+  }
+
+  final GrantApplication.Issue ask(byte[] offer, long number) {
+    return review(offer, number).finish(() -> START);
   }
 
   /** Returns the client's end. */
@@ -130,8 +134,8 @@ abstract class GrantCase {
   }
 
   final OscoreSession grant(long number) {
-    byte[] offer = holder.newOffer();
-    return holder.accept(offer, ask(offer, number).answer().encoded(), START);
+    GrantHolder.Proposal offer = holder.newOffer();
+    return holder.accept(offer, ask(offer.encoded(), number).answer().encoded(), START);
   }
 
   /** Returns the server's end of a new grant that the device has used. */

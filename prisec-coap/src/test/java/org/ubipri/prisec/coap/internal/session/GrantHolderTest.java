@@ -3,9 +3,13 @@ package org.ubipri.prisec.coap.internal.session;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.ubipri.prisec.cipher.Cipher;
 import org.ubipri.prisec.coap.exchange.Reason;
+import org.ubipri.prisec.coap.internal.grant.Answer;
+import org.ubipri.prisec.selection.ForwardSecrecy;
 
 class GrantHolderTest extends GrantCase {
   @Test
@@ -21,7 +25,7 @@ class GrantHolderTest extends GrantCase {
 
   @Test
   void noTwoOffersAreAlike() {
-    assertThat(holder.newOffer()).isNotEqualTo(holder.newOffer());
+    assertThat(holder.newOffer().encoded()).isNotEqualTo(holder.newOffer().encoded());
   }
 
   @Test
@@ -29,6 +33,20 @@ class GrantHolderTest extends GrantCase {
     holder = holderWith(AES.withMinKeyBits(192));
 
     assertThat(grant().context().cipher().keyBits()).isEqualTo(192);
+  }
+
+  @Test
+  void anAnswerWithoutAKeyIsAGrantUnlessTheClientRequiresOne() {
+    byte[] answer =
+        Answer.of(new byte[16], Cipher.AES_128_GCM, Duration.ofHours(1), new byte[4], null, null)
+            .encoded();
+    assertThat(holder.accept(holder.newOffer(), answer, START)).isSameAs(holder.usable(START));
+
+    holder = holderWith(AES.withForwardSecrecy(ForwardSecrecy.REQUIRED));
+
+    assertFails(() -> holder.accept(holder.newOffer(), answer, START), Reason.NO_GRANT);
+    assertThat(holder.usable(START)).isNull();
+    assertThat(grant()).isSameAs(holder.usable(START));
   }
 
   @Test
@@ -92,7 +110,7 @@ class GrantHolderTest extends GrantCase {
 
     repeat(3, this::usedGrant);
     assertThat(expandedKeysIn(holder)).isEqualTo(steady).isGreaterThan(none);
-    holder.wipeExpandedKeys();
+    holder.eraseKeys();
     assertThat(expandedKeysIn(holder)).isEqualTo(none);
   }
 }

@@ -86,7 +86,7 @@ class GrantStateTest extends GrantCase {
   void aClientRejectsACipherThatItDidNotOfferOrIsUnderItsOwnFloor(Cipher cipher) {
     holder = holderWith(AES.withMinKeyBits(192));
     byte[] answer =
-        Answer.of(new byte[16], cipher, Duration.ofHours(1), new byte[4], null).encoded();
+        Answer.of(new byte[16], cipher, Duration.ofHours(1), new byte[4], null, null).encoded();
 
     assertThatThrownBy(() -> holder.accept(holder.newOffer(), answer, START))
         .hasMessageContaining("not offered");

@@ -38,7 +38,7 @@ class IssuingTest extends GrantCase {
 
   @Test
   void theSameOfferNeverGivesTheSameAnswer() {
-    byte[] offer = holder.newOffer();
+    byte[] offer = holder.newOffer().encoded();
 
     byte[] first = ask(offer, 1).answer().encoded();
     byte[] second = ask(offer, 2).answer().encoded();
@@ -65,13 +65,13 @@ class IssuingTest extends GrantCase {
               }
             });
 
-    assertThat(ask(holder.newOffer(), 1).answer().senderId()).containsOnly(2);
-    assertThat(ask(holder.newOffer(), 2).answer().senderId()).containsOnly(3);
+    assertThat(ask(holder.newOffer().encoded(), 1).answer().senderId()).containsOnly(2);
+    assertThat(ask(holder.newOffer().encoded(), 2).answer().senderId()).containsOnly(3);
   }
 
   @Test
   void aRequestMustNameItsSessionExactly() {
-    String id = HexFormat.of().formatHex(ask(holder.newOffer(), 1).answer().senderId());
+    String id = HexFormat.of().formatHex(ask(holder.newOffer().encoded(), 1).answer().senderId());
     String base = HexFormat.of().formatHex(credentials.senderId());
 
     assertThat(Stream.of("0900" + id, "0900" + base).map(this::named)).doesNotContainNull();
@@ -89,13 +89,15 @@ class IssuingTest extends GrantCase {
   @Test
   void aRefusalSaysWhy() {
     OscoreSession grant = usedGrant();
-    byte[] offer = holder.newOffer();
+    byte[] offer = holder.newOffer().encoded();
 
     assertRefused(
-        authority.issue(grant, 5, offer, SOURCE, null, START).refusal(), Reason.BAD_OFFER, 0);
+        GrantApplication.review(grant, 5, offer, SOURCE, null, START).finish(() -> START).refusal(),
+        Reason.BAD_OFFER,
+        0);
     assertRefused(ask(new byte[1], 6).refusal(), Reason.BAD_OFFER, 0);
     access = THEATRE;
-    byte[] weak = holderWith(Offer.any().withCiphersNamed("Ascon")).newOffer();
+    byte[] weak = holderWith(Offer.any().withCiphersNamed("Ascon")).newOffer().encoded();
     assertRefused(ask(weak, 7).refusal(), Reason.NO_COMMON_CIPHER, 192);
     access = BLOCKED;
     assertRefused(ask(offer, 8).refusal(), Reason.BLOCKED, 0);
@@ -109,8 +111,8 @@ class IssuingTest extends GrantCase {
     OscoreSession newest = grant(14);
     OscoreSession newer = grant(13);
 
-    assertRefused(ask(holder.newOffer(), 9).refusal(), Reason.BAD_OFFER, 0);
-    assertRefused(ask(holder.newOffer(), 12).refusal(), Reason.BAD_OFFER, 0);
+    assertRefused(ask(holder.newOffer().encoded(), 9).refusal(), Reason.BAD_OFFER, 0);
+    assertRefused(ask(holder.newOffer().encoded(), 12).refusal(), Reason.BAD_OFFER, 0);
 
     assertThat(active.judge(null, START).allowsData()).isTrue();
     assertThat(Stream.of(newer, newest).map(this::serverEndOf)).doesNotContainNull();
@@ -187,7 +189,7 @@ class IssuingTest extends GrantCase {
     assertThat(new ObjectGraph(authority).count(Offer.class)).isEqualTo(few);
 
     for (int bytes = 1; bytes <= 1025; bytes++) {
-      ask(Offers.encode(new byte[1], AES.withMessageBytes(bytes)), serial++);
+      ask(Offers.encode(new byte[1], AES.withMessageBytes(bytes), null), serial++);
     }
     assertThat(new ObjectGraph(authority).count(Offer.class)).isLessThan(1024);
   }
@@ -213,7 +215,7 @@ class IssuingTest extends GrantCase {
 
   /** The graph leads through this test to the client, whose keys are not meant. */
   private long expandedKeys() {
-    holder.wipeExpandedKeys();
+    holder.eraseKeys();
     return expandedKeysIn(authority);
   }
 

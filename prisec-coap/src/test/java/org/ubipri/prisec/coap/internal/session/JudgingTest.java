@@ -136,7 +136,7 @@ class JudgingTest extends GrantCase {
     assertThat(authority.judgeAtExit(grant, door, null, START))
         .containsInstanceOf(Verdict.Serve.class);
     assertThat(authority.judgeAtExit(grant, List.of("other"), null, START)).isEmpty();
-    assertThat(ask(holder.newOffer(), serial++).answer()).isNotNull();
+    assertThat(ask(holder.newOffer().encoded(), serial++).answer()).isNotNull();
 
     exit = Optional.of(new AccessResolver.Exit(door, BLOCKED));
     assertThat(authority.judgeAtExit(grant, door, null, START)).isEmpty();
@@ -149,10 +149,10 @@ class JudgingTest extends GrantCase {
 
     access = null;
     assertRefused(grant.judge(null, START), Reason.ACCESS_UNKNOWN, 0);
-    assertRefused(ask(holder.newOffer(), serial++).refusal(), Reason.ACCESS_UNKNOWN, 0);
+    assertRefused(ask(holder.newOffer().encoded(), serial++).refusal(), Reason.ACCESS_UNKNOWN, 0);
     access = BLOCKED;
     terms = null;
-    assertRefused(ask(holder.newOffer(), serial++).refusal(), Reason.BLOCKED, 0);
+    assertRefused(ask(holder.newOffer().encoded(), serial++).refusal(), Reason.BLOCKED, 0);
   }
 
   @Test
