@@ -81,6 +81,17 @@ step("downloaded credentials work, and the pages show the cipher, why, and the t
   assert.match(await region("Cipher").innerText(), /SPECK128-128-GCM\s+Fastest with at least 128 key bits/);
   assert.match(await region("Costs of the alternatives").innerText(), /Chosen[^]*AES-128-GCM[^]*[\d.]+×/);
   await sees("Granted for basic, private", region("Recent events"));
+
+  const post = (...flags) => run("client", "post", `${gateway.coap}/echo`, "--credentials", credentials, "--payload", "1", ...flags);
+  assert.match(await region("Enrolment").innerText(), /Forward secrecy\s+Yes/);
+  await post("--no-grants");
+  await sees("Stopped", region("Enrolment"));
+  await sees("stopped using forward secrecy", region("Status"));
+  await open("/devices", "Devices");
+  await sees("Forward secrecy stopped");
+  await post();
+  await open("/devices/lamp", "lamp");
+  await region("Enrolment").getByText("Yes", { exact: true }).waitFor();
 });
 
 step("a new context moves the cipher, and a block refuses until it is lifted", async () => {

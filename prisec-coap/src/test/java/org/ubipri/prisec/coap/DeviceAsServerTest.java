@@ -43,7 +43,8 @@ class DeviceAsServerTest extends RigTest {
     Response response = server.post("echo", Resources.LARGE);
 
     assertThat(response.getPayloadString()).isEqualTo(Resources.LARGE);
-    assertThat(Peer.of(response)).isEqualTo(new Peer("lamp", Rig.OFFICE, Cipher.AES_128_GCM));
+    assertThat(Peer.of(response))
+        .isEqualTo(new Peer("lamp", Rig.OFFICE, Cipher.AES_128_GCM, null, true));
     assertThat(lamp.resources().executed()).hasSize(1);
   }
 

@@ -59,7 +59,7 @@ class ExchangeTest extends RigTest {
     device.get("sensor");
 
     assertThat(Peer.of(resources.lastExecuted()))
-        .isEqualTo(new Peer("lamp", Rig.THEATRE, Cipher.AES_192_GCM));
+        .isEqualTo(new Peer("lamp", Rig.THEATRE, Cipher.AES_192_GCM, null, true));
     assertThat(device.client().cipher()).contains(Cipher.AES_192_GCM);
     assertThatIllegalArgumentException().isThrownBy(() -> Peer.of(Request.newGet()));
   }

@@ -27,6 +27,7 @@ public final class Policy {
   final Set<Cipher> ciphers;
   final Set<Cipher> lastResort;
   final Map<Environment, Duration> lifetimes;
+  final Set<AccessContext> forwardSecret;
   private final int minTagBytes;
   private final boolean constantTime;
 
@@ -36,6 +37,7 @@ public final class Policy {
       Set<Cipher> ciphers,
       Set<Cipher> lastResort,
       Map<Environment, Duration> lifetimes,
+      Set<AccessContext> forwardSecret,
       int minTagBytes,
       boolean constantTime) {
     this.name = name;
@@ -43,6 +45,7 @@ public final class Policy {
     this.ciphers = Set.copyOf(ciphers);
     this.lastResort = Set.copyOf(lastResort);
     this.lifetimes = Map.copyOf(lifetimes);
+    this.forwardSecret = Set.copyOf(forwardSecret);
     this.minTagBytes = minTagBytes;
     this.constantTime = constantTime;
   }
@@ -140,6 +143,11 @@ public final class Policy {
   /** Whether this process may use only backends whose timing does not depend on secrets. */
   public boolean requiresConstantTime() {
     return constantTime;
+  }
+
+  /** Whether a server may carry traffic here only under keys from a key exchange. */
+  public boolean requiresForwardSecrecy(AccessContext context) {
+    return forwardSecret.contains(context);
   }
 
   /** How long a grant that was issued in this kind of place lasts. */

@@ -5,6 +5,7 @@ import java.util.Collections;
 import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -49,6 +50,7 @@ final class PolicyFormat {
             "lastResort",
             "minTagBytes",
             "constantTime",
+            "forwardSecrecy",
             "grantSeconds");
     return new PolicyFormat(root).policy();
   }
@@ -66,6 +68,7 @@ final class PolicyFormat {
         ciphers,
         lastResort(),
         lifetimes(),
+        forwardSecret(),
         root.has("minTagBytes")
             ? root.get("minTagBytes").integer(MIN_TAG_BYTES, MAX_TAG_BYTES)
             : minTagBytes,
@@ -91,13 +94,11 @@ final class PolicyFormat {
   private Map<AccessContext, Integer> floors() {
     Map<AccessContext, Integer> floors = new HashMap<>(base == null ? Map.of() : base.floors);
     if (isStated(root, "minKeyBits")) {
-      JsonValue table =
-          root.get("minKeyBits")
-              .withKeysParsedBy(AccessLevel::parse)
-              .allowKeys("guest", "basic", "advanced", "admin");
+      JsonValue table = byLevel(root.get("minKeyBits"));
       for (AccessLevel level : LEVELS) {
         if (isStated(table, level.toString())) {
-          Map<Environment, JsonValue> row = byEnvironment(table.get(level.toString()));
+          Map<Environment, JsonValue> row =
+              byEnvironment(table.get(level.toString()), base == null);
           row.forEach(
               (place, cell) -> floors.put(AccessContext.of(level, place), cell.integer(128, 256)));
           // Losing the location must not lower the floor.
@@ -114,7 +115,7 @@ final class PolicyFormat {
   private Map<Environment, Duration> lifetimes() {
     Map<Environment, Duration> lifetimes = new HashMap<>(base == null ? Map.of() : base.lifetimes);
     if (isStated(root, "grantSeconds")) {
-      Map<Environment, JsonValue> row = byEnvironment(root.get("grantSeconds"));
+      Map<Environment, JsonValue> row = byEnvironment(root.get("grantSeconds"), base == null);
       for (var cell : row.entrySet()) {
         int seconds = cell.getValue().integer(1, MAX_GRANT_SECONDS);
         lifetimes.put(cell.getKey(), Duration.ofSeconds(seconds));
@@ -127,8 +128,44 @@ final class PolicyFormat {
     return lifetimes;
   }
 
+  /** Unlike the other tables it may have gaps without a base, since earlier files lack it. */
+  private Set<AccessContext> forwardSecret() {
+    Set<AccessContext> demanded = new HashSet<>(base == null ? Set.of() : base.forwardSecret);
+    if (!root.has("forwardSecrecy")) {
+      return demanded;
+    }
+    JsonValue written = root.get("forwardSecrecy");
+    JsonValue table = written.isObject() ? byLevel(written) : written;
+    for (AccessLevel level : LEVELS) {
+      if (table.isObject() && !table.has(level.toString())) {
+        continue;
+      }
+      Map<Environment, JsonValue> row =
+          byEnvironment(table.isObject() ? table.get(level.toString()) : table, false);
+      row.forEach(
+          (place, cell) -> {
+            if (!cell.bool()) {
+              demanded.remove(AccessContext.of(level, place));
+              return;
+            }
+            demanded.add(AccessContext.of(level, place));
+            // Losing the location must not lift the demand.
+            if (!row.containsKey(Environment.UNKNOWN)) {
+              demanded.add(AccessContext.of(level, Environment.UNKNOWN));
+            }
+          });
+    }
+    return demanded;
+  }
+
+  private static JsonValue byLevel(JsonValue table) {
+    return table
+        .withKeysParsedBy(AccessLevel::parse)
+        .allowKeys("guest", "basic", "advanced", "admin");
+  }
+
   /** A row is an object with a value for each environment, or one value for them all. */
-  private Map<Environment, JsonValue> byEnvironment(JsonValue written) {
+  private static Map<Environment, JsonValue> byEnvironment(JsonValue written, boolean mustBeWhole) {
     JsonValue row = written.isObject() ? written.withKeysParsedBy(Environment::parse) : written;
     Map<Environment, JsonValue> cells = new EnumMap<>(Environment.class);
     if (row.isObject()) {
@@ -137,7 +174,7 @@ final class PolicyFormat {
     for (Environment environment : Environment.values()) {
       if (!row.isObject()) {
         cells.put(environment, row);
-      } else if (isStated(row, environment.toString())) {
+      } else if (mustBeWhole || row.has(environment.toString())) {
         cells.put(environment, row.get(environment.toString()));
       }
     }

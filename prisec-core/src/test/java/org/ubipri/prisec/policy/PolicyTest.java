@@ -50,6 +50,32 @@ class PolicyTest {
     assertThat(policy.isLastResort(Cipher.AES_CCM_16_64_128)).isTrue();
   }
 
+  private static List<String> forwardSecretIn(Policy policy) {
+    return Stream.of(AccessLevel.values())
+        .flatMap(level -> Stream.of(Environment.values()).map(it -> AccessContext.of(level, it)))
+        .filter(policy::requiresForwardSecrecy)
+        .map(it -> it.level() + "/" + it.environment())
+        .toList();
+  }
+
+  private static List<String> forwardSecretWith(String value) {
+    return forwardSecretIn(Fixtures.policy("\"forwardSecrecy\": " + value.replace('`', '"')));
+  }
+
+  @Test
+  void forwardSecrecyIsDemandedOnlyWhereAPolicySaysSo() {
+    assertThat(Policy.names()).allMatch(name -> forwardSecretIn(Policy.named(name)).isEmpty());
+    assertThat(forwardSecretWith("false")).isEmpty();
+    assertThat(forwardSecretWith("true")).hasSize(16);
+    assertThat(forwardSecretWith("{`admin`: true, `guest`: false}"))
+        .hasSize(4)
+        .allMatch(it -> it.startsWith("admin/"));
+    assertThat(forwardSecretWith("{`guest`: {`public`: true, `private`: false}}"))
+        .containsOnly("guest/public", "guest/unknown");
+    assertThat(forwardSecretWith("{`guest`: {`public`: true, `unknown`: false}}"))
+        .containsOnly("guest/public");
+  }
+
   @Test
   void constantTimeIsDemandedOnlyWhereAPolicySaysSo() {
     assertThat(Policy.named("default").requiresConstantTime()).isFalse();
@@ -88,6 +114,9 @@ class PolicyTest {
           "minKeyBits": {"admin": 256, "5": 128}  | 'admin' is given twice
           "constanttime": true                    | Unknown key 'constanttime'
           "constantTime": "true"                  | expected true or false
+          "forwardSecrecy": "yes"                 | expected true or false
+          "forwardSecrecy": {"public": true}      | Valid ones:
+          "forwardSecrecy": {"admin": {"public": 1}} | expected true or false
           "ciphers": []                           | must not be empty
           "ciphers": ["AES", "DES"]               | ciphers[1]: Unknown cipher 'DES'. Valid
           "minTagBytes": 4                        | from 8 to 16

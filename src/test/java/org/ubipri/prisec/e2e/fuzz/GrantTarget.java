@@ -57,6 +57,7 @@ final class GrantTarget implements Target {
         Signal.held(new byte[Signal.TICKET_BYTES]),
         Signal.lost(),
         Signal.blocked(true),
+        Signal.needsForwardSecrecy(128, true),
         Signal.floor(256, false));
   }
 

@@ -76,6 +76,7 @@ final class DeviceText {
             keysOf(it) + ", " + credentialsOf(it))
         .row("Challenge", it.cipher() == null ? "DTLS cookie" : it.noChallenge() ? "none" : "Echo")
         .row("Last cipher", or(diagnosis.activity().cipher(), "none"))
+        .row("Forward secrecy", diagnosis.forwardSecrecy().toString())
         .row("Routes", joined(diagnosis.routes(), "none"))
         .print(out);
     out.println();

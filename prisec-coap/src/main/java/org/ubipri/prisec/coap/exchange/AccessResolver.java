@@ -18,7 +18,7 @@ public interface AccessResolver {
   /**
    * The server's own terms for a device. Its grants use only ciphers that are both here and in the
    * device's offer, a profile id here replaces the device's, and a floor here holds for all its
-   * traffic. Nothing else in the offer counts.
+   * traffic, as does forward secrecy that is required here. Nothing else in the offer counts.
    */
   default Offer termsFor(String device) {
     return Offer.any();

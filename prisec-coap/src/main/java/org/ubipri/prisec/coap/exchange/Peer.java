@@ -15,13 +15,18 @@ import org.ubipri.prisec.policy.AccessContext;
  * @param access its level, and the stricter of its own and the listener's environment
  * @param cipher the cipher that protected the message, or that stands for its suite in a policy
  * @param suite null unless the message came over a {@link SecureTransport}
+ * @param forwardSecret whether a recording of it stays closed if the device's secret is taken later
  */
 public record Peer(
-    String device, AccessContext access, Cipher cipher, @Nullable TransportSuite suite)
+    String device,
+    AccessContext access,
+    Cipher cipher,
+    @Nullable TransportSuite suite,
+    boolean forwardSecret)
     implements Principal {
-  /** For a message under OSCORE. */
+  /** For a message under OSCORE, without forward secrecy. */
   public Peer(String device, AccessContext access, Cipher cipher) {
-    this(device, access, cipher, null);
+    this(device, access, cipher, null, false);
   }
 
   /** The name of what protected the message: its suite, or else its cipher. */

@@ -72,5 +72,8 @@ public enum Reason {
   WRONG_KEY,
 
   /** A handshake failed otherwise, as when the client offers no suite that the server has. */
-  HANDSHAKE_FAILED
+  HANDSHAKE_FAILED,
+
+  /** The policy demands forward secrecy here, and the offer, base context or suite has none. */
+  NO_FORWARD_SECRECY
 }

@@ -37,6 +37,15 @@ final class Simulation implements AutoCloseable {
   private static final int WARY_FLOOR = 192;
   private static final List<AccessContext> OPEN_PLACES = List.of(Rig.OFFICE, Rig.THEATRE, Rig.HOME);
 
+  /** Of the three devices, only the lamp meets it in the theatre and at home. */
+  private static final Policy DEMANDING =
+      Policy.parse(
+          """
+          {"schemaVersion": 1, "name": "demanding", "extends": "default",
+           "forwardSecrecy": {"guest": true, "admin": true}}
+          """,
+          "simulation");
+
   /** Every payload is made of marks that name its sender's end and its device. */
   private static final Pattern MARK = Pattern.compile("<(to|from) (\\w+)>");
 
@@ -57,7 +66,7 @@ final class Simulation implements AutoCloseable {
 
   Simulation(long seed, Policy strict) {
     random = new Random(seed);
-    policies = List.of(policy, strict);
+    policies = new ArrayList<>(List.of(policy, strict));
     rig = new Rig(Wiring.choose(Prisec.builder(), witness.start(this::checkFloor)).build());
     network = new BadNetwork(rig.network(), random);
     // An exchange takes a while, so rules change and copies of its offer arrive during it.
@@ -75,6 +84,9 @@ final class Simulation implements AutoCloseable {
 
   /** Steps are about 200 ms apart. Without crashes, nothing happens that may lose a request. */
   void run(int steps, boolean crashes) {
+    if (crashes) {
+      policies.add(DEMANDING);
+    }
     for (int step = 1; step <= steps; step++) {
       String name = any(DEVICES);
       int choice = random.nextInt(100);
@@ -94,6 +106,10 @@ final class Simulation implements AutoCloseable {
       rig.time().advance(Duration.ofMillis(random.nextInt(400)));
     }
     network.heal();
+    if (policy.equals(DEMANDING)) {
+      policy = policies.get(0);
+      rig.server().setPolicy(policy);
+    }
     DEVICES.forEach(name -> rig.move(name, Rig.OFFICE));
     rig.time().advance(Duration.ofMinutes(5));
   }
@@ -187,6 +203,7 @@ final class Simulation implements AutoCloseable {
     boolean allowed =
         mark.group(1).equals("to")
             ? policy.permits(rig.placeOf(device), cipher)
+                && (device.equals("lamp") || !policy.requiresForwardSecrecy(rig.placeOf(device)))
             : !device.equals("wary") || cipher.keyBits() >= WARY_FLOOR;
     if (!allowed) {
       underFloor.add(mark.group() + " under " + cipher + " in " + rig.placeOf(device));

@@ -85,6 +85,11 @@ public final class CborReader {
     return peekMajor() == Major.TEXT;
   }
 
+  /** As a boolean is. */
+  public boolean nextIsSimple() throws CborException {
+    return peekMajor() == Major.SIMPLE;
+  }
+
   /** Enters an array, and returns the number of its items. */
   public int array() throws CborException {
     return length(Major.ARRAY, "an array");

@@ -3,6 +3,7 @@ package org.ubipri.prisec.gateway.activity;
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import java.time.Instant;
 import java.util.Comparator;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -10,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.cipher.Cipher;
 import org.ubipri.prisec.coap.exchange.Reason;
 import org.ubipri.prisec.policy.Environment;
+import org.ubipri.prisec.selection.ForwardSecrecy;
 import org.ubipri.prisec.selection.Offer;
 
 /**
@@ -20,6 +22,8 @@ import org.ubipri.prisec.selection.Offer;
  * @param problem a refusal's reason, or a failure on a route
  * @param rotationDueAt when its base context reached a usage limit
  * @param challengedAt when it was last asked for an Echo because its replay window was not known
+ * @param forwardSecretAt its last request with forward secrecy
+ * @param notForwardSecretAt its last without, or the last refusal for that
  * @param offer its last request for a grant, which is parsed only when it is needed
  * @param listener the environment of the listener that it used, if that is tied to one
  */
@@ -32,16 +36,28 @@ public record Activity(
     @Nullable String problemDetail,
     @Nullable Instant rotationDueAt,
     @Nullable Instant challengedAt,
+    @Nullable Instant forwardSecretAt,
+    @Nullable Instant notForwardSecretAt,
     @JsonIgnore @Nullable Supplier<Offer> offer,
     @JsonIgnore @Nullable Instant offeredAt,
     @JsonIgnore @Nullable Environment listener) {
 
   public static final Activity NONE =
-      new Activity(null, null, null, null, null, null, null, null, null, null, null);
+      new Activity(null, null, null, null, null, null, null, null, null, null, null, null, null);
 
-  /** The offer, unless it came from an earlier holder, which may have been other hardware. */
+  /**
+   * The offer, unless it came from an earlier holder, which may have been other hardware, or the
+   * device has since gone over to its base context.
+   */
   public @Nullable Offer offerSince(Instant made) {
-    return offer != null && isSince(made, offeredAt) ? offer.get() : null;
+    Offer last = offer != null && isSince(made, offeredAt) ? offer.get() : null;
+    // With a key in its offer, only the base context lacks forward secrecy.
+    boolean isLeft =
+        last != null
+            && last.forwardSecrecy() != ForwardSecrecy.NONE
+            && secrecySince(made) == SecrecyUse.STOPPED
+            && isSince(Objects.requireNonNull(offeredAt), notForwardSecretAt);
+    return isLeft ? null : last;
   }
 
   /**
@@ -49,15 +65,21 @@ public record Activity(
    * itself.
    */
   public boolean usedBaseContext(Instant made, Cipher base) {
-    return isSince(made, belowFloorAt())
-        || (isSince(made, seenAt) && base.toString().equals(cipher));
+    return isSince(made, refusedAt()) || (isSince(made, seenAt) && base.toString().equals(cipher));
   }
 
   /** When such a holder last sent a request that verified. */
   public Optional<Instant> lastHeardSince(Instant made) {
-    return Stream.of(offeredAt, seenAt, belowFloorAt())
+    return Stream.of(offeredAt, seenAt, refusedAt())
         .filter(time -> isSince(made, time))
         .max(Comparator.naturalOrder());
+  }
+
+  public SecrecyUse secrecySince(Instant made) {
+    if (forwardSecretAt == null || !isSince(made, forwardSecretAt)) {
+      return isSince(made, notForwardSecretAt) ? SecrecyUse.NO : SecrecyUse.UNKNOWN;
+    }
+    return isSince(forwardSecretAt, notForwardSecretAt) ? SecrecyUse.STOPPED : SecrecyUse.YES;
   }
 
   public boolean wasChallengedSince(Instant made) {
@@ -72,9 +94,14 @@ public record Activity(
         && !(isSince(challengedAt, problemAt) && !Reason.REPLAY.name().equals(problem));
   }
 
-  /** When its base cipher was refused, if that was its last failure. */
-  private @Nullable Instant belowFloorAt() {
-    return Reason.BELOW_FLOOR.name().equals(problem) ? problemAt : null;
+  /**
+   * When its base cipher or its lack of forward secrecy was refused, if that was its last failure.
+   */
+  private @Nullable Instant refusedAt() {
+    boolean refused =
+        Reason.BELOW_FLOOR.name().equals(problem)
+            || Reason.NO_FORWARD_SECRECY.name().equals(problem);
+    return refused ? problemAt : null;
   }
 
   private static boolean isSince(Instant made, @Nullable Instant time) {

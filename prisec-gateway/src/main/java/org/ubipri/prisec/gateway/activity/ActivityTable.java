@@ -74,6 +74,8 @@ public record ActivityTable(Database database) {
         row.getString("problem_detail"),
         Columns.instant(row, "rotation_due_at"),
         Columns.instant(row, "challenged_at"),
+        Columns.instant(row, "forward_secret_at"),
+        Columns.instant(row, "not_forward_secret_at"),
         offer == null
             ? null
             : offers.computeIfAbsent(offer, json -> new Lazy<>(() -> OfferColumn.read(json))),
@@ -97,8 +99,8 @@ public record ActivityTable(Database database) {
         """
         INSERT INTO activity
           (device, seen_at, address, cipher, problem_at, problem, problem_detail, rotation_due_at,
-           challenged_at, highest_under, highest_number)
-        SELECT id, ?, ?, ?, ?, ?, ?, ?, ?, ?, ? FROM devices WHERE id = ?
+           challenged_at, forward_secret_at, not_forward_secret_at, highest_under, highest_number)
+        SELECT id, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ? FROM devices WHERE id = ?
         ON CONFLICT (device) DO UPDATE SET
           seen_at = coalesce(excluded.seen_at, activity.seen_at),
           address = coalesce(excluded.address, activity.address),
@@ -108,6 +110,8 @@ public record ActivityTable(Database database) {
           problem_detail = coalesce(excluded.problem_detail, activity.problem_detail),
           rotation_due_at = coalesce(excluded.rotation_due_at, activity.rotation_due_at),
           challenged_at = coalesce(excluded.challenged_at, activity.challenged_at),
+          forward_secret_at = coalesce(excluded.forward_secret_at, activity.forward_secret_at),
+          not_forward_secret_at = coalesce(excluded.not_forward_secret_at, activity.not_forward_secret_at),
           highest_under = CASE WHEN excluded.highest_under > coalesce(activity.highest_under, 0)
             THEN excluded.highest_under ELSE activity.highest_under END,
           highest_number = CASE
@@ -129,6 +133,8 @@ public record ActivityTable(Database database) {
               it.problemDetail(),
               Columns.millis(it.rotationDueAt()),
               Columns.millis(it.challengedAt()),
+              Columns.millis(it.forwardSecretAt()),
+              Columns.millis(it.notForwardSecretAt()),
               highest == null ? null : highest.since(),
               highest == null ? null : highest.number(),
               entry.getKey());

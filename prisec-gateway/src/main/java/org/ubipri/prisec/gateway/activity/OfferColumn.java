@@ -1,6 +1,7 @@
 package org.ubipri.prisec.gateway.activity;
 
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.cipher.Cipher;
@@ -9,6 +10,7 @@ import org.ubipri.prisec.device.HardwareClass;
 import org.ubipri.prisec.device.Simd;
 import org.ubipri.prisec.device.Support;
 import org.ubipri.prisec.gateway.database.Columns;
+import org.ubipri.prisec.selection.ForwardSecrecy;
 import org.ubipri.prisec.selection.Objective;
 import org.ubipri.prisec.selection.Offer;
 import tools.jackson.databind.json.JsonMapper;
@@ -20,7 +22,8 @@ record OfferColumn(
     List<String> hardware,
     int bytes,
     @Nullable String objective,
-    int floor) {
+    int floor,
+    @Nullable Boolean keyExchange) {
 
   static String write(Offer offer) {
     HardwareClass it = offer.hardwareClass();
@@ -34,7 +37,8 @@ record OfferColumn(
                     .toList(),
                 offer.messageBytes(),
                 Columns.text(offer.objective().orElse(null)),
-                offer.minKeyBits()));
+                offer.minKeyBits(),
+                offer.forwardSecrecy() != ForwardSecrecy.NONE));
   }
 
   static Offer read(String json) {
@@ -52,7 +56,11 @@ record OfferColumn(
                     Support.parse(hardware.get(2)),
                     Simd.parse(hardware.get(3))))
             .withMessageBytes(bytes)
-            .withMinKeyBits(floor);
+            .withMinKeyBits(floor)
+            .withForwardSecrecy(
+                Objects.requireNonNullElse(keyExchange, false)
+                    ? ForwardSecrecy.PREFERRED
+                    : ForwardSecrecy.NONE);
     offer = profile == null ? offer : offer.withProfileId(profile);
     return objective == null ? offer : offer.withObjective(Objective.parse(objective));
   }

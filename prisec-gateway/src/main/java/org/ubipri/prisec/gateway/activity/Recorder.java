@@ -49,11 +49,13 @@ public final class Recorder implements ProtectionListener, AutoCloseable {
   private static final Duration REPEAT_PERIOD = Duration.ofMinutes(1);
 
   private static final Set<Reason> BY_POLICY =
-      Set.of(Reason.BLOCKED, Reason.BELOW_FLOOR, Reason.NO_COMMON_CIPHER);
+      Set.of(
+          Reason.BLOCKED, Reason.BELOW_FLOOR, Reason.NO_COMMON_CIPHER, Reason.NO_FORWARD_SECRECY);
 
   private record Topic(@Nullable String device, String problem, @Nullable String identity) {}
 
-  private record Sighting(long millis, InetSocketAddress address, String cipher) {}
+  private record Sighting(
+      long millis, InetSocketAddress address, String cipher, boolean forwardSecret) {}
 
   private record Problem(Instant time, String problem, String detail) {}
 
@@ -71,6 +73,8 @@ public final class Recorder implements ProtectionListener, AutoCloseable {
   private final Map<String, Instant> rotationsDue = new ConcurrentHashMap<>();
   private final Map<String, ActivityTable.Offered> offers = new ConcurrentHashMap<>();
   private final Map<String, Optional<Environment>> listeners = new ConcurrentHashMap<>();
+  private final Map<String, Instant> forwardSecret = new ConcurrentHashMap<>();
+  private final Map<String, Instant> notForwardSecret = new ConcurrentHashMap<>();
   private final Map<String, Instant> challenges = new ConcurrentHashMap<>();
   private final Map<String, ActivityTable.Numbered> numbers = new ConcurrentHashMap<>();
   private final Traffic traffic = new Traffic();
@@ -96,8 +100,13 @@ public final class Recorder implements ProtectionListener, AutoCloseable {
     String cipher = peer.protection();
     traffic.request(cipher);
     Sighting known = sightings.get(peer.device());
-    if (known == null || !known.cipher().equals(cipher)) {
-      sightings.put(peer.device(), new Sighting(System.currentTimeMillis(), address, cipher));
+    if (known == null
+        || !known.cipher().equals(cipher)
+        || known.forwardSecret() != peer.forwardSecret()) {
+      Instant now = Instant.now();
+      sightings.put(
+          peer.device(), new Sighting(now.toEpochMilli(), address, cipher, peer.forwardSecret()));
+      (peer.forwardSecret() ? forwardSecret : notForwardSecret).put(peer.device(), now);
       cameTo(peer.device(), listener);
     }
   }
@@ -154,6 +163,11 @@ public final class Recorder implements ProtectionListener, AutoCloseable {
     if (device != null && BY_POLICY.contains(refusal.reason())) {
       // Such a request has verified, and its listener may be why it was refused.
       cameTo(device, refusal.listener());
+    }
+    if (device != null && refusal.reason() == Reason.NO_FORWARD_SECRECY) {
+      notForwardSecret.put(device, Instant.now());
+      // So that its next request is noted as the later one.
+      sightings.remove(device);
     }
     if (refusal.reason() != Reason.UNMATCHED_RESPONSE) {
       failed(device, refusal.reason().name(), refusal.address(), refusal.detail());
@@ -249,7 +263,17 @@ public final class Recorder implements ProtectionListener, AutoCloseable {
     Map<String, Optional<Environment>> used = drain(listeners);
     Map<String, ActivityTable.Numbered> numbered = drain(numbers);
     for (Map<String, ?> source :
-        List.of(sightings, suites, problems, rotationsDue, challenges, offered, used, numbered)) {
+        List.of(
+            sightings,
+            suites,
+            problems,
+            rotationsDue,
+            challenges,
+            forwardSecret,
+            notForwardSecret,
+            offered,
+            used,
+            numbered)) {
       source.keySet().forEach(device -> news.computeIfAbsent(device, this::takeNews));
     }
     if (batch.isEmpty() && news.isEmpty()) {
@@ -328,6 +352,8 @@ public final class Recorder implements ProtectionListener, AutoCloseable {
         problem == null ? null : problem.detail(),
         rotationsDue.remove(device),
         challenges.remove(device),
+        forwardSecret.remove(device),
+        notForwardSecret.remove(device),
         null,
         null,
         null);

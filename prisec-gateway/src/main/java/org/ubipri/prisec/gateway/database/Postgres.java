@@ -37,7 +37,7 @@ public record Postgres(PostgresAddress address, Duration maxPause) implements En
 
   @Override
   public int schemaVersion() {
-    return 13;
+    return 14;
   }
 
   @Override

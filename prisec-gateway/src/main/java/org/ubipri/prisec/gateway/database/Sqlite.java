@@ -35,7 +35,7 @@ public record Sqlite(Path file) implements Engine {
 
   @Override
   public int schemaVersion() {
-    return 13;
+    return 14;
   }
 
   @Override

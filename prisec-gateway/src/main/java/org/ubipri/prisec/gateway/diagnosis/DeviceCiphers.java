@@ -7,6 +7,7 @@ import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.Prisec;
 import org.ubipri.prisec.coap.internal.admission.Ruling;
 import org.ubipri.prisec.gateway.activity.Activity;
+import org.ubipri.prisec.gateway.activity.SecrecyUse;
 import org.ubipri.prisec.gateway.context.DeviceAccess;
 import org.ubipri.prisec.gateway.devices.DeviceView;
 import org.ubipri.prisec.gateway.devices.DeviceViews;
@@ -31,7 +32,8 @@ public record DeviceCiphers(Store store, DeviceAccess deviceAccess, Prisec prise
       @Nullable DecisionView decision) {}
 
   /** A device in a list. {@code cipher} is null if it is refused. */
-  public record Listed(DeviceView device, ClientKind client, @Nullable String cipher) {}
+  public record Listed(
+      DeviceView device, ClientKind client, @Nullable String cipher, SecrecyUse forwardSecrecy) {}
 
   public Explanation explain(String id) {
     LoadedDevice loaded = LoadedDevice.of(store.roles(), List.of(store.devices().get(id))).get(0);
@@ -56,11 +58,12 @@ public record DeviceCiphers(Store store, DeviceAccess deviceAccess, Prisec prise
   }
 
   private Listed listed(LoadedDevice loaded, DeviceViews views) {
-    Situation situation =
-        Situation.of(loaded, deviceAccess.standingOf(loaded), store.activity().of(loaded.id()));
+    Activity contact = store.activity().of(loaded.id());
+    Situation situation = Situation.of(loaded, deviceAccess.standingOf(loaded), contact);
     return new Listed(
         views.view(loaded.device()),
         situation.client(),
-        situation.protectionUnder(situation.ruling(prisec)));
+        situation.protectionUnder(situation.ruling(prisec)),
+        contact.secrecySince(loaded.device().credential().since()));
   }
 }

@@ -40,6 +40,7 @@ public record Diagnoses(Store store, DeviceViews views, Supplier<Prisec> prisec)
                 sharedSenderId(device).stream())
             .toList(),
         activity,
+        activity.secrecySince(device.credential().since()),
         routes,
         store.audit().page(device.id(), null, Long.MAX_VALUE, LATEST_EVENTS));
   }

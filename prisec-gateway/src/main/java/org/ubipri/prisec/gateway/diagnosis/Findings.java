@@ -11,6 +11,7 @@ import org.ubipri.prisec.cipher.Cipher;
 import org.ubipri.prisec.coap.internal.admission.Admission;
 import org.ubipri.prisec.coap.internal.admission.Ruling;
 import org.ubipri.prisec.gateway.activity.Activity;
+import org.ubipri.prisec.gateway.activity.SecrecyUse;
 import org.ubipri.prisec.gateway.common.LastStart;
 import org.ubipri.prisec.gateway.context.standing.Role;
 import org.ubipri.prisec.gateway.context.standing.Standing;
@@ -46,6 +47,13 @@ record Findings(Device device, Standing standing, Activity activity, Prisec pris
             "As an exception, keys of %d bits are accepted from it wherever it cannot meet its floor."
                 .formatted(device.waivers().keyBits()));
       }
+    }
+    Instant lastSecret = activity.forwardSecretAt();
+    if (lastSecret != null
+        && activity.secrecySince(device.credential().since()) == SecrecyUse.STOPPED) {
+      findings.add(
+          "It has stopped using forward secrecy, which it last had %s. Its software may have gone back, or someone else may have its secret; if so, %s."
+              .formatted(ago(lastSecret), renewal()));
     }
     challenge().ifPresent(findings::add);
     lastProblem().ifPresent(findings::add);
@@ -141,6 +149,11 @@ record Findings(Device device, Standing standing, Activity activity, Prisec pris
             .formatted(prisec.policy().name(), admission.access(), admission.floor());
     if (admission.onOffer(Offer.any()) instanceof Ruling.Refused) {
       return Optional.of("Its cipher list has nothing that " + rule + ", so it gets no grant.");
+    }
+    if (admission.needsForwardSecrecy()) {
+      return Optional.of(
+          "Policy %s demands forward secrecy of it. A client whose grants have a key exchange works; any other, and a stock client, gets 4.03."
+              .formatted(prisec.policy().name()));
     }
     return admission.onCipher(base) instanceof Ruling.Admitted
         ? Optional.empty()

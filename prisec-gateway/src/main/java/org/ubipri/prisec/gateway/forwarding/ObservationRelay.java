@@ -142,7 +142,9 @@ final class ObservationRelay implements CoapHandler {
         access.equals(peer.access()) && Objects.equals(loaded.owner(), request.loaded().owner());
     if (!same && !ended && own.level() != AccessLevel.BLOCKED && line != null && relation != null) {
       DeviceRequest changed =
-          request.with(new Peer(peer.device(), access, peer.cipher(), peer.suite()), loaded);
+          request.with(
+              new Peer(peer.device(), access, peer.cipher(), peer.suite(), peer.forwardSecret()),
+              loaded);
       try {
         Request next = registrationOf(changed, line);
         request = changed;

@@ -30,6 +30,8 @@ public final class Router {
   private final Recorder recorder;
   private final MeterRegistry meters;
   private final Counter requests;
+  private final Counter forwardSecret;
+  private final Counter notForwardSecret;
   private final Map<Failure.Kind, Counter> refusals = new ConcurrentHashMap<>();
 
   public Router(RouteTable routes, DeviceCache devices, Recorder recorder, MeterRegistry meters) {
@@ -40,6 +42,8 @@ public final class Router {
         Counter.builder("prisec.gateway.requests")
             .description("Verified requests")
             .register(meters);
+    this.forwardSecret = bySecrecy(true, meters);
+    this.notForwardSecret = bySecrecy(false, meters);
     this.meters = meters;
     // An upstream's failures are its route's outcomes, and a series that stays 0 would mislead.
     EnumSet.complementOf(
@@ -48,6 +52,13 @@ public final class Router {
                 Failure.Kind.UPSTREAM_TIMEOUT,
                 Failure.Kind.QUEUE_FULL))
         .forEach(this::refusalsOf);
+  }
+
+  private static Counter bySecrecy(boolean hasIt, MeterRegistry meters) {
+    return Counter.builder("prisec.gateway.secrecy")
+        .description("Verified requests, by whether they had forward secrecy")
+        .tag("forward_secret", Boolean.toString(hasIt))
+        .register(meters);
   }
 
   private Counter refusalsOf(Failure.Kind kind) {
@@ -68,6 +79,7 @@ public final class Router {
   void handle(Exchange exchange, @Nullable Environment listener) {
     Peer peer = Peer.of(exchange.getRequest());
     requests.increment();
+    (peer.forwardSecret() ? forwardSecret : notForwardSecret).increment();
     recorder.saw(
         peer, SessionContext.addressOf(exchange.getRequest().getSourceContext()), listener);
     var unused = route(exchange, peer, null);

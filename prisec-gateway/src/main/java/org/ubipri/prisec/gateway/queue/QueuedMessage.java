@@ -58,6 +58,8 @@ record QueuedMessage(
     if (suite != null) {
       out.text(suite.name()).integer(suite.secretBits()).integer(suite.tagBytes());
       out.integer(suite.forwardSecret() ? 1 : 0);
+    } else if (peer.forwardSecret()) {
+      out.bool(true);
     }
     out.integer(peer.cipher().coseId()).text(Objects.toString(sender.owner(), ""));
     out.text(Objects.toString(sender.idempotencyKey(), ""));
@@ -75,8 +77,7 @@ record QueuedMessage(
     try {
       AccessContext access =
           AccessContext.of(AccessLevel.valueOf(in.text()), Environment.valueOf(in.text()));
-      Peer peer =
-          in.nextIsText() ? overDtls(device, access, in) : new Peer(device, access, cipher(in));
+      Peer peer = in.nextIsText() ? overDtls(device, access, in) : overOscore(device, access, in);
       Sender sender =
           new Sender(peer, optional(in), optional(in), Instant.ofEpochMilli(in.integer()));
       return new QueuedMessage(
@@ -91,6 +92,12 @@ record QueuedMessage(
     }
   }
 
+  private static Peer overOscore(String device, AccessContext access, CborReader in)
+      throws CborException {
+    boolean forwardSecret = in.nextIsSimple() && in.bool();
+    return new Peer(device, access, cipher(in), null, forwardSecret);
+  }
+
   private static Peer overDtls(String device, AccessContext access, CborReader in)
       throws CborException {
     String name = in.text();
@@ -102,7 +109,8 @@ record QueuedMessage(
         device,
         access,
         cipher,
-        new TransportSuite(name, cipher, secretBits, tagBytes, forwardSecret));
+        new TransportSuite(name, cipher, secretBits, tagBytes, forwardSecret),
+        forwardSecret);
   }
 
   private static Cipher cipher(CborReader in) throws CborException {

@@ -16,6 +16,7 @@ const MEANINGS = new Map([
   ["blocked", "The user is Blocked here"],
   ["below floor", "A stock client's cipher or DTLS suite is not allowed here"],
   ["no common cipher", "The device offers no allowed cipher"],
+  ["no forward secrecy", "The policy demands a key exchange that the device does not make"],
   ["bad offer", "A malformed or outdated grant request"],
   ["revoked", "The device was removed or rotated"],
   ["access unknown", "The device's context could not be looked up"],

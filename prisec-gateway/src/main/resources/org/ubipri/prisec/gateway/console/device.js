@@ -20,6 +20,7 @@ const SOURCES = new Map([
   ["ubipri", "UbiPri"],
   ["location-report", "Its own location report"],
 ]);
+const SECRECY = /** @type {const} */ ({ yes: ["Yes", "good"], no: ["No", "warn"], stopped: ["Stopped", "bad"] });
 const CREDENTIALS = /** @type {const} */ ({
   exported: ["Exported", "good", "Its own keys"],
   "not-exported": ["Not exported", "warn", "Own keys ended"],
@@ -51,7 +52,7 @@ function contextFacts({ level, environment, source, expiresAt, minKeyBits, accep
 }
 
 /** @param {Diagnosis} diagnosis */
-function enrolmentFacts({ device, activity, routes }) {
+function enrolmentFacts({ device, activity, routes, forwardSecrecy }) {
   const [state, tone, ownState] = CREDENTIALS[device.credentials];
   return facts([
     ["Owner", listOr(device.owner === null ? [] : [device.owner], "None")],
@@ -62,6 +63,7 @@ function enrolmentFacts({ device, activity, routes }) {
     ["Credentials", badge(device.ownKeys === null ? state : ownState, tone)],
     ...keyFacts(device),
     device.noChallenge && ["Challenge", badge("Waived", "warn")],
+    forwardSecrecy !== "unknown" && ["Forward secrecy", badge(SECRECY[forwardSecrecy][0], SECRECY[forwardSecrecy][1])],
     activity.address !== null && ["Last address", activity.address],
   ]);
 }

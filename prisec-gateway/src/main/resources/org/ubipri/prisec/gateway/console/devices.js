@@ -14,10 +14,11 @@ const PAGE_SIZE = 25;
 const TYPING_PAUSE_MS = 150;
 
 /** @param {Listed} listed */
-function cipherOf({ device, client, cipher }) {
+function cipherOf({ device, client, cipher, forwardSecrecy }) {
   if (device.level === "blocked") return muted("None");
   if (device.credentials !== "exported") return badge("Needs credentials", "warn");
   if (cipher === null) return badge("Locked out", "bad");
+  if (forwardSecrecy === "stopped") return [cipherLabel(cipher), " ", badge("Forward secrecy stopped", "warn")];
   return client === "unheard" ? muted("Not heard yet") : cipherLabel(cipher);
 }
 

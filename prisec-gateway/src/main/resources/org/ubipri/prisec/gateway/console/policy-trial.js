@@ -116,7 +116,7 @@ export function policyTrial(policy, choices, { identity, signal }, onChange) {
     [OWN, "My own…"],
   ]);
   const editor = h("textarea", { rows: "9", spellcheck: "false" }, draftOf(policy));
-  const editorField = field("Policy file", editor, "It can also set ciphers, lastResort, grantSeconds and constantTime. The decision below follows as you type.");
+  const editorField = field("Policy file", editor, "It can also set ciphers, lastResort, grantSeconds, constantTime and forwardSecrecy. The decision below follows as you type.");
   const [errors, result] = [h("div"), h("div", { class: "stack" })];
   const previewButton = h("button", { class: "primary" }, "Preview the effect");
   const origin = policy.appliedAt === null ? ["from the settings file"] : [`applied by ${policy.appliedBy} `, when(policy.appliedAt)];

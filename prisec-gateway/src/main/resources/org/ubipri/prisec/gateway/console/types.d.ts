@@ -24,7 +24,8 @@ export type Device = {
   lastSeen: string | null;
 };
 
-export type Listed = { device: Device; client: Client; cipher: string | null };
+export type SecrecyUse = "unknown" | "yes" | "no" | "stopped";
+export type Listed = { device: Device; client: Client; cipher: string | null; forwardSecrecy: SecrecyUse };
 export type Found = {
   items: Listed[];
   matches: number;
@@ -63,6 +64,7 @@ export type Diagnosis = {
   device: Device;
   findings: string[];
   activity: { address: string | null };
+  forwardSecrecy: SecrecyUse;
   routes: string[];
 };
 

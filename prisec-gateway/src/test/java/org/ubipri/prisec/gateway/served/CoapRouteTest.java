@@ -80,7 +80,8 @@ class CoapRouteTest extends SiteCase {
             "65014 private",
             "65018 AES-128-GCM",
             "65022 UUID",
-            "65026 TIME");
+            "65026 TIME",
+            "65034 true");
   }
 
   @Test

@@ -56,7 +56,7 @@ class MqttRouteTest extends SiteCase {
     assertThat(message.contentType()).isEqualTo("application/senml+json");
     assertThat(message.properties())
         .matches(
-            "Prisec-Device:%s Prisec-Owner:Zoë Prisec-Level:basic Prisec-Environment:private Prisec-Cipher:AES-128-GCM Idempotency-Key:%s Prisec-Received:\\S+Z"
+            "Prisec-Device:%s Prisec-Owner:Zoë Prisec-Level:basic Prisec-Environment:private Prisec-Cipher:AES-128-GCM Idempotency-Key:%s Prisec-Received:\\S+Z Prisec-Forward-Secrecy:true"
                 .formatted(sensor.id(), HttpRouteTest.UUID));
   }
 

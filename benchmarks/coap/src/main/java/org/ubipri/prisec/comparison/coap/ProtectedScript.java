@@ -53,7 +53,8 @@ final class ProtectedScript implements Script {
     byte[] offer =
         Offers.encode(
             Arrays.copyOf(Contender.newSecret(), NONCE_BYTES),
-            prisec.offer().withMessageBytes(Echo.PAYLOAD_BYTES), null);
+            prisec.offer().withMessageBytes(Echo.PAYLOAD_BYTES),
+            null);
     EndpointContext destination = new AddressEndpointContext(server);
     Supplier<Request> first =
         () ->
@@ -73,7 +74,10 @@ final class ProtectedScript implements Script {
         Answer grant = Answer.decode(response.getPayload());
         context =
             SecurityContext.ephemeral(
-                grant.masterKey(given.masterSecret(), null, offer), grant.senderId(), new byte[0], keys);
+                grant.masterKey(given.masterSecret(), null, offer),
+                grant.senderId(),
+                new byte[0],
+                keys);
       }
     }
   }

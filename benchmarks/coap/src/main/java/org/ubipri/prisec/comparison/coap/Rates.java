@@ -120,6 +120,8 @@ final class Rates {
     lanes.add(new Lane("Gateway, `/echo` under a grant", echoOf(gateway, granted, small)));
     lanes.add(new Lane("Gateway, `/echo` of 1 KiB", echoOf(gateway, granted, large)));
     lanes.add(new Lane("Gateway, `/echo` from stock clients", echoOf(gateway, stock, small)));
+    addGrants("Gateway, issuing forward-secret grants", gateway, stock, true);
+    addGrants("Gateway, issuing `PRISEC-GRANT-1` grants", gateway, stock, false);
     lanes.add(
         new Lane(
             "Gateway, to nginx", new Generator.Work(gateway, granted, Code.POST, "http", small)));
@@ -164,6 +166,13 @@ final class Rates {
     Lane lane = new Lane(name, echoOf(new Generator.Server(server), clients, Echo.PAYLOAD_BYTES));
     lanes.add(lane);
     return lane;
+  }
+
+  private void addGrants(
+      String name, Generator.Server gateway, List<Script> devices, boolean forwardSecret) {
+    List<OfferScript> asking =
+        devices.stream().map(it -> new OfferScript(it, prisec.offer(), forwardSecret)).toList();
+    lanes.add(new Lane(name, new Generator.Work(gateway, asking, Code.POST, "grant", 0, false)));
   }
 
   /** In this process, which only waits while the generator runs. */

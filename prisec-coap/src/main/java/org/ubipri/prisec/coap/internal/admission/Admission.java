@@ -13,6 +13,7 @@ import org.ubipri.prisec.policy.AccessLevel;
 import org.ubipri.prisec.policy.Environment;
 import org.ubipri.prisec.policy.Policy;
 import org.ubipri.prisec.selection.Decision;
+import org.ubipri.prisec.selection.ForwardSecrecy;
 import org.ubipri.prisec.selection.Offer;
 
 /**
@@ -42,10 +43,18 @@ public record Admission(
   /** {@code listener} is the environment that the device's listener is tied to, if any. */
   public static Admission of(
       Prisec prisec, AccessContext own, @Nullable Environment listener, Offer terms) {
-    return listener == null || own.level() == AccessLevel.BLOCKED
-        ? new Admission(prisec, own, terms, 0, Integer.MAX_VALUE)
-        : new Admission(
-            prisec, stricter(prisec.policy(), own, listener), terms, 0, Integer.MAX_VALUE);
+    if (listener == null || own.level() == AccessLevel.BLOCKED) {
+      return new Admission(prisec, own, terms, 0, Integer.MAX_VALUE);
+    }
+    Policy policy = prisec.policy();
+    AccessContext other = AccessContext.of(own.level(), listener);
+    AccessContext access = stricter(policy, own, other);
+    // The context with the lower floor may be the one that demands it.
+    boolean isLost =
+        !policy.requiresForwardSecrecy(access)
+            && (policy.requiresForwardSecrecy(own) || policy.requiresForwardSecrecy(other));
+    Offer both = isLost ? terms.withForwardSecrecy(ForwardSecrecy.REQUIRED) : terms;
+    return new Admission(prisec, access, both, 0, Integer.MAX_VALUE);
   }
 
   /** With the exception that {@code AccessResolver.acceptedKeyBitsOf} gives. */
@@ -63,6 +72,10 @@ public record Admission(
   public Ruling onOffer(Offer offer) {
     if (isBlocked()) {
       return BLOCKED;
+    } else if (needsForwardSecrecy() && offer.forwardSecrecy() == ForwardSecrecy.NONE) {
+      return lacking(
+          "Its offer has no key exchange",
+          "Update its client, and on a board give that an X25519 function");
     }
     int needed = Math.max(floor(), offer.minKeyBits());
     if (secretBits < needed) {
@@ -96,10 +109,13 @@ public record Admission(
         : prisec.selectFor(access, narrow);
   }
 
-  /** Judges a cipher that is fixed, such as a base context's. */
+  /** Judges a base context's cipher. */
   public Ruling onCipher(Cipher cipher) {
     if (isBlocked()) {
       return BLOCKED;
+    } else if (needsForwardSecrecy()) {
+      return lacking(
+          "Its base context has no key exchange", "It needs a client that asks for grants");
     } else if (secretBits < floor()) {
       return new Ruling.Refused(Reason.BELOW_FLOOR, shortSecret(floor()));
     }
@@ -116,6 +132,10 @@ public record Admission(
   public Ruling onSuite(TransportSuite suite) {
     if (isBlocked()) {
       return BLOCKED;
+    } else if (needsForwardSecrecy() && !suite.forwardSecret()) {
+      return lacking(
+          "Its suite, " + suite.name() + ", has no key exchange",
+          "Have it offer only suites with ECDHE");
     }
     String objection = objectionTo(suite);
     if (objection != null) {
@@ -133,7 +153,10 @@ public record Admission(
   }
 
   public boolean needsException(TransportSuite suite) {
-    return !isBlocked() && objectionTo(suite) == null && suite.keyBits() < usualFloor();
+    return !isBlocked()
+        && (suite.forwardSecret() || !needsForwardSecrecy())
+        && objectionTo(suite) == null
+        && suite.keyBits() < usualFloor();
   }
 
   private @Nullable String objectionTo(TransportSuite suite) {
@@ -175,6 +198,19 @@ public record Admission(
         && policy.lists(cipher)
         && cipher.tagBytes() >= policy.minTagBytes()
         && Math.min(cipher.keyBits(), secretBits) >= floor();
+  }
+
+  /** No exception lifts it. */
+  public boolean needsForwardSecrecy() {
+    return terms.forwardSecrecy() == ForwardSecrecy.REQUIRED
+        || prisec.policy().requiresForwardSecrecy(access);
+  }
+
+  private Ruling lacking(String what, String remedy) {
+    return new Ruling.Refused(
+        Reason.NO_FORWARD_SECRECY,
+        "%s, and forward secrecy is demanded here (%s; policy %s). %s."
+            .formatted(what, access, prisec.policy(), remedy));
   }
 
   public boolean isBlocked() {
@@ -242,8 +278,8 @@ public record Admission(
   }
 
   /** The higher floor wins, then the shorter grant, then the less private place. */
-  private static AccessContext stricter(Policy policy, AccessContext own, Environment listener) {
-    AccessContext other = AccessContext.of(own.level(), listener);
+  private static AccessContext stricter(Policy policy, AccessContext own, AccessContext other) {
+    Environment listener = other.environment();
     int order = Integer.compare(policy.minKeyBits(other), policy.minKeyBits(own));
     if (order == 0) {
       order = policy.grantLifetime(own.environment()).compareTo(policy.grantLifetime(listener));

@@ -144,6 +144,11 @@ public final class ChannelLayer extends AbstractLayer {
           hasRun ? ResponseCode.GATEWAY_TIMEOUT : ResponseCode.SERVICE_UNAVAILABLE,
           "The device's access cannot be looked up." + ran);
     }
+    if (refused.reason() == Reason.NO_FORWARD_SECRECY) {
+      return Replies.diagnostic(
+          ResponseCode.FORBIDDEN,
+          "The policy demands forward secrecy here. Offer only suites with ECDHE." + ran);
+    }
     TransportSuite suite = channel.transportSession().suite();
     String why =
         refused.isBlock()

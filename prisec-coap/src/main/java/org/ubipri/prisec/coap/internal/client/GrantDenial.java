@@ -29,7 +29,10 @@ public final class GrantDenial extends RuntimeException {
       String message = "The server refused a grant with " + response.getCode() + ".";
       return new GrantDenial(new ProtectionException(Reason.NO_GRANT, message), response);
     }
-    Reason reason = signal.kind() == Signal.Kind.BLOCKED ? Reason.BLOCKED : Reason.NO_COMMON_CIPHER;
+    Reason reason =
+        signal.kind() == Signal.Kind.BLOCKED
+            ? Reason.BLOCKED
+            : signal.needsForwardSecrecy() ? Reason.NO_FORWARD_SECRECY : Reason.NO_COMMON_CIPHER;
     return new GrantDenial(new ProtectionException(reason, signal.refusal()), response);
   }
 

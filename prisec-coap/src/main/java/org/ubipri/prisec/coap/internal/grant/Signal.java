@@ -13,9 +13,15 @@ import org.ubipri.prisec.internal.cbor.CborWriter;
  * @param ticket present exactly when the kind is {@link Kind#HELD}
  * @param hasRun whether a refusal came only after an unsafe request had run, in place of its
  *     response
+ * @param needsForwardSecrecy whether that, and no cipher, is what a {@link Kind#FLOOR} misses
  */
 @SuppressWarnings("ArrayRecordComponent") // Signals are never compared.
-public record Signal(Kind kind, byte @Nullable [] ticket, int minKeyBits, boolean hasRun) {
+public record Signal(
+    Kind kind,
+    byte @Nullable [] ticket,
+    int minKeyBits,
+    boolean hasRun,
+    boolean needsForwardSecrecy) {
   /** {@code application/concise-problem-details+cbor}. */
   public static final int CONTENT_FORMAT = 257;
 
@@ -51,6 +57,7 @@ public record Signal(Kind kind, byte @Nullable [] ticket, int minKeyBits, boolea
   private static final int TICKET = 1;
   private static final int MIN_KEY_BITS = 2;
   private static final int HAS_RUN = 3;
+  private static final int NEEDS_FORWARD_SECRECY = 4;
 
   public static byte[] renew() {
     return start(null, Kind.RENEW, 0).toBytes();
@@ -84,6 +91,13 @@ public record Signal(Kind kind, byte @Nullable [] ticket, int minKeyBits, boolea
     String title = "Needs an allowed cipher with a key of at least " + minKeyBits + " bits";
     CborWriter out = start(title, Kind.FLOOR, hasRun ? 2 : 1);
     return finish(out.integer(MIN_KEY_BITS).integer(minKeyBits), hasRun);
+  }
+
+  /** A kind of floor signal, so that an earlier client too takes it for a refusal. */
+  public static byte[] needsForwardSecrecy(int minKeyBits, boolean hasRun) {
+    CborWriter out = start("Needs a forward-secret grant", Kind.FLOOR, hasRun ? 3 : 2);
+    out.integer(MIN_KEY_BITS).integer(minKeyBits).integer(NEEDS_FORWARD_SECRECY).bool(true);
+    return finish(out, hasRun);
   }
 
   private static byte[] finish(CborWriter refusal, boolean hasRun) {
@@ -126,6 +140,7 @@ public record Signal(Kind kind, byte @Nullable [] ticket, int minKeyBits, boolea
     byte[] ticket = null;
     int minKeyBits = 0;
     boolean hasRun = false;
+    boolean needsForwardSecrecy = false;
     for (int fields = in.map(); fields > 0; fields--) {
       long field = in.integer();
       if (field == KIND) {
@@ -134,6 +149,8 @@ public record Signal(Kind kind, byte @Nullable [] ticket, int minKeyBits, boolea
         ticket = in.bytes(TICKET_BYTES, TICKET_BYTES);
       } else if (field == HAS_RUN) {
         hasRun = in.bool();
+      } else if (field == NEEDS_FORWARD_SECRECY) {
+        needsForwardSecrecy = in.bool();
       } else if (field == MIN_KEY_BITS) {
         minKeyBits = in.integer(0, Integer.MAX_VALUE);
       } else {
@@ -142,7 +159,7 @@ public record Signal(Kind kind, byte @Nullable [] ticket, int minKeyBits, boolea
     }
     for (Kind kind : Kind.values()) {
       if (kind.number == number && (kind == Kind.HELD) == (ticket != null)) {
-        return new Signal(kind, ticket, minKeyBits, hasRun);
+        return new Signal(kind, ticket, minKeyBits, hasRun, needsForwardSecrecy);
       }
     }
     return null;
@@ -150,8 +167,11 @@ public record Signal(Kind kind, byte @Nullable [] ticket, int minKeyBits, boolea
 
   /** What a refusal by policy means, in words. */
   public String refusal() {
-    return kind == Kind.BLOCKED
-        ? "The user is Blocked here."
+    if (kind == Kind.BLOCKED) {
+      return "The user is Blocked here.";
+    }
+    return needsForwardSecrecy
+        ? "The server's policy demands forward secrecy here, which takes a grant with a key exchange."
         : "The server needs a cipher that its policy allows, with a key of at least "
             + minKeyBits
             + " bits.";

@@ -9,6 +9,7 @@ import org.ubipri.prisec.coap.exchange.Reason;
 import org.ubipri.prisec.coap.internal.admission.Admission;
 import org.ubipri.prisec.coap.internal.admission.Ruling;
 import org.ubipri.prisec.coap.internal.grant.Answer;
+import org.ubipri.prisec.coap.internal.grant.GrantContexts;
 import org.ubipri.prisec.coap.internal.grant.Offers;
 import org.ubipri.prisec.coap.internal.oscore.SecurityContext;
 import org.ubipri.prisec.internal.cbor.CborException;
@@ -124,7 +125,7 @@ public final class GrantApplication {
                 serverKey);
         SecurityContext context =
             GrantContexts.ofServer(
-                device.enrolment().credentials(),
+                device.enrolment().credentials().masterSecret(),
                 encodedOffer,
                 answer,
                 exchanged,

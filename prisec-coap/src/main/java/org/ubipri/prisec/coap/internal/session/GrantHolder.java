@@ -11,6 +11,7 @@ import org.ubipri.prisec.coap.context.DeviceContext;
 import org.ubipri.prisec.coap.exchange.ProtectionException;
 import org.ubipri.prisec.coap.exchange.Reason;
 import org.ubipri.prisec.coap.internal.grant.Answer;
+import org.ubipri.prisec.coap.internal.grant.GrantContexts;
 import org.ubipri.prisec.coap.internal.grant.Offers;
 import org.ubipri.prisec.coap.internal.oscore.KeyCache;
 import org.ubipri.prisec.coap.internal.oscore.SecurityContext;
@@ -161,7 +162,8 @@ public final class GrantHolder {
     EphemeralKey own = proposal.own();
     byte[] serverKey = answer.publicKey();
     if (own == null || serverKey == null) {
-      return GrantContexts.ofDevice(stored.credentials(), proposal.encoded(), answer, null, keys);
+      return GrantContexts.ofDevice(
+          stored.credentials().masterSecret(), proposal.encoded(), answer, null, keys);
     }
     byte[] exchanged = own.agree(serverKey);
     if (exchanged == null) {
@@ -169,7 +171,7 @@ public final class GrantHolder {
     }
     try {
       return GrantContexts.ofDevice(
-          stored.credentials(), proposal.encoded(), answer, exchanged, keys);
+          stored.credentials().masterSecret(), proposal.encoded(), answer, exchanged, keys);
     } finally {
       Arrays.fill(exchanged, (byte) 0);
     }

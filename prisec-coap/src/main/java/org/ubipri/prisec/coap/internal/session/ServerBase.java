@@ -60,6 +60,11 @@ final class ServerBase extends ServerSession {
   }
 
   @Override
+  boolean isForwardSecret() {
+    return false;
+  }
+
+  @Override
   boolean isSpent(long lifetimeNanos, long now) {
     return false;
   }

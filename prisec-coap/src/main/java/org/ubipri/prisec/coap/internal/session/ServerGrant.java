@@ -13,6 +13,7 @@ import org.ubipri.prisec.coap.internal.grant.Answer;
 import org.ubipri.prisec.coap.internal.grant.RequestId;
 import org.ubipri.prisec.coap.internal.oscore.SecurityContext;
 import org.ubipri.prisec.policy.Environment;
+import org.ubipri.prisec.selection.ForwardSecrecy;
 import org.ubipri.prisec.selection.Offer;
 
 /** A grant at the server. */
@@ -70,6 +71,12 @@ public final class ServerGrant extends ServerSession {
           : new Verdict.Renew(peer, admission.permits(peer.cipher()));
     }
     return Verdict.Refuse.of((Ruling.Refused) ruling, admission.floor());
+  }
+
+  /** Every offer that has a key gets an exchange. */
+  @Override
+  boolean isForwardSecret() {
+    return offer.forwardSecrecy() != ForwardSecrecy.NONE;
   }
 
   @Override

@@ -31,6 +31,8 @@ public abstract class ServerSession extends OscoreSession {
   /** With a sequence number, this names a request. */
   public abstract long name();
 
+  abstract boolean isForwardSecret();
+
   /** What a level, an environment and a policy mean for this session's cipher. */
   abstract Verdict decide(Admission admission, Peer peer);
 
@@ -49,7 +51,8 @@ public abstract class ServerSession extends OscoreSession {
   final Verdict judge(Admission admission, long now) {
     Judgement known = last;
     if (known == null || !known.admission().rulesAs(admission)) {
-      Peer peer = new Peer(state.name(), admission.access(), context().cipher());
+      Peer peer =
+          new Peer(state.name(), admission.access(), context().cipher(), null, isForwardSecret());
       known =
           new Judgement(admission, decide(admission, peer), admission.grantLifetime().toNanos());
       last = known;

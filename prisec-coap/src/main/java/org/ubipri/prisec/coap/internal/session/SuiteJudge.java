@@ -61,7 +61,12 @@ public final class SuiteJudge {
           admission.onSuite(suite) instanceof Ruling.Refused refused
               ? Verdict.Refuse.of(refused, admission.floor())
               : new Verdict.Serve(
-                  new Peer(session.device(), admission.access(), suite.cipher(), suite));
+                  new Peer(
+                      session.device(),
+                      admission.access(),
+                      suite.cipher(),
+                      suite,
+                      suite.forwardSecret()));
       known = new Judgement(admission, verdict);
       last = known;
     }

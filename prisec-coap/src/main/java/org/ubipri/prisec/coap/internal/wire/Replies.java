@@ -78,6 +78,8 @@ public final class Replies {
       case BLOCKED -> signal(ResponseCode.FORBIDDEN, Signal.blocked(hasRun));
       case BELOW_FLOOR, NO_COMMON_CIPHER ->
           signal(ResponseCode.FORBIDDEN, Signal.floor(refusal.minKeyBits(), hasRun));
+      case NO_FORWARD_SECRECY ->
+          signal(ResponseCode.FORBIDDEN, Signal.needsForwardSecrecy(refusal.minKeyBits(), hasRun));
       case BAD_OFFER -> diagnostic(ResponseCode.BAD_REQUEST, refusal.detail());
       default -> new Response(ResponseCode.SERVICE_UNAVAILABLE, true);
     };

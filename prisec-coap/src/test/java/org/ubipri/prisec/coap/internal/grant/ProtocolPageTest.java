@@ -162,6 +162,7 @@ class ProtocolPageTest {
   void theSignalsHaveTheDocumentedBytes() throws IOException {
     assertThat(Signal.renew()).isEqualTo(vector("renew"));
     assertThat(Signal.held(new byte[] {1, 2, 3, 4, 5, 6, 7, 8})).isEqualTo(vector("held"));
+    assertThat(Signal.needsForwardSecrecy(128, false)).isEqualTo(vector("forward secrecy needed"));
     assertThat(Signal.blocked(false)).isEqualTo(vector("blocked"));
   }
 }

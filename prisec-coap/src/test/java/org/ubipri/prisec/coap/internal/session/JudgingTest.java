@@ -27,7 +27,7 @@ import org.ubipri.prisec.selection.Offer;
 /** What the server lets a session do, as the place, the policy and the enrolment change. */
 class JudgingTest extends GrantCase {
   private static Peer peer(AccessContext where, Cipher cipher) {
-    return new Peer("lamp", where, cipher);
+    return new Peer("lamp", where, cipher, null, true);
   }
 
   @Test
@@ -77,7 +77,7 @@ class JudgingTest extends GrantCase {
     enrolWith(Cipher.AES_128_GCM);
     OscoreSession base = serverBase();
     assertThat(base.judge(null, START + 10_000 * HOUR))
-        .isEqualTo(new Verdict.Serve(peer(HOME, Cipher.AES_128_GCM)));
+        .isEqualTo(new Verdict.Serve(new Peer("lamp", HOME, Cipher.AES_128_GCM)));
 
     access = THEATRE;
     assertRefused(base.judge(null, START), Reason.BELOW_FLOOR, 192);

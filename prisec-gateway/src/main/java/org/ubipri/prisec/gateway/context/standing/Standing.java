@@ -12,13 +12,15 @@ import org.ubipri.prisec.policy.AccessContext;
 import org.ubipri.prisec.policy.AccessLevel;
 import org.ubipri.prisec.policy.Environment;
 import org.ubipri.prisec.policy.Policy;
+import org.ubipri.prisec.selection.ForwardSecrecy;
 import org.ubipri.prisec.selection.Offer;
 
 /**
  * The context that holds for a device at one moment.
  *
  * @param source whose word gave the level
- * @param alsoMeets contexts that count only for their floors, after an untrusted location report
+ * @param alsoMeets contexts that count only for their floors and demands, after an untrusted
+ *     location report
  * @param atExit for a device that its own report blocked, the context in which it can say it left
  * @param doubt why its level is not known, in which case the policy's highest floor holds
  */
@@ -107,12 +109,17 @@ public record Standing(
     return new Standing(shown, source, List.of(access, reported), null, either);
   }
 
-  /** The operator's terms for the device, with any floor that a report has added. */
+  /** The operator's terms for the device, with any floor or demand that a report has added. */
   public Offer tighten(Offer terms, Policy policy) {
     List<AccessContext> met = doubt != null ? EVERY_SERVED : alsoMeets;
-    return met.isEmpty()
-        ? terms
-        : terms.withMinKeyBits(met.stream().mapToInt(policy::minKeyBits).max().orElseThrow());
+    if (met.isEmpty()) {
+      return terms;
+    }
+    Offer higher =
+        terms.withMinKeyBits(met.stream().mapToInt(policy::minKeyBits).max().orElseThrow());
+    return met.stream().anyMatch(policy::requiresForwardSecrecy)
+        ? higher.withForwardSecrecy(ForwardSecrecy.REQUIRED)
+        : higher;
   }
 
   private static AccessLevel byRules(

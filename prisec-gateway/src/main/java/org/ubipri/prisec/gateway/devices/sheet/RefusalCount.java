@@ -12,6 +12,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.Prisec;
 import org.ubipri.prisec.cipher.Cipher;
+import org.ubipri.prisec.coap.exchange.TransportSuite;
 import org.ubipri.prisec.coap.internal.admission.Admission;
 import org.ubipri.prisec.coap.internal.admission.Ruling;
 import org.ubipri.prisec.gateway.config.GatewayConfig;
@@ -91,9 +92,7 @@ public final class RefusalCount {
         Admission.of(prisec, kind.access(), null, terms)
             .accepting(kind.acceptedKeyBits())
             .withSecretBits(kind.secretBits());
-    // The strongest that a handshake can pick.
-    Cipher cipher = Objects.requireNonNullElse(kind.cipher(), Cipher.AES_256_GCM);
-    if (!(admission.onCipher(cipher) instanceof Ruling.Refused refused)) {
+    if (!(rulingOn(kind, admission) instanceof Ruling.Refused refused)) {
       return Optional.empty();
     }
     boolean grantsHelp =
@@ -104,8 +103,18 @@ public final class RefusalCount {
         new Cause(
             refused.reason()
                 + (grantsHelp ? " A client that asks for grants is served as it is." : ""),
-            admission.accepting(Admission.LEAST_KEY_BITS).onCipher(cipher)
+            rulingOn(kind, admission.accepting(Admission.LEAST_KEY_BITS))
                 instanceof Ruling.Admitted));
+  }
+
+  /** A device with a pre-shared key gets the strongest that a handshake can pick. */
+  private static Ruling rulingOn(Kind kind, Admission admission) {
+    Cipher cipher = Objects.requireNonNullElse(kind.cipher(), Cipher.AES_256_GCM);
+    return kind.cipher() == null && admission.needsForwardSecrecy()
+        ? admission.onSuite(
+            new TransportSuite(
+                "even with ECDHE", cipher, kind.secretBits(), cipher.tagBytes(), true))
+        : admission.onCipher(cipher);
   }
 
   int total() {

@@ -24,7 +24,8 @@ enum Identity {
   // 65020 is the protocol's own.
   KEY("Idempotency-Key", 65_022),
   RECEIVED("Prisec-Received", 65_026),
-  KEY_BITS("Prisec-Key-Bits", 65_030);
+  KEY_BITS("Prisec-Key-Bits", 65_030),
+  FORWARD_SECRECY("Prisec-Forward-Secrecy", 65_034);
 
   private static final Identity[] ALL = values();
 
@@ -90,6 +91,7 @@ enum Identity {
         TransportSuite suite = sender.peer().suite();
         yield suite == null ? null : Integer.toString(suite.keyBits());
       }
+      case FORWARD_SECRECY -> Boolean.toString(sender.peer().forwardSecret());
       case KEY -> sender.idempotencyKey();
       case RECEIVED -> TIME.format(sender.receivedAt());
     };

@@ -120,6 +120,7 @@ public record CacheRules(Duration freshFor, List<String> vary) {
       case "prisec-level" -> sender.peer().access().level();
       case "prisec-environment" -> sender.peer().access().environment();
       case "prisec-cipher" -> sender.peer().protection();
+      case "prisec-forward-secrecy" -> sender.peer().forwardSecret();
       default -> header.startsWith("prisec-") ? sender.peer().device() : null;
     };
   }

@@ -22,6 +22,7 @@ import org.ubipri.prisec.policy.AccessContext;
 import org.ubipri.prisec.policy.AccessLevel;
 import org.ubipri.prisec.policy.Environment;
 import org.ubipri.prisec.policy.Policy;
+import org.ubipri.prisec.selection.ForwardSecrecy;
 import org.ubipri.prisec.selection.Offer;
 
 class StandingTest {
@@ -196,6 +197,40 @@ class StandingTest {
                 .map(it -> new Report(it.level(), it.environment(), null, trusted)),
             Stream.of(Report.afterExit(null, trusted)))
         .toList();
+  }
+
+  @Test
+  void noUntrustedReportLiftsADemandForForwardSecrecyAndDoubtBringsIt() {
+    String json =
+        """
+        {"schemaVersion": 1, "name": "test", "extends": "default",
+         "forwardSecrecy": {"basic": {"public": true, "unknown": false}}}
+        """;
+    Policy policy = Policy.parse(json, "test");
+    List<Whereabouts> bound =
+        everyContext().stream().filter(it -> policy.requiresForwardSecrecy(accessOf(it))).toList();
+    assertThat(bound).isNotEmpty();
+    for (Whereabouts said : bound) {
+      assertThat(everyReport(false))
+          .map(report -> standingOf(said.withLearnt(report)))
+          .allMatch(
+              it ->
+                  it.access().level() == BLOCKED
+                      || policy.requiresForwardSecrecy(it.access())
+                      || it.tighten(Offer.any(), policy).forwardSecrecy()
+                          == ForwardSecrecy.REQUIRED);
+    }
+    Standing inDoubt =
+        new Standing(
+            AccessContext.of(AccessLevel.GUEST, UNKNOWN),
+            Standing.Source.UBIPRI,
+            List.of(),
+            null,
+            "No answer.");
+    assertThat(inDoubt.tighten(Offer.any(), policy).forwardSecrecy())
+        .isEqualTo(ForwardSecrecy.REQUIRED);
+    assertThat(inDoubt.tighten(Offer.any(), POLICY).forwardSecrecy())
+        .isEqualTo(ForwardSecrecy.PREFERRED);
   }
 
   private static Standing standingOf(Whereabouts said) {

@@ -1,34 +1,35 @@
-package org.ubipri.prisec.coap.internal.session;
+package org.ubipri.prisec.coap.internal.grant;
 
 import java.util.Arrays;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import org.ubipri.prisec.coap.context.Credentials;
-import org.ubipri.prisec.coap.internal.grant.Answer;
 import org.ubipri.prisec.coap.internal.oscore.KeyCache;
 import org.ubipri.prisec.coap.internal.oscore.MasterKey;
 import org.ubipri.prisec.coap.internal.oscore.SecurityContext;
 
-/** Turns an offer and its answer into either end's context, and keeps no secret but its keys. */
-final class GrantContexts {
+/**
+ * Turns an offer and its answer into either end's context, and keeps no secret but its keys. The
+ * base secret must be a copy, since it is erased.
+ */
+public final class GrantContexts {
   private static final byte[] SERVER_ID = {};
 
   private GrantContexts() {}
 
-  static SecurityContext ofDevice(
-      Credentials base, byte[] offer, Answer answer, byte @Nullable [] exchanged, KeyCache keys) {
+  public static SecurityContext ofDevice(
+      byte[] baseSecret, byte[] offer, Answer answer, byte @Nullable [] exchanged, KeyCache keys) {
     return derive(
-        base,
+        baseSecret,
         offer,
         answer,
         exchanged,
         master -> SecurityContext.ephemeral(master, answer.senderId(), SERVER_ID, keys));
   }
 
-  static SecurityContext ofServer(
-      Credentials base, byte[] offer, Answer answer, byte @Nullable [] exchanged, KeyCache keys) {
+  public static SecurityContext ofServer(
+      byte[] baseSecret, byte[] offer, Answer answer, byte @Nullable [] exchanged, KeyCache keys) {
     return derive(
-        base,
+        baseSecret,
         offer,
         answer,
         exchanged,
@@ -36,12 +37,11 @@ final class GrantContexts {
   }
 
   private static SecurityContext derive(
-      Credentials base,
+      byte[] baseSecret,
       byte[] offer,
       Answer answer,
       byte @Nullable [] exchanged,
       Function<MasterKey, SecurityContext> end) {
-    byte[] baseSecret = base.masterSecret();
     MasterKey master = answer.masterKey(baseSecret, exchanged, offer);
     try {
       return end.apply(master);
