@@ -234,8 +234,8 @@ public final class PrisecServer {
     }
 
     /**
-     * Runs the key exchanges of grants. By default, threads of the server's own do, on up to half
-     * the cores. It must run each task that it accepts, and should not be one that carries traffic.
+     * Runs the key exchanges of grants. By default, threads of the server's own do, one for each
+     * core. It must run each task that it accepts, and should not be one that carries traffic.
      */
     public Builder keyExchangeExecutor(Executor value) {
       keyExchanges = value;

@@ -42,9 +42,9 @@ public final class KeyExchanges {
     this.capacity = capacity;
   }
 
-  /** Half the cores at most, and none while idle. The line bounds their queue. */
+  /** One for each core, and none while idle. The line bounds their queue. */
   private static Executor ownThreads() {
-    int count = Math.max(1, Runtime.getRuntime().availableProcessors() / 2);
+    int count = Runtime.getRuntime().availableProcessors();
     ThreadPoolExecutor threads =
         new ThreadPoolExecutor(
             count,
