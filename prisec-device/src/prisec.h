@@ -7,6 +7,9 @@
 // The API is the headers in this folder. Its subfolders are private, as are the fields marked so.
 // Later releases may add fields, for which zero will be the default. So start each struct that you
 // fill in from zero, as a static one or one with named initializers does, and set fields by name.
+//
+// For forward-secret grants, define PRISEC_FORWARD_SECRECY as 1 for the library and the application
+// alike, and give `secure_random` and `x25519`. Other firmware has none of that code or memory.
 #ifndef PRISEC_H_
 #define PRISEC_H_
 
@@ -19,6 +22,11 @@
 
 #ifdef __cplusplus
 extern "C" {
+#endif
+
+// The structs differ, so a library and an application that disagree must fail to link.
+#if PRISEC_FORWARD_SECRECY
+#define prisec_init prisec_init_with_forward_secrecy
 #endif
 
 // The bounds of `buffer_size`. In the least, the longest of the gateway's own replies just fits.
@@ -86,14 +94,14 @@ enum {
   PRISEC_STORAGE_BLANK,
   PRISEC_STORAGE_CORRUPT,  // provision a new export
   PRISEC_STORAGE_FAILED,   // a callback failed, or what was written did not stay
-  PRISEC_CIPHER_FAILED,    // the board's AES failed
+  PRISEC_CIPHER_FAILED,    // the board's AES or X25519 failed
   PRISEC_KEY_EXHAUSTED,    // provision a new export
   PRISEC_BAD_EXPORT,
   PRISEC_EXPORT_USED,
 
   // Whoever runs the gateway or the network.
   PRISEC_BLOCKED,          // the user's access level is Blocked here
-  PRISEC_BELOW_FLOOR,      // the policy allows none of the ciphers here
+  PRISEC_BELOW_FLOOR,      // the policy allows none of the ciphers, or wants forward secrecy
   PRISEC_REJECTED,         // as for a device that was removed, or exported again
   PRISEC_NO_GRANT,         // the gateway gave none, or one that this device may not take
   PRISEC_TIMEOUT,          // nothing came for a minute or more; the next request gets a new grant
@@ -106,7 +114,11 @@ enum {
   PRISEC_UNEXPECTED,
   PRISEC_UNPROTECTED,
   PRISEC_FORGED,
-  PRISEC_REPLAYED
+  PRISEC_REPLAYED,
+
+  // Only in a build with forward secrecy.
+  PRISEC_RANDOM_FAILED,      // `secure_random` failed, or gave one byte throughout
+  PRISEC_NO_FORWARD_SECRECY  // the policy or the device demands it, and the other end has none
 };
 
 // Memory that outlasts a power loss. Both callbacks return whether they succeeded, and a write
@@ -154,6 +166,20 @@ typedef struct prisec_config {
   bool hardware_aes;
   // How far `milliseconds` can be trusted: one of PRISEC_CLOCK_UNSTATED to PRISEC_CLOCK_STOPS.
   uint8_t clock;
+
+#if PRISEC_FORWARD_SECRECY
+  // Give both functions or neither. They get `user`, and return whether they succeeded. If one
+  // fails, so does the request: the client never asks for a grant without them. With them, the
+  // buffer needs 67 more bytes for the same offer.
+  //
+  // Fills `data` from a cryptographic generator, whose state does not give away earlier output.
+  bool (*secure_random)(void* user, uint8_t* data, size_t length);
+  // RFC 7748's function, in constant time, on 32 bytes each. It runs twice for each grant, within
+  // prisec_poll, and should wipe its own memory. The client checks for a result of all zeros.
+  bool (*x25519)(void* user, uint8_t* result, const uint8_t* scalar, const uint8_t* point);
+  // Refuses the grants of a gateway that is too old to make them forward-secret.
+  bool needs_forward_secrecy;
+#endif
 } prisec_config;
 
 // A CoAP option, with its value as it stands on the wire: an integer is big-endian.
@@ -239,6 +265,12 @@ bool prisec_reply_option(const prisec_reply* reply, uint16_t number, prisec_opti
 
 // The cipher of the current grant, or NULL. It is for display: the gateway alone chooses.
 const prisec_cipher* prisec_granted_cipher(const prisec_client* client);
+
+#if PRISEC_FORWARD_SECRECY
+// Whether there is a grant, and its traffic stays secret from whoever later takes the stored
+// record.
+bool prisec_is_forward_secret(const prisec_client* client);
+#endif
 
 // How many datagrams have been dropped since prisec_init. Anyone on the network can raise it.
 uint32_t prisec_failures(const prisec_client* client);

@@ -10,6 +10,10 @@
 
 #include "file_storage.h"
 
+#if PRISEC_FORWARD_SECRECY
+#include <sodium.h>
+#endif
+
 // CLOCK_MONOTONIC may stand still while the system is suspended.
 #ifdef CLOCK_BOOTTIME
 enum { CLOCK_ID = CLOCK_BOOTTIME, CLOCK_KIND = PRISEC_CLOCK_STEADY };
@@ -41,6 +45,21 @@ static uint32_t milliseconds(void* udp) {
   clock_gettime(CLOCK_ID, &now);
   return (uint32_t)now.tv_sec * 1000 + (uint32_t)(now.tv_nsec / 1000000);
 }
+
+#if PRISEC_FORWARD_SECRECY
+static bool secure_random(void* udp, uint8_t* data, size_t length) {
+  (void)udp;
+  randombytes_buf(data, length);
+  return true;
+}
+
+static bool x25519(void* udp, uint8_t* result, const uint8_t* scalar, const uint8_t* point) {
+  (void)udp;
+  const bool succeeded = crypto_scalarmult_curve25519(result, scalar, point) == 0;
+  sodium_stackzero(4096);  // where it has left the scalar's traces
+  return succeeded;
+}
+#endif
 
 static int connect_to(const char* host, const char* port) {
   const struct addrinfo hints = {.ai_socktype = SOCK_DGRAM};
@@ -77,6 +96,13 @@ bool device_open(posix_device* device, const char* record, const char* host, con
                                    .buffer_size = sizeof device->buffer,
                                    .ciphers = ciphers,
                                    .user = &device->udp};
+#if PRISEC_FORWARD_SECRECY
+  if (sodium_init() < 0) {
+    return device_check(PRISEC_RANDOM_FAILED);
+  }
+  device->config.secure_random = secure_random;
+  device->config.x25519 = x25519;
+#endif
   return device->udp >= 0 &&
          file_storage_open(&device->config.storage, &device->record, record, false) &&
          device_check(prisec_init(&device->client, &device->config));

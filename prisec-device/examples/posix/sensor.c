@@ -35,6 +35,11 @@ int main(int argc, char** argv) {
     prisec_reply reply;
     const prisec_status status = device_poll(&device, &reply);
     if (reply.request != NULL) {
+#if PRISEC_FORWARD_SECRECY
+      if (status == PRISEC_OK && !prisec_is_forward_secret(&device.client)) {
+        fprintf(stderr, "The gateway gave a grant without forward secrecy.\n");
+      }
+#endif
       const bool succeeded = device_check(status) && print(&reply);
       if (!request.observe) {
         return succeeded ? 0 : 1;

@@ -3,6 +3,7 @@
 #include "../crypto/platform.h"
 #include "../prisec.h"
 #include "../wire/coap.h"
+#include "agreement.h"
 #include "exchange.h"
 #include "incoming.h"
 #include "keys.h"
@@ -21,7 +22,7 @@ static bool is_complete(const prisec_config* config) {
 
 prisec_status prisec_init(prisec_client* client, const prisec_config* config) {
   memset(client, 0, sizeof *client);
-  if (!is_complete(config)) {
+  if (!is_complete(config) || !prisec_agreement_is_valid(config)) {
     return PRISEC_INVALID_ARGUMENT;
   }
   if (!prisec_outgoing_offer_fits(config)) {
@@ -84,6 +85,7 @@ void prisec_network_changed(prisec_client* client) {
     exchange->phase = client->grant.held ? PRISEC_PHASE_ORPHANED : PRISEC_PHASE_READY;
   }
   exchange->echo_length = 0;
+  prisec_agreement_end(client);
   prisec_keys_drop(client);
 }
 
@@ -102,5 +104,9 @@ bool prisec_reply_option(const prisec_reply* reply, uint16_t number, prisec_opti
 const prisec_cipher* prisec_granted_cipher(const prisec_client* client) {
   return client->grant.held ? client->keys.cipher : NULL;
 }
+
+#if PRISEC_FORWARD_SECRECY
+bool prisec_is_forward_secret(const prisec_client* client) { return client->grant.forward_secret; }
+#endif
 
 uint32_t prisec_failures(const prisec_client* client) { return client->failures; }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "../crypto/platform.h"
+#include "agreement.h"
 #include "keys.h"
 #include "outage.h"
 #include "outgoing.h"
@@ -58,6 +59,10 @@ prisec_status prisec_exchange_repeat(prisec_client* client, prisec_reply* reply,
                                      prisec_status otherwise) {
   prisec_exchange* exchange = &client->exchange;
   exchange->phase = PRISEC_PHASE_READY;
+  // A challenged offer has not run and goes out again at once, so its key need not be made anew.
+  if (exchange->echo_length == 0) {
+    prisec_agreement_end(client);
+  }
   return ++exchange->setbacks > MAX_SETBACKS ? fail(client, reply, otherwise) : PRISEC_IDLE;
 }
 
@@ -207,7 +212,11 @@ static prisec_status send_new_message(prisec_client* client, prisec_reply* reply
   if (is_pausing(client)) {
     prisec_timer_start(&client->offer_pause, client, PRISEC_SECOND);
   }
-  const prisec_status status = prisec_keys_next_sequence(client, &state->sequence);
+  // This comes first, so that a generator that keeps failing does not wear the storage.
+  prisec_status status = prisec_agreement_begin(client);
+  if (status == PRISEC_OK) {
+    status = prisec_keys_next_sequence(client, &state->sequence);
+  }
   if (status != PRISEC_OK) {
     return fail(client, reply, status);
   }

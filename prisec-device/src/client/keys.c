@@ -4,7 +4,9 @@
 
 #include "../crypto/aead.h"
 #include "../crypto/bytes.h"
+#include "../crypto/hkdf.h"
 #include "../crypto/platform.h"
+#include "agreement.h"
 #include "counter.h"
 #include "offer.h"
 #include "oscore.h"
@@ -83,30 +85,69 @@ static void hold(prisec_client* client, const prisec_answer* answer) {
   prisec_timer_start(&grant->lifetime, client, seconds * USABLE_MILLISECONDS_PER_SECOND);
 }
 
+#if PRISEC_FORWARD_SECRECY
+// Replaces the base secret with that of a forward-secret grant, for an `info` in two parts.
+static PRISEC_NOINLINE bool agree(prisec_client* client, const uint8_t* gateway_key,
+                                  const uint8_t* info, size_t length, const uint8_t* more,
+                                  size_t more_length) {
+  uint8_t* secret = prisec_oscore_secret(&client->keys);
+  uint8_t input[PRISEC_SECRET_SIZE + PRISEC_X25519_SIZE];
+  const bool agreed = prisec_agreement_finish(client, gateway_key, input + PRISEC_SECRET_SIZE);
+  if (agreed) {
+    memcpy(input, secret, PRISEC_SECRET_SIZE);
+    prisec_hkdf hkdf;
+    prisec_hkdf_start(&hkdf, NULL, 0, input, sizeof input);
+    prisec_hkdf_info(&hkdf, info, length);
+    prisec_hkdf_info(&hkdf, more, more_length);
+    prisec_hkdf_finish(&hkdf, secret, PRISEC_SECRET_SIZE);
+  }
+  prisec_wipe(input, sizeof input);
+  return agreed;
+}
+#endif
+
 // Leaves the grant's cipher, id and secret in the keys.
 static PRISEC_NOINLINE prisec_status take_answer(prisec_client* client, const uint8_t* payload,
-                                                 size_t length) {
+                                                 size_t size) {
   const prisec_config* config = client->config;
   // The derivation needs the room that the datagram's header took.
-  payload = memmove(config->buffer, payload, length);
+  payload = memmove(config->buffer, payload, size);
   prisec_answer answer;
-  if (!prisec_answer_parse(&answer, payload, length)) {
+  if (!prisec_answer_parse(&answer, payload, size)) {
     return PRISEC_NO_GRANT;
   }
   const prisec_cipher* cipher = prisec_cipher_find(config->ciphers, answer.cipher);
   if (cipher == NULL || 8U * cipher->key_size < config->min_key_bits) {
     return PRISEC_NO_GRANT;
   }
+#if PRISEC_FORWARD_SECRECY
+  const uint8_t* own_key = prisec_agreement_public_key(client);
+  const bool has_both_keys = own_key != NULL && answer.public_key != NULL;
+  if (config->needs_forward_secrecy && !has_both_keys) {
+    return PRISEC_NO_FORWARD_SECRECY;
+  }
+  client->grant.forward_secret = has_both_keys;
+#endif
   hold(client, &answer);
   // What goes before the answer in the derivation is written behind it in the buffer.
-  uint8_t* info = config->buffer + length;
+  uint8_t* info = config->buffer + size;
   prisec_writer out;
-  prisec_writer_init(&out, info, config->buffer_size - length);
-  prisec_grant_info_put(&out, config, &client->exchange.request->state.sequence, length);
+  prisec_writer_init(&out, info, config->buffer_size - size);
+  prisec_grant_info_put(&out, config, &client->exchange.request->state.sequence,
+                        size PRISEC_IF_FORWARD_SECRECY(, own_key, has_both_keys));
   const prisec_status status = out.failed ? PRISEC_TOO_LARGE : load(client);
   if (status == PRISEC_OK) {
     prisec_oscore* keys = &client->keys;
-    prisec_oscore_replace_secret(keys, info, (size_t)(out.at - info), payload, length);
+    const size_t info_length = (size_t)(out.at - info);
+#if PRISEC_FORWARD_SECRECY
+    if (!has_both_keys) {
+      prisec_oscore_replace_secret(keys, info, info_length, payload, size);
+    } else if (!agree(client, answer.public_key, info, info_length, payload, size)) {
+      return PRISEC_NO_GRANT;
+    }
+#else
+    prisec_oscore_replace_secret(keys, info, info_length, payload, size);
+#endif
     keys->cipher = cipher;
     keys->sender_id_length = PRISEC_GRANT_ID_SIZE;
     memcpy(keys->sender_id, answer.sender_id, PRISEC_GRANT_ID_SIZE);
@@ -118,6 +159,7 @@ prisec_status prisec_keys_accept_grant(prisec_client* client, const uint8_t* pay
                                        size_t length) {
   prisec_keys_drop(client);
   const prisec_status status = take_answer(client, payload, length);
+  prisec_agreement_end(client);
   if (status == PRISEC_OK) {
     prisec_oscore_derive(&client->keys);
     client->outage_seconds = 0;

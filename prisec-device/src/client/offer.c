@@ -13,9 +13,10 @@ enum {
   MESSAGE_SIZE,
   ON_BATTERY,
   MIN_KEY_BITS,
-  WANTS_NAME = 9
+  PUBLIC_KEY,
+  WANTS_NAME
 };
-enum { ANSWER_FIELDS = 4, ANSWER_RANDOM_SIZE = 16, NAME_EXTENSION = 2 };
+enum { ANSWER_FIELDS = 4, ANSWER_RANDOM_SIZE = 16, KEY_EXTENSION = 1, NAME_EXTENSION = 2 };
 
 #if defined(__AVR__)
 #define ARCHITECTURE "avr"
@@ -42,6 +43,9 @@ static const char architecture[] PRISEC_FLASH = ARCHITECTURE;
 static const char with_aes[] PRISEC_FLASH = "\x63yes\x62no\x64none";
 static const char without_aes[] PRISEC_FLASH = "\x62no\x62no\x64none";
 static const char info_start[] PRISEC_FLASH = "\x83\x6ePRISEC-GRANT-1";
+#if PRISEC_FORWARD_SECRECY
+static const char agreed_info_start[] PRISEC_FLASH = "\x83\x6ePRISEC-GRANT-2";
+#endif
 
 static void put_ciphers(prisec_writer* out, const prisec_cipher* const* ciphers) {
   size_t count = 0;
@@ -78,7 +82,8 @@ static PRISEC_NOINLINE void put_unless_zero(prisec_writer* out, uint8_t* head, u
 }
 
 void prisec_offer_put(prisec_writer* out, const prisec_config* config,
-                      const prisec_partial_iv* sequence) {
+                      const prisec_partial_iv* sequence
+                          PRISEC_IF_FORWARD_SECRECY(, const uint8_t* public_key)) {
   uint8_t* head = out->at;
   prisec_put_byte(out, PRISEC_CBOR_MAP);
   put_key(out, head, NONCE);
@@ -99,6 +104,12 @@ void prisec_offer_put(prisec_writer* out, const prisec_config* config,
     prisec_put_byte(out, PRISEC_CBOR_TRUE);
   }
   put_unless_zero(out, head, MIN_KEY_BITS, config->min_key_bits);
+#if PRISEC_FORWARD_SECRECY
+  if (public_key != NULL) {
+    put_key(out, head, PUBLIC_KEY);
+    prisec_cbor_put_string(out, PRISEC_CBOR_BYTES, public_key, PRISEC_X25519_SIZE);
+  }
+#endif
   // This takes the two bytes that a shorter number leaves free, so it needs no room of its own. The
   // gateway asks for a new export long before a number has four.
   if (sequence->length < sizeof(uint32_t)) {
@@ -107,11 +118,18 @@ void prisec_offer_put(prisec_writer* out, const prisec_config* config,
   }
 }
 
-static const uint8_t* take_name(prisec_reader* in) {
+// Returns the name.
+static const uint8_t* take_extensions(
+    prisec_reader* in PRISEC_IF_FORWARD_SECRECY(, const uint8_t** public_key)) {
   const uint8_t* name = NULL;
   for (size_t left = prisec_cbor_take_length(in, PRISEC_CBOR_MAP); left > 0; left--) {
-    if (prisec_cbor_take_integer(in) == NAME_EXTENSION) {
+    const int32_t extension = prisec_cbor_take_integer(in);
+    if (extension == NAME_EXTENSION) {
       name = prisec_cbor_take_bytes(in, PRISEC_GRANT_NAME_SIZE);
+#if PRISEC_FORWARD_SECRECY
+    } else if (extension == KEY_EXTENSION) {
+      *public_key = prisec_cbor_take_bytes(in, PRISEC_X25519_SIZE);
+#endif
     } else {
       prisec_cbor_skip(in, 1);
     }
@@ -131,22 +149,26 @@ bool prisec_answer_parse(prisec_answer* answer, const uint8_t* payload, size_t l
     return false;
   }
   answer->name = NULL;
+#if PRISEC_FORWARD_SECRECY
+  answer->public_key = NULL;
+#endif
   if (fields > ANSWER_FIELDS && prisec_cbor_next_is(&in, PRISEC_CBOR_MAP)) {
-    answer->name = take_name(&in);
+    answer->name = take_extensions(&in PRISEC_IF_FORWARD_SECRECY(, &answer->public_key));
     fields--;
   }
   prisec_cbor_skip(&in, fields - ANSWER_FIELDS);
   return !in.failed && in.left == 0;
 }
 
-void prisec_grant_info_put(prisec_writer* out, const prisec_config* config,
-                           const prisec_partial_iv* sequence, size_t answer_length) {
+void prisec_grant_info_put(
+    prisec_writer* out, const prisec_config* config, const prisec_partial_iv* sequence,
+    size_t answer_length PRISEC_IF_FORWARD_SECRECY(, const uint8_t* public_key, bool agreed)) {
   // The offer is written twice: once to measure it, and once in its place.
   prisec_writer trial = *out;
-  prisec_offer_put(&trial, config, sequence);
+  prisec_offer_put(&trial, config, sequence PRISEC_IF_FORWARD_SECRECY(, public_key));
   const size_t offer_length = out->left - trial.left;
-  prisec_put_flash(out, info_start);
+  prisec_put_flash(out, PRISEC_IF_FORWARD_SECRECY(agreed ? agreed_info_start :) info_start);
   prisec_cbor_put(out, PRISEC_CBOR_BYTES, (uint32_t)offer_length);
-  prisec_offer_put(out, config, sequence);
+  prisec_offer_put(out, config, sequence PRISEC_IF_FORWARD_SECRECY(, public_key));
   prisec_cbor_put(out, PRISEC_CBOR_BYTES, (uint32_t)answer_length);
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "../crypto/platform.h"
+#include "agreement.h"
 #include "offer.h"
 #include "oscore.h"
 #include "queue.h"
@@ -14,6 +15,10 @@ enum { CBOR_FORMAT = 60, MAX_OFFER_SIZE = 512, MAX_SEGMENT_SIZE = 255 };
 // tag 16.
 enum { MAX_BYTES_AROUND_OFFER = 68 };
 
+// The derivation has the offer in the buffer together with its label 16, two heads 4, and an answer
+// with a key and a name 80. Without a key, all that takes less than the offer's datagram.
+enum { MAX_BYTES_AROUND_OFFER_WITH_KEY = 100 };
+
 enum { URI_HOST = 3, URI_PORT = 7, PROXY_URI = 35, PROXY_SCHEME = 39, NO_RESPONSE = 258 };
 enum { REPEATS = 65020 };  // the next number is for a copy in doubt
 
@@ -22,11 +27,18 @@ static const char grant_path[] PRISEC_FLASH = "\xbb.well-known\x06prisec";
 static const char held_segment[] PRISEC_FLASH = "\x04held";
 
 bool prisec_outgoing_offer_fits(const prisec_config* config) {
-  const size_t room = config->buffer_size - MAX_BYTES_AROUND_OFFER;
+  size_t room = config->buffer_size - MAX_BYTES_AROUND_OFFER;
+#if PRISEC_FORWARD_SECRECY
+  const uint8_t* any_key = NULL;
+  if (config->x25519 != NULL) {
+    any_key = config->buffer;
+    room = config->buffer_size - MAX_BYTES_AROUND_OFFER_WITH_KEY;
+  }
+#endif
   prisec_writer out;
   prisec_writer_init(&out, config->buffer, room < MAX_OFFER_SIZE ? room : MAX_OFFER_SIZE);
   const prisec_partial_iv longest = {{0}, sizeof(uint32_t)};
-  prisec_offer_put(&out, config, &longest);
+  prisec_offer_put(&out, config, &longest PRISEC_IF_FORWARD_SECRECY(, any_key));
   return !out.failed;
 }
 
@@ -171,7 +183,9 @@ static void put_inner(plaintext* text, const prisec_client* client, bool names_o
   put_extras_up_to(text, UINT16_MAX);
   if (offering) {
     prisec_put_byte(out, PRISEC_COAP_PAYLOAD_MARKER);
-    prisec_offer_put(out, client->config, &request->state.sequence);
+    prisec_offer_put(
+        out, client->config,
+        &request->state.sequence PRISEC_IF_FORWARD_SECRECY(, prisec_agreement_public_key(client)));
   } else if (asking) {
     prisec_put_byte(out, PRISEC_COAP_PAYLOAD_MARKER);
     prisec_recovery_put(out, client);

@@ -41,6 +41,11 @@ static prisec_status obey(prisec_client* client, const prisec_response* response
   if (prisec_signal_is_refusal(signal)) {
     reply->may_have_run = signal->has_run;
     reply->min_key_bits = signal->min_key_bits;
+#if PRISEC_FORWARD_SECRECY
+    if (signal->kind == PRISEC_SIGNAL_FLOOR && signal->wants_forward_secrecy) {
+      return deliver(client, response, reply, PRISEC_NO_FORWARD_SECRECY);
+    }
+#endif
     return deliver(client, response, reply,
                    signal->kind == PRISEC_SIGNAL_BLOCKED ? PRISEC_BLOCKED : PRISEC_BELOW_FLOOR);
   }

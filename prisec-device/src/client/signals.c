@@ -7,7 +7,7 @@
 #include "../wire/cbor.h"
 
 enum { PROBLEM_DETAILS = 257 };
-enum { KIND, TICKET, MIN_KEY_BITS, HAS_RUN };
+enum { KIND, TICKET, MIN_KEY_BITS, HAS_RUN, WANTS_FORWARD_SECRECY };
 
 // A CBOR text string, in shortest form.
 static const char entry_key[] PRISEC_FLASH = "\x78\x1atag:ubipri.org,2026:prisec";
@@ -50,6 +50,10 @@ static void take_fields(prisec_reader* in, prisec_signal* signal) {
       signal->min_key_bits = take_unsigned(in);
     } else {
       signal->has_run |= field == HAS_RUN && in->left > 0 && *in->at == PRISEC_CBOR_TRUE;
+#if PRISEC_FORWARD_SECRECY
+      signal->wants_forward_secrecy |=
+          field == WANTS_FORWARD_SECRECY && in->left > 0 && *in->at == PRISEC_CBOR_TRUE;
+#endif
       prisec_cbor_skip(in, 1);
     }
   }

@@ -20,6 +20,9 @@ typedef struct {
   bool has_run;
   uint16_t min_key_bits;
   const uint8_t* ticket;
+#if PRISEC_FORWARD_SECRECY
+  bool wants_forward_secrecy;
+#endif
 } prisec_signal;
 
 static inline bool prisec_signal_is_refusal(const prisec_signal* signal) {

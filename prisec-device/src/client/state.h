@@ -8,6 +8,17 @@
 
 #include "../prisec_ciphers.h"
 
+#ifndef PRISEC_FORWARD_SECRECY
+#define PRISEC_FORWARD_SECRECY 0
+#endif
+
+// For the parameters and arguments that other firmware must not pay for.
+#if PRISEC_FORWARD_SECRECY
+#define PRISEC_IF_FORWARD_SECRECY(...) __VA_ARGS__
+#else
+#define PRISEC_IF_FORWARD_SECRECY(...)
+#endif
+
 enum {
   PRISEC_MAX_ID_SIZE = 6,
   PRISEC_PARTIAL_IV_SIZE = 5,
@@ -15,7 +26,8 @@ enum {
   PRISEC_TICKET_SIZE = 8,
   PRISEC_GRANT_NAME_SIZE = 8,
   PRISEC_MESSAGE_NAME_SIZE = 12,  // its grant's name, and its sequence number
-  PRISEC_SHORTEST_TAG_SIZE = 8
+  PRISEC_SHORTEST_TAG_SIZE = 8,
+  PRISEC_X25519_SIZE = 32
 };
 
 // Kept as a start and a length, so that the clock may wrap around. Zeroed, it has run out.
@@ -63,7 +75,17 @@ typedef struct {
   uint32_t failures_before;
   prisec_timer lifetime;  // from the arrival of the answer
   uint8_t name[PRISEC_GRANT_NAME_SIZE];
+#if PRISEC_FORWARD_SECRECY
+  bool forward_secret;
+#endif
 } prisec_grant;
+
+// For the offer in flight, and all zeros at any other time.
+typedef struct {
+  bool made;
+  uint8_t private_key[PRISEC_X25519_SIZE];
+  uint8_t public_key[PRISEC_X25519_SIZE];
+} prisec_key_pair;
 
 // The latest message that carried the request, and how far the search for its fate has come.
 typedef struct {
@@ -91,6 +113,9 @@ typedef struct {
   uint8_t echo[PRISEC_ECHO_SIZE];
   uint8_t tag[PRISEC_SHORTEST_TAG_SIZE];
   prisec_recovery recovery;
+#if PRISEC_FORWARD_SECRECY
+  prisec_key_pair key_pair;
+#endif
 } prisec_exchange;
 
 typedef struct {

@@ -20,7 +20,7 @@ static const char texts[] PRISEC_FLASH =
     "not an export, or a damaged one\0"
     "this export has been used: make a new one\0"
     "the user is Blocked here\0"
-    "no offered cipher is allowed here\0"
+    "the offer is below the floor here\0"
     "the gateway does not accept this device's key\0"
     "the gateway gave no usable grant\0"
     "no response from the gateway\0"
@@ -32,6 +32,10 @@ static const char texts[] PRISEC_FLASH =
     "unprotected datagram\0"
     "forged datagram\0"
     "replayed datagram\0"
+#if PRISEC_FORWARD_SECRECY
+    "the source of randomness has failed\0"
+    "one end demands forward secrecy, one lacks it\0"
+#endif
     "unknown status";
 
 char* prisec_status_text(prisec_status status, char text[PRISEC_STATUS_TEXT_SIZE]) {

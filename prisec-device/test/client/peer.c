@@ -37,6 +37,11 @@ bytes peer_grant_secret(const peer* base, bytes offer, bytes answer) {
   return hkdf(base->secret, join(info, cbor_bytes(answer)), 32);
 }
 
+bytes peer_agreed_secret(const peer* base, bytes shared, bytes offer, bytes answer) {
+  const bytes info = join(hex("83 6e 'PRISEC-GRANT-2'"), cbor_bytes(offer));
+  return hkdf(join(base->secret, shared), join(info, cbor_bytes(answer)), 32);
+}
+
 static bytes nonce_for(const peer* context, bytes id, uint64_t sequence) {
   const uint8_t size = context->cipher->nonce_size;
   bytes nonce = join(big_endian(id.length, 1), big_endian(0, size - 6 - id.length));

@@ -36,6 +36,7 @@ bytes peer_header(int type, uint8_t code, uint16_t id, bytes token);
 bytes peer_respond(const sent_request* request, int type, uint16_t id, uint64_t sequence,
                    bytes plaintext);
 bytes peer_grant_secret(const peer* base, bytes offer, bytes answer);
+bytes peer_agreed_secret(const peer* base, bytes shared, bytes offer, bytes answer);
 bytes cbor_integer(int64_t value);
 
 #endif  // PEER_H_

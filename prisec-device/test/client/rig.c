@@ -103,7 +103,13 @@ prisec_status rig_reset(void) {
   return prisec_init(&rig.client, &rig.config);
 }
 
-prisec_status rig_poll(void) { return prisec_poll(&rig.client, &rig.reply); }
+prisec_status rig_poll(void) {
+  const prisec_status status = prisec_poll(&rig.client, &rig.reply);
+  if (rig.after_poll != NULL) {
+    rig.after_poll();
+  }
+  return status;
+}
 
 prisec_status rig_wait(uint32_t milliseconds) {
   rig.now += milliseconds;
@@ -130,7 +136,7 @@ prisec_status rig_deliver(bytes datagram) {
   arriving = datagram;
   const prisec_status status = rig_poll();
   arriving.length = 0;
-  if (status >= PRISEC_MALFORMED) {
+  if (status >= PRISEC_MALFORMED && status <= PRISEC_REPLAYED) {
     CHECK(rig.reply.request == NULL && rig.reply.code == 0 && rig.reply.payload_length == 0);
     const bool wore_out_the_grant = prisec_failures(&rig.client) >= 1 << 14 && held_a_grant;
     CHECK(!nothing_else_is_due || wore_out_the_grant || fingerprint(0) == expected_if_dropped);

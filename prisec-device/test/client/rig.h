@@ -40,6 +40,8 @@ typedef struct {
   sent_request last;
   unsigned empties;
   bytes last_empty;
+  // A further check, or NULL.
+  void (*after_poll)(void);
 } test_rig;
 
 extern test_rig rig;

@@ -1,30 +1,12 @@
-// The test vectors of docs/protocol.md, read from the page itself.
-#include <stdio.h>
+// The test vectors of docs/protocol.md.
 #include <string.h>
 
 #include "client/offer.h"
 #include "client/oscore.h"
 #include "client/record.h"
 #include "client/signals.h"
+#include "page.h"
 #include "rig.h"
-
-static bytes page_text(const char* name) {
-  FILE* page = fopen(PROTOCOL_PAGE, "r");
-  CHECK(page != NULL);
-  char start[64];
-  char line[512];
-  snprintf(start, sizeof start, "| %s | `", name);
-  bool found = false;
-  while (!found && fgets(line, sizeof line, page) != NULL) {
-    found = strncmp(line, start, strlen(start)) == 0;
-  }
-  fclose(page);
-  CHECK(found);
-  const char* value = line + strlen(start);
-  return bytes_of(value, strcspn(value, "`"));
-}
-
-static bytes page(const char* name) { return hex((const char*)page_text(name).at); }
 
 TEST(the_rigs_gateway_follows_the_page) {
   const peer base = {&prisec_chacha20_poly1305, hex("01"), page("base secret")};
@@ -80,4 +62,14 @@ TEST(signals_follow_the_page) {
 TEST(exports_follow_the_page) {
   CHECK(prisec_crc32(0, "123456789", 9) == 0xcbf43926);
   CHECK_BYTES(export_line(24, 0, hex("0102030405")), page_text("export"));
+}
+
+TEST(firmware_without_forward_secrecy_takes_a_demand_for_it_as_the_floor) {
+  static prisec_request post = {.method = PRISEC_POST, .path = "/echo"};
+  rig_start();
+  rig_send(&post);
+  const bytes signal = page("forward secrecy needed");
+  CHECK_STATUS(rig_deliver(rig_response(join(hex("83 c2 0101 ff"), signal))), PRISEC_BELOW_FLOOR);
+  CHECK(!rig.reply.may_have_run);
+  CHECK_BYTES(bytes_of(rig.reply.payload, rig.reply.payload_length), signal);
 }

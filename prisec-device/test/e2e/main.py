@@ -30,6 +30,7 @@ BOARDS = [
     ("cortex-m3", "remote"),
     ("msp430", "remote"),
     ("host", "remote"),
+    ("host", "keyed"),  # which takes only forward-secret grants
 ]
 HELPED = ["atmega328p", "host"]
 STARTED = time.monotonic()

@@ -39,7 +39,7 @@ vpath %.ino ../../examples/Sensor ../../examples/Provision UdpOverSerial
 .SECONDARY:
 all: $(foreach board,$(simulated),$(OUT)/$(board)/remote.elf $(OUT)/$(board)/provisioner.elf) \
 	$(foreach board,atmega328p cortex-m3 esp8266,$(OUT)/$(board)/smallest.elf) $(OUT)/simavr-board \
-	$(OUT)/atmega328p/helped.elf $(foreach board,$(simulated) esp8266,$(OUT)/$(board)/same-size) \
+	$(OUT)/cortex-m3/keyed.elf $(OUT)/atmega328p/helped.elf $(foreach board,$(simulated) esp8266,$(OUT)/$(board)/same-size) \
 	$(foreach sketch,Sensor Provision UdpOverSerial,$(OUT)/sketches/$(sketch).elf)
 
 define board_rules
@@ -62,6 +62,12 @@ $(foreach board,$(simulated) esp8266,$(eval $(call board_rules,$(board))))
 $(OUT)/%/same-size: $(OUT)/%/smallest.elf $(OUT)/%/without-helpers.elf
 	test "$$(size $^ | awk 'NR > 1 {print $$1, $$2, $$3}' | uniq -c | awk '{print $$1}')" = 2 || { size $^; false; }
 	touch $@
+
+# The smallest firmware with forward secrecy, for its size. X25519 and the generator stay undefined.
+$(OUT)/cortex-m3/keyed.elf: remote.c $(wildcard $(library)/client/*.c) \
+		$(patsubst %.c,$(OUT)/cortex-m3/%.o,$(notdir $(wildcard $(library)/crypto/*.c $(library)/wire/*.c) $(objects.cortex-m3)))
+	$(link.cortex-m3) $(flags) $(subst 128,195,$(smallest)) -DPRISEC_FORWARD_SECRECY=1 \
+		-Wl,--unresolved-symbols=ignore-in-object-files -o $@
 
 $(OUT)/simavr-board: simavr_board.c | $(OUT)/atmega328p
 	$(CC) -O2 -Wall -Wextra -Werror -isystem /usr/include/simavr $< -lsimavr -o $@

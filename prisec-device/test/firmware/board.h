@@ -18,4 +18,8 @@ bool board_has_input(void);
 bool board_read(void* user, size_t offset, uint8_t* data, size_t length);
 bool board_write(void* user, size_t offset, const uint8_t* data, size_t length);
 
+// Only for firmware with forward secrecy.
+bool board_random(void* user, uint8_t* data, size_t length);
+bool board_x25519(void* user, uint8_t* result, const uint8_t* scalar, const uint8_t* point);
+
 #endif  // BOARD_H_

@@ -48,3 +48,21 @@ bool board_write(void* user, size_t offset, const uint8_t* data, size_t length) 
   (void)user;
   return pwrite(file, data, length, (off_t)offset) == (ssize_t)length;
 }
+
+#if PRISEC_FORWARD_SECRECY
+#include <sodium.h>
+
+bool board_random(void* user, uint8_t* data, size_t length) {
+  (void)user;
+  if (sodium_init() < 0) {
+    return false;
+  }
+  randombytes_buf(data, length);
+  return true;
+}
+
+bool board_x25519(void* user, uint8_t* result, const uint8_t* scalar, const uint8_t* point) {
+  (void)user;
+  return crypto_scalarmult_curve25519(result, scalar, point) == 0;
+}
+#endif

@@ -43,6 +43,11 @@ static const prisec_config config = {.send = send_datagram,
                                      .buffer = buffer,
                                      .buffer_size = sizeof buffer,
                                      .ciphers = ciphers,
+#if PRISEC_FORWARD_SECRECY
+                                     .secure_random = board_random,
+                                     .x25519 = board_x25519,
+                                     .needs_forward_secrecy = true,
+#endif
                                      .clock = FIRMWARE_CLOCK};
 
 static void report(uint8_t subject, prisec_status status, const prisec_reply* reply) {

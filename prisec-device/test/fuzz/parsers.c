@@ -40,6 +40,9 @@ static void fuzz_answer(const uint8_t* data, size_t size) {
   CHECK(size >= 25);
   CHECK(answer.name == NULL || (answer.name >= answer.sender_id + PRISEC_GRANT_ID_SIZE + 3 &&
                                 answer.name + PRISEC_GRANT_NAME_SIZE <= data + size));
+  CHECK(answer.public_key == NULL ||
+        (answer.public_key >= answer.sender_id + PRISEC_GRANT_ID_SIZE + 4 &&
+         answer.public_key + PRISEC_X25519_SIZE <= data + size));
 }
 
 // The input as an answer's fifth item, in memory that ends where it does.
@@ -56,6 +59,10 @@ static void fuzz_signal(const uint8_t* data, size_t size) {
   static const uint8_t format[] = {0xc2, 0x01, 0x01};
   const prisec_coap_body body = {format, sizeof format, data, size};
   prisec_signal signal;
+  if (prisec_signal_parse(&signal, PRISEC_CODE(4, 3), &body)) {
+    CHECK(prisec_signal_is_refusal(&signal));
+    CHECK(!signal.wants_forward_secrecy || memchr(data, PRISEC_CBOR_TRUE, size) != NULL);
+  }
   if (!prisec_signal_parse(&signal, PRISEC_CODE(4, 1), &body)) {
     return;
   }

@@ -1,9 +1,9 @@
 // Reads the input as a script for the whole client, with a gateway that has the keys and may say
 // anything. The rig checks nonces and dropped datagrams; this checks that no request is lost,
 // and that a POST goes out again only once the gateway has said that it did not run, or as a
-// copy in doubt.
+// copy in doubt. Inputs of odd length make forward-secret grants, whose keys the keyed rig watches.
 #include "client/signals.h"
-#include "rig.h"
+#include "keyed_rig.h"
 #include "wire/cursor.h"
 
 static prisec_request requests[] = {
@@ -83,13 +83,28 @@ static bool clears_doubt(bytes plaintext) {
              : kind == PRISEC_SIGNAL_NOT_RUN;
 }
 
+// With a good key, one of low order, or none as from an earlier release.
+static void answer_offer(uint8_t argument) {
+  const prisec_cipher* cipher = rig_ciphers[argument % 3];
+  if (rig.config.x25519 == NULL || argument % 8 == 7) {
+    rig_answer(cipher, argument, "");
+    CHECK(!prisec_is_forward_secret(&rig.client));
+  } else if (argument % 8 == 6) {
+    keyed_answer_with(cipher, argument, keyed_low_order_point(argument / 8U % LOW_ORDER_POINTS));
+    CHECK(prisec_granted_cipher(&rig.client) == NULL);
+  } else {
+    keyed_answer(cipher, argument);
+    CHECK(prisec_is_forward_secret(&rig.client) == (prisec_granted_cipher(&rig.client) != NULL));
+  }
+}
+
 static void act_as_gateway(uint8_t step, prisec_reader* script) {
   const uint8_t argument = prisec_take_byte(script);
   if (step == 0 && rig_last_is_offer()) {
     // Only an answer that the client can take may replace the rig's grant.
     if (prisec_granted_cipher(&rig.client) == NULL) {
       rig.gives_names = argument < 224;
-      rig_answer(rig_ciphers[argument % 3], argument, "");
+      answer_offer(argument);
     }
   } else if (step <= 1) {
     const bytes plaintext = take_plaintext(script);
@@ -137,7 +152,11 @@ static void note_reply(void) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  rig_start();
+  if (size % 2 == 0) {
+    rig_start();
+  } else {
+    keyed_start();
+  }
   registration.outer_observe = false;
   requests_seen = 0;
   act_as_caller(3);
@@ -147,6 +166,7 @@ int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     if (step % 8 < 5 && rig.requests > 0) {
       act_as_gateway(step % 8, &script);
     } else if (step % 8 == 5) {
+      keyed.random_fails = step / 8 == 1;
       rig_wait(step / 8U * step * 20);
     } else {
       act_as_caller(step / 8);
