@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import com.sun.net.httpserver.Headers;
 import com.sun.net.httpserver.HttpServer;
@@ -230,7 +231,11 @@ class GatewayTest {
     cli.run("context", "set", "s2", "--level", "blocked").expect(0);
 
     assertThat(next(inbox).getCode()).isEqualTo(ResponseCode.FORBIDDEN);
+    await()
+        .atMost(PATIENCE, TimeUnit.SECONDS)
+        .until(() -> api("GET", "/devices/s2", "").body().contains("\"forwardSecrecy\":\"yes\""));
     assertThat(cli.run("device", "show", "s2").expect(0).out())
+        .containsPattern("(?m)^Forward secrecy +yes$")
         .contains("The operator has Blocked it")
         .doesNotContain("not running");
   }
