@@ -86,6 +86,58 @@ class DeviceAsServerTest extends RigTest {
   }
 
   @Test
+  void aConnectedDeviceIsReachableHoweverLongBothEndsHaveBeenQuiet() {
+    rig.move("lamp", Rig.THEATRE);
+    assertThat(connect()).isCompleted();
+
+    for (int minutes : List.of(1, 80, 150, 62)) {
+      rig.time().advance(Duration.ofMinutes(minutes));
+      assertThat(server.post("echo", "on").isSuccess()).isTrue();
+    }
+
+    assertThat(lamp.resources().executed()).hasSize(4);
+  }
+
+  @Test
+  void theServerSendsNoDataUnderAGrantThatHasExpired() {
+    rig.move("lamp", Rig.THEATRE);
+    lamp.get("sensor");
+    rig.time().advance(Duration.ofMinutes(61));
+
+    assertThat(server.post("echo", "on").isSuccess()).isTrue();
+
+    assertThat(rig.grants()).hasSize(2);
+  }
+
+  @Test
+  void theServerHasADeviceRenewThatHasErasedTheLastGrantThatItUsed() {
+    rig.move("lamp", Rig.THEATRE);
+    assertThat(connect()).isCompleted();
+    lamp.get("sensor");
+    rig.time().advance(Duration.ofMinutes(80));
+    assertThat(rig.grants()).hasSize(2);
+    rig.move("lamp", Rig.HOME);
+
+    Response response = server.post("echo", "on");
+
+    assertThat(Peer.of(response).cipher()).isEqualTo(Cipher.AES_256_GCM);
+  }
+
+  @Test
+  void aDeviceThatKeepsNoGrantIsOutOfReachFromTheErasureToItsNextRequest() {
+    rig.move("lamp", Rig.THEATRE);
+    lamp.get("sensor");
+    rig.time().advance(Duration.ofMinutes(80));
+
+    assertThat(server.failureOf(server.send(server.request(Code.POST, "echo", "early"))))
+        .isEqualTo(Reason.NO_GRANT);
+    lamp.get("sensor");
+
+    assertThat(server.post("echo", "on").getPayloadString()).isEqualTo("on");
+    assertThat(lamp.resources().executed()).hasSize(1);
+  }
+
+  @Test
   void theServerSendsNoDataToADeviceThatIsBlockedOrDoesNotRenew() {
     assertThat(connect()).isCompleted();
     lamp.kill();

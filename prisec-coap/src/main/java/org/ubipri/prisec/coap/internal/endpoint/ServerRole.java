@@ -180,7 +180,10 @@ public final class ServerRole implements EndpointRole {
       if (session != null) {
         return CompletableFuture.completedFuture(session);
       }
-      OscoreSession latest = authority.latestGrantOf(device).orElseThrow(ServerRole::noGrant);
+      OscoreSession latest =
+          authority
+              .latestGrantOf(device, ClockUtil.nanoRealtime())
+              .orElseThrow(ServerRole::noGrant);
       return renewals
           .ask(Objects.requireNonNull(endpoint).coap(), destination, latest)
           .thenApply(

@@ -2,6 +2,7 @@ package org.ubipri.prisec.coap.internal.session;
 
 import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -157,7 +158,7 @@ public final class Authority {
         if (verdict instanceof Verdict.Refuse refusal) {
           throw new ProtectionException(refusal.reason(), refusal.detail());
         }
-        if (verdict.allowsData()) {
+        if (verdict.allowsData() && !hasExpired(session, now)) {
           return session;
         }
       }
@@ -166,11 +167,16 @@ public final class Authority {
   }
 
   /** The grant that the device most likely holds, whether or not it may still carry data. */
-  public Optional<OscoreSession> latestGrantOf(String device) {
+  public Optional<OscoreSession> latestGrantOf(String device, long now) {
     return Optional.ofNullable(devices.get(device)).stream()
         .flatMap(state -> state.sessionsNewerThan(null).stream())
         .filter(session -> session.context().isEphemeral())
-        .findFirst();
+        .min(Comparator.comparing(session -> hasExpired(session, now)));
+  }
+
+  /** The device may have erased such a grant, and could then not say that a request did not run. */
+  private static boolean hasExpired(OscoreSession session, long now) {
+    return session instanceof ServerGrant grant && grant.hasExpired(now);
   }
 
   /** For a server that has no listener left. */

@@ -140,7 +140,7 @@ class IssuingTest extends GrantCase {
     OscoreSession newest = serverEndOf(grant());
 
     assertThat(authority.sessionToward("lamp", null, null, START)).isSameAs(active);
-    assertThat(authority.latestGrantOf("lamp")).containsSame(active);
+    assertThat(authority.latestGrantOf("lamp", START)).containsSame(active);
     assertThat(authority.sessionToward("lamp", active, null, START)).isSameAs(newest);
     assertThat(authority.sessionToward("lamp", newest, null, START)).isNull();
     assertThat(authority.sessionToward("lock", null, null, START)).isNull();
@@ -157,7 +157,7 @@ class IssuingTest extends GrantCase {
 
     base.confirm(SOURCE);
     assertThat(authority.sessionToward("lamp", null, null, START)).isSameAs(base);
-    assertThat(authority.latestGrantOf("lamp")).isEmpty();
+    assertThat(authority.latestGrantOf("lamp", START)).isEmpty();
 
     ask(new byte[1], 1);
     assertThat(authority.sessionToward("lamp", null, null, START)).isNull();
