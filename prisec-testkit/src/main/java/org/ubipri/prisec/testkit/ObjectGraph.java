@@ -53,7 +53,11 @@ public final class ObjectGraph {
   }
 
   public long count(Class<?> type) {
-    return ours.stream().filter(type::isInstance).count();
+    return all(type).size();
+  }
+
+  public <T> List<T> all(Class<T> type) {
+    return ours.stream().filter(type::isInstance).map(type::cast).toList();
   }
 
   /** What {@code toString} gives for each object, a line each, after its class. */

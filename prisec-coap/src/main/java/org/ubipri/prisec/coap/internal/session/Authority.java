@@ -113,7 +113,7 @@ public final class Authority {
     }
     if (kid.length == Answer.SENDER_ID_BYTES && option.kidContext() == null) {
       ServerGrant grant = grants.get(ServerGrant.idOf(kid));
-      if (grant != null) {
+      if (grant != null && !grant.isErased()) {
         return grant;
       }
     }
@@ -192,8 +192,8 @@ public final class Authority {
   }
 
   /**
-   * Frees removed devices, and erases the grants that were replaced or have long expired. It also
-   * ends a grant whose id a device has been enrolled with since.
+   * Frees removed devices, and erases the grants that were replaced or have expired. It also ends a
+   * grant whose id a device has been enrolled with since.
    */
   private void sweep(long now) {
     synchronized (this) {

@@ -233,7 +233,7 @@ final class DeviceState implements AccessChecks.Subject {
     long after = outdated instanceof ServerGrant grant ? grant.serial() : NONE;
     long doubted = doubtedSerial;
     return grants.stream()
-        .filter(grant -> grant.serial() > after && !isRetired(grant))
+        .filter(grant -> grant.serial() > after && !isRetired(grant) && !grant.isErased())
         .sorted(
             Comparator.comparing((ServerGrant grant) -> grant.serial() == doubted)
                 .thenComparing(grant -> grant.serial() != activeSerial)
@@ -257,6 +257,7 @@ final class DeviceState implements AccessChecks.Subject {
 
   synchronized void dropStaleGrants(long now) {
     drop(grant -> grant.isStale(now));
+    grants.forEach(grant -> grant.eraseIfEnded(now));
   }
 
   /** Those that were replaced so long ago that no request under them can still be on its way. */

@@ -19,10 +19,13 @@ import org.ubipri.prisec.selection.Offer;
 /** A grant at the server. */
 public final class ServerGrant extends ServerSession {
   /**
-   * How long an expired grant is kept to send the renew signal under. A device that slept through
-   * the expiry, with no clock, then learns for certain that its request did not run.
+   * How long an expired grant is kept. A device that slept through the expiry, with no clock, then
+   * learns for certain that its request did not run: by the renew signal, or else by an inquiry.
    */
   private static final long AFTERLIFE = Duration.ofHours(24).toNanos();
+
+  /** For so long after the expiry, a response may still be owed under its keys. */
+  private static final long LINGER = Duration.ofSeconds(247).toNanos();
 
   private static final Verdict FORGED =
       new Verdict.Unusable(Reason.KEY_EXHAUSTED, "The grant has seen too many failed tags.");
@@ -36,6 +39,8 @@ public final class ServerGrant extends ServerSession {
 
   /** Null unless the device was told the grant's name. */
   private final @Nullable Tenure tenure;
+
+  private volatile boolean erased;
 
   /** The answer went to {@code source}, so a device that has the grant can be reached there. */
   ServerGrant(
@@ -148,6 +153,18 @@ public final class ServerGrant extends ServerSession {
 
   boolean hasExpired(long now) {
     return now - issued.nanos() >= grantedNanos;
+  }
+
+  /** Keeps the replay window, for inquiries. Other grants' keys follow from the base secret. */
+  void eraseIfEnded(long now) {
+    if (isForwardSecret() && !erased && now - issued.nanos() - grantedNanos >= LINGER) {
+      erased = true;
+      context().erase();
+    }
+  }
+
+  boolean isErased() {
+    return erased;
   }
 
   boolean isStale(long now) {

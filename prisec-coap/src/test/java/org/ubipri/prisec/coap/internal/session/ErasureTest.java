@@ -98,6 +98,21 @@ class ErasureTest extends GrantCase {
   }
 
   @Test
+  void theServerErasesAnExpiredGrantOnceNoResponseIsOwed() {
+    OscoreSession client = grant();
+    OscoreSession server = serverEndOf(client);
+    long owed = START + 24 * HOUR + LINGER - 1;
+    authority.tick(owed);
+    assertThat(serverEndOf(client).judge(null, owed)).isInstanceOf(Verdict.Renew.class);
+
+    authority.tick(owed + Duration.ofMinutes(1).toNanos());
+
+    assertThat(secretsIn(server.context())).isEmpty();
+    assertThat(serverEndOf(client)).isNull();
+    assertThat(authority.latestGrantOf("lamp", owed)).isEmpty();
+  }
+
+  @Test
   void aClientTakesNoGrantWhoseKeyHasLowOrder() {
     GrantHolder.Proposal offer = holder.newOffer();
     byte[] answer =

@@ -10,6 +10,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.ubipri.prisec.cipher.Cipher;
 import org.ubipri.prisec.coap.internal.grant.Answer;
+import org.ubipri.prisec.selection.ForwardSecrecy;
 
 class GrantStateTest extends GrantCase {
   @Test
@@ -44,7 +45,8 @@ class GrantStateTest extends GrantCase {
   }
 
   @Test
-  void anExpiredGrantSignalsRenewalForADayAndIsThenForgotten() {
+  void anExpiredGrantWithoutAKeyExchangeSignalsRenewalForADayAndIsThenForgotten() {
+    holder = holderWith(AES.withForwardSecrecy(ForwardSecrecy.NONE));
     OscoreSession client = grant();
     long expired = START + Duration.ofHours(47).toNanos();
 
