@@ -86,7 +86,8 @@ def encode_offer(nonce: bytes, ciphers: list[oscore.AeadAlgorithm], floor: int =
     return cbor2.dumps((offer | {7: floor}) if floor else offer)
 
 
-def derive_grant(base_secret: bytes, offer: bytes, answer: bytes) -> Context:
+def derive_grant(base_secret: bytes, offer: bytes, answer: bytes, shared: bytes = b"") -> Context:
+    """`shared` is the result of the key exchange, if there was one."""
     _random, cose_id, _lifetime, sender_id, *_ = cbor2.loads(answer)
     offered = cbor2.loads(offer)
     if cose_id not in offered[2]:
@@ -94,8 +95,8 @@ def derive_grant(base_secret: bytes, offer: bytes, answer: bytes) -> Context:
     cipher = next(known for known in CIPHERS.values() if known.value == cose_id)
     if 8 * cipher.key_bytes < offered.get(7, 0):
         raise ValueError(f"Cipher {cose_id} is under this device's floor")
-    info = cbor2.dumps(["PRISEC-GRANT-1", offer, answer])
-    return Context(cipher, HKDF(SHA256(), 32, None, info).derive(base_secret), sender_id)
+    info = cbor2.dumps(["PRISEC-GRANT-2" if shared else "PRISEC-GRANT-1", offer, answer])
+    return Context(cipher, HKDF(SHA256(), 32, None, info).derive(base_secret + shared), sender_id)
 
 
 class Kind(IntEnum):

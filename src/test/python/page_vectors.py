@@ -13,6 +13,7 @@ from pathlib import Path
 import cbor2
 from aiocoap import ACK, CHANGED, CON, POST, Message, oscore
 from aiocoap.message import Direction
+from cryptography.hazmat.primitives.asymmetric.x25519 import X25519PrivateKey
 
 from grants import (
     CIPHERS,
@@ -74,14 +75,38 @@ def export(cipher: int, sender_id: bytes, secret: bytes) -> bytes:
     return fields + struct.pack(">I", zlib.crc32(fields))
 
 
+def given(page: str, name: str) -> bytes:
+    (printed,) = re.findall(rf"^\| {name} \| `(\w+)` \|$", page, re.MULTILINE)
+    return bytes.fromhex(printed)
+
+
+def with_keys(page: str, base_secret: bytes, offer: bytes, answer: bytes) -> dict[str, bytes]:
+    keys = {name: given(page, name) for name in ("device's private key", "server's private key")}
+    device, server = map(X25519PrivateKey.from_private_bytes, keys.values())
+    offer = cbor2.dumps(cbor2.loads(offer) | {8: device.public_key().public_bytes_raw()})
+    answer = cbor2.dumps([*cbor2.loads(answer), {1: server.public_key().public_bytes_raw()}])
+    shared = device.exchange(server.public_key())
+    grant = derive_grant(base_secret, offer, answer, shared)
+    messages = exchange(grant)
+    refusal = {-1: "Needs a forward-secret grant", SIGNAL_KEY: {0: 5, 2: 128, 4: True}}
+    return keys | {
+        "X25519 result": shared,
+        "offer with a key": offer,
+        "answer with a key": answer,
+        "forward-secret grant secret": grant.secret,
+        "forward-secret request": messages["request"],
+        "forward-secret response": messages["response"],
+        "forward secrecy needed": cbor2.dumps(refusal),
+    }
+
+
 def main(page: str) -> None:
     credentials = json.loads(page.split("```json")[1].split("```")[0])
     base_secret = bytes.fromhex(credentials["masterSecret"])
     chacha = CIPHERS["ChaCha20-Poly1305"]
     offer = encode_offer(b"\x01", [chacha, CIPHERS["AES-128-GCM"]])
     # The server's random choices are given nowhere but in the answer itself.
-    (printed,) = re.findall(r"^\| answer \| `(\w+)` \|$", page, re.MULTILINE)
-    random, _, _, sender_id = cbor2.loads(bytes.fromhex(printed))
+    random, _, _, sender_id = cbor2.loads(given(page, "answer"))
     answer = cbor2.dumps([random, chacha.value, 3600, sender_id])
     grant = derive_grant(base_secret, offer, answer)
     values = {
@@ -97,6 +122,7 @@ def main(page: str) -> None:
         "renew": signal(Kind.RENEW),
         "held": signal(Kind.HELD, ticket=bytes(range(1, 9))),
         "blocked": signal(Kind.BLOCKED, title="Blocked"),
+        **with_keys(page, base_secret, offer, answer),
     }
     for name, value in values.items():
         say(name, value.hex())

@@ -114,7 +114,7 @@ public final class PrisecServer {
   /**
    * The destination context for a request to a resource that a device serves, at the address of its
    * last verified message. Empty until it has sent this process one. For a device on a {@link
-   * SecureTransport} it is a {@link SessionContext}.
+   * SecureTransport} it is a {@link org.ubipri.prisec.coap.exchange.SessionContext}.
    */
   public Optional<EndpointContext> destinationOf(String device) {
     return listeners
