@@ -83,7 +83,7 @@
 
   <properties>
     <!-- These tests spend much of their time waiting for restarts and leases. -->
-    <forkCount>2</forkCount>
+    <forkCount>3</forkCount>
     <maven.install.skip>true</maven.install.skip>
   </properties>
 
