@@ -39,7 +39,7 @@ public final class GrantHolder {
   private static final long LONGEST_SILENCE = Duration.ofSeconds(60).toNanos();
 
   /** CoAP's EXCHANGE_LIFETIME, for which a grant that has ended can still be owed a response. */
-  private static final long LINGER = Duration.ofSeconds(247).toNanos();
+  static final long LINGER = Duration.ofSeconds(247).toNanos();
 
   /** An offer, and the private key that its answer needs. */
   @SuppressWarnings("ArrayRecordComponent") // Never compared.

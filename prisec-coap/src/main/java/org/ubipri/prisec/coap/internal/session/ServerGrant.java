@@ -24,9 +24,6 @@ public final class ServerGrant extends ServerSession {
    */
   private static final long AFTERLIFE = Duration.ofHours(24).toNanos();
 
-  /** For so long after the expiry, a response may still be owed under its keys. */
-  private static final long LINGER = Duration.ofSeconds(247).toNanos();
-
   private static final Verdict FORGED =
       new Verdict.Unusable(Reason.KEY_EXHAUSTED, "The grant has seen too many failed tags.");
 
@@ -157,7 +154,7 @@ public final class ServerGrant extends ServerSession {
 
   /** Keeps the replay window, for inquiries. Other grants' keys follow from the base secret. */
   void eraseIfEnded(long now) {
-    if (isForwardSecret() && !erased && now - issued.nanos() - grantedNanos >= LINGER) {
+    if (isForwardSecret() && !erased && now - issued.nanos() - grantedNanos >= GrantHolder.LINGER) {
       erased = true;
       context().erase();
     }
